@@ -1,0 +1,209 @@
+# The methods of a comparison, and its words.
+
+#' @export
+tidy.twofold_comparison <- function(x, ...) x$table
+
+#' @export
+nobs.twofold_comparison <- function(object, ...) length(object$rows$used)
+
+#' @export
+glance.twofold_comparison <- function(x, ...) {
+  new_table(
+    nobs = nobs(x),
+    best = x$best,
+    estimate = x$table[[x$metric]][x$table$model == x$best],
+    metric = x$metric
+  )
+}
+
+#' @export
+augment.twofold_comparison <- function(x, ...) {
+  check_no_dots(...)
+  new_table(
+    .row = x$scored,
+    model = rep(names(x$predictions), each = length(x$folds)),
+    .repeat = c(col(x$folds)),
+    .fold = c(x$folds),
+    .observed = x$observed,
+    .predicted = unlist(x$predictions, use.names = FALSE)
+  )
+}
+
+#' @export
+report.twofold_comparison <- function(x, full) {
+  table <- x$table
+  ranked <- table[
+    order(table$model == BASELINE, table$model != x$best, table[[x$metric]]),
+  ]
+  first <- match(c(x$best, x$reference, BASELINE), ranked$model)
+  shown <- ranked[rows_to_show(nrow(ranked), full, first), ]
+  new_report(
+    text_block(comparison_heading(x), describe_dropped(x$rows)),
+    table_block(
+      ranking_columns(shown, x),
+      note_hidden(nrow(ranked) - nrow(shown), "model")
+    ),
+    if (full) table_block(metric_columns(ranked)),
+    if (full) text_block(sprintf("%s: %s", names(x$models), x$models)),
+    text_block(state_verdict(ranked, x)),
+    caution_block(caution_tails(x), x$cautions),
+    text_block(
+      if (is.null(x$split)) {
+        "This is predictive accuracy only if the models never saw these rows."
+      } else {
+        "Predicting well does not show that a model's coefficients are right."
+      }
+    ),
+    full = full
+  )
+}
+
+comparison_heading <- function(x) {
+  rows <- count_of(nobs(x), if (x$weighted) "weighted row" else "row")
+  if (is.null(x$split)) {
+    return(paste("Scores of given predictions:", rows))
+  }
+  paste0(
+    "Prediction of ",
+    x$response,
+    ": ",
+    x$split,
+    if (!x$holdout) {
+      paste0(", ", rows)
+    } else if (x$weighted) {
+      ", weighted"
+    }
+  )
+}
+
+# Three digits of the smallest score, unless a perfect fit makes it rounding.
+score_decimals <- function(scores) {
+  scores <- scores[!is.na(scores)]
+  decimals_for(min(scores[scores >= 1e-6 * max(scores)]))
+}
+
+ranking_columns <- function(table, x) {
+  decimals <- score_decimals(table[[x$metric]])
+  number <- function(values, places = score_decimals(table$rmse)) {
+    ifelse(is.na(values), "", format_number(values, places))
+  }
+  other <- if (x$metric == "mae") "rmse" else "mae"
+  against <- paste(
+    pad(format_number(table$diff, decimals, sign = TRUE)),
+    format_interval(table$diff.low, table$diff.high, decimals)
+  )
+  against[table$model == x$reference] <- ""
+  columns <- list(
+    table$model,
+    number(table[[x$metric]], decimals),
+    if (any(!is.na(table$conf.low))) {
+      format_interval(table$conf.low, table$conf.high, decimals)
+    },
+    number(table[[other]]),
+    if (!is.null(table$train.rmse)) number(table$train.rmse),
+    trimws(against, "right")
+  )
+  stats::setNames(
+    columns,
+    c(
+      " ",
+      METRICS[[x$metric]],
+      name_interval(x$level),
+      METRICS[[other]],
+      "Train RMSE",
+      if (text_width(x$reference) <= 14) {
+        paste("Against", x$reference)
+      } else {
+        "Difference"
+      }
+    )
+  )
+}
+
+metric_columns <- function(table) {
+  number <- function(values, decimals) {
+    if (!is.null(values)) format_number(values, decimals)
+  }
+  list(
+    " " = table$model,
+    MSE = number(table$mse, score_decimals(table$mse)),
+    RMSE = number(table$rmse, score_decimals(table$rmse)),
+    "R-squared" = number(table$r.squared, 3),
+    "Train R-squared" = number(table$train.r.squared, 3)
+  )
+}
+
+name_models <- function(names, last = "and") {
+  join(
+    replace(names, names == BASELINE, "the mean alone"),
+    last,
+    rest = "others"
+  )
+}
+
+state_verdict <- function(table, x) {
+  subject <- name_models(x$reference)
+  others <- table[!table$model %in% c(x$reference, x$twins), ]
+  twins <- if (length(x$twins) > 0) {
+    paste0(name_models(c(x$reference, x$twins)), " make the same predictions.")
+  }
+  if (!is.null(x$obstacle)) {
+    lowest <- table$model[[which.min(table$diff)]]
+    return(c(
+      twins,
+      trimws(paste0(
+        name_models(lowest),
+        " has the lowest ",
+        METRICS[[x$metric]],
+        " here, which may be chance. ",
+        x$obstacle
+      ))
+    ))
+  }
+  beaten <- others$model[others$diff.low > 0]
+  beating <- others$model[others$diff.high < 0]
+  open <- setdiff(others$model, c(beaten, beating))
+  ranks <- c(
+    if (length(beaten) > 0) paste("better than", name_models(beaten)),
+    if (length(beating) > 0) paste("worse than", name_models(beating))
+  )
+  clauses <- c(
+    if (length(ranks) > 0) {
+      paste(subject, "predicts", paste(ranks, collapse = ", and "))
+    },
+    if (length(open) > 0) {
+      paste(
+        if (length(ranks) > 0) {
+          "these data cannot tell it"
+        } else {
+          paste("These data cannot tell", subject)
+        },
+        "apart from",
+        name_models(open, "or")
+      )
+    }
+  )
+  verdict <- if (length(clauses) > 0) {
+    paste0(paste(clauses, collapse = "; "), ".")
+  }
+  sub("^the mean alone", "The mean alone", c(verdict, twins))
+}
+
+caution_tails <- function(x) {
+  if (length(x$tails) == 0) {
+    return(NULL)
+  }
+  name <- if (x$best %in% names(x$tails)) x$best else names(x$tails)[[1]]
+  rows <- x$scored[x$tails[[name]]$cases]
+  paste0(
+    capitalise(name_rows(rows)),
+    agree(length(rows), " supplies ", " supply "),
+    format_percent(x$tails[[name]]$share),
+    " of the squared error of ",
+    name_models(name),
+    ". With so long a tail an interval for the ",
+    METRICS[[x$metric]],
+    " would cover too seldom, so none is shown. Go by the differences, or use",
+    " metric = \"mae\"."
+  )
+}

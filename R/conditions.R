@@ -1,0 +1,99 @@
+# Errors, warnings and the checks of simple arguments.
+#
+# Messages are cli templates. Users' text enters them only as a substituted
+# value, never as part of the template, so it is neither evaluated nor styled.
+
+# The error has classes twofold_error_<kind> and twofold_error.
+refuse <- function(kind, ..., parent = NULL, env = parent.frame()) {
+  cli::cli_abort(
+    c(...),
+    class = c(paste0("twofold_error_", kind), "twofold_error"),
+    parent = parent,
+    call = user_call(),
+    .envir = env
+  )
+}
+
+alert <- function(kind, ..., env = parent.frame()) {
+  cli::cli_warn(
+    c(...),
+    class = c(paste0("twofold_warning_", kind), "twofold_warning"),
+    .envir = env
+  )
+}
+
+# The outermost call into the package: the function that the user typed.
+user_call <- function() {
+  for (i in seq_len(sys.nframe())) {
+    if (identical(environment(sys.function(i)), topenv())) {
+      return(sys.frame(i))
+    }
+  }
+}
+
+# The value of `code`, or the error that it raised. Warnings are dropped: the
+# callers inspect the value itself.
+attempt <- function(code) {
+  tryCatch(suppressWarnings(code), error = identity)
+}
+
+failed <- function(x) inherits(x, "error")
+
+refuse_argument <- function(x, arg, wanted) {
+  refuse("argument", "`{arg}` must be {wanted}, not {describe_value(x)}.")
+}
+
+is_number <- function(x) is.numeric(x) && length(x) == 1 && !is.na(x)
+
+check_count <- function(x, least = 1, arg = rlang::caller_arg(x)) {
+  if (!is_number(x) || x != round(x) || x < least || x > .Machine$integer.max) {
+    refuse_argument(x, arg, paste("a whole number of at least", least))
+  }
+  as.integer(x)
+}
+
+check_fraction <- function(x, arg = rlang::caller_arg(x)) {
+  if (!is_number(x) || x <= 0 || x >= 1) {
+    refuse_argument(x, arg, "a number between 0 and 1")
+  }
+  x
+}
+
+check_choice <- function(x, choices, arg = rlang::caller_arg(x)) {
+  at <- if (rlang::is_string(x)) match(tolower(x), tolower(choices)) else NA
+  if (is.na(at)) {
+    refuse_argument(x, arg, join(quoted(choices), "or", most = Inf))
+  }
+  choices[[at]]
+}
+
+check_data <- function(data, arg = rlang::caller_arg(data)) {
+  if (missing(data) || is.null(data)) {
+    refuse("argument", "`{arg}` is needed: a data frame with a row per case.")
+  }
+  if (!is.data.frame(data)) {
+    refuse_argument(data, arg, "a data frame")
+  }
+}
+
+check_no_dots <- function(...) {
+  if (...length() == 0) {
+    return()
+  }
+  given <- setdiff(...names(), c("", NA))
+  if (length(given) == 0) {
+    refuse("argument", "Too many unnamed arguments.", i = "Name each of them.")
+  }
+  refuse("argument", "There is no argument {join(ticked(given), 'or')}.")
+}
+
+# Seeds the stream until the caller returns, and then puts it back.
+use_seed <- function(seed, env = parent.frame()) {
+  if (is.null(seed)) {
+    return()
+  }
+  if (!is_number(seed) || seed != round(seed) || abs(seed) >= 2^31) {
+    refuse_argument(seed, "seed", "a whole number or NULL")
+  }
+  withr::local_seed(seed, .local_envir = env)
+}

@@ -1,0 +1,162 @@
+# Turns a data frame's columns into a frame: a plain named list of doubles,
+# logicals, factors, text, dates and numeric matrices, with NA for every kind
+# of gap. Plain double columns are shared with the user's data, not copied.
+
+read_columns <- function(data, wanted, arg = "data") {
+  check_columns_exist(wanted, names(data), arg)
+  twice <- intersect(wanted, names(data)[duplicated(names(data))])
+  if (length(twice) > 0) {
+    refuse(
+      "column",
+      "`{arg}` has more than one column named {join(ticked(twice))}.",
+      i = "Give each column a name of its own."
+    )
+  }
+  frame <- .subset(data, wanted)
+  odd <- !are_plain(frame)
+  frame[odd] <- Map(clean_column, frame[odd], wanted[odd])
+  frame
+}
+
+are_plain <- function(values) {
+  vapply(values, function(x) is.double(x) && is.null(attributes(x)), NA)
+}
+
+clean_column <- function(x, name) {
+  oldClass(x) <- setdiff(oldClass(x), "AsIs")
+  if (inherits(x, "haven_labelled")) {
+    x <- strip_labels(x)
+  }
+  if (is.factor(x)) {
+    blank <- is_blank(levels(x), name)
+    if (any(blank)) {
+      levels(x)[blank] <- NA
+    }
+    x
+  } else if (is.character(x) && NCOL(x) == 1) {
+    x <- as.vector(x)
+    distinct <- unique(x)
+    x[x %in% distinct[is_blank(distinct, name)]] <- NA
+    x
+  } else if (inherits(x, c("Date", "POSIXt", "difftime"))) {
+    if (inherits(x, "POSIXlt")) as.POSIXct(x) else x
+  } else if (is.logical(x) && NCOL(x) == 1) {
+    as.vector(x)
+  } else {
+    as_numbers(x, name)
+  }
+}
+
+# A double vector or matrix. Dates count days, and times seconds.
+as_numbers <- function(x, name) {
+  if (inherits(x, "integer64")) {
+    rlang::check_installed("bit64", "to read 64-bit integers.")
+    return(bit64::as.double.integer64(x))
+  }
+  if (!typeof(x) %in% c("double", "integer", "logical") || length(dim(x)) > 2) {
+    refuse(
+      "column",
+      "{ticked(name)} is {describe_value(x)}.",
+      i = "A model takes numbers, dates, logicals, text and factors."
+    )
+  }
+  values <- as.double(unclass(x))
+  if (NCOL(x) == 1) {
+    return(values)
+  }
+  matrix(values, nrow(x), dimnames = list(NULL, colnames(x)))
+}
+
+# Columns from SPSS, Stata and SAS: the codes, less those declared missing.
+strip_labels <- function(x) {
+  values <- as.vector(unclass(x))
+  range <- attr(x, "na_range") %||% c(NA, NA)
+  declared <- values %in%
+    attr(x, "na_values") |
+    (values >= range[[1]] & values <= range[[2]])
+  replace(values, which(declared), NA)
+}
+
+is_blank <- function(text, name) {
+  broken <- text[!validEnc(text)]
+  if (length(broken) > 0) {
+    refuse(
+      "column",
+      "{ticked(name)} holds text in another encoding, such as
+       {quoted(encodeString(broken[[1]]))}.",
+      i = "Read the file again, naming its encoding."
+    )
+  }
+  grepl("^[\\h\\v]*$", text, perl = TRUE)
+}
+
+take_rows <- function(frame, rows) lapply(frame, take, rows)
+
+take <- function(x, rows) if (is.matrix(x)) x[rows, , drop = FALSE] else x[rows]
+
+# Whether each row of a vector or matrix has a flagged entry.
+by_row <- function(flags) if (is.matrix(flags)) rowSums(flags) > 0 else flags
+
+column_kind <- function(x) {
+  if (is.factor(x) || is.character(x)) {
+    "categories"
+  } else if (inherits(x, "Date")) {
+    "dates"
+  } else if (inherits(x, "POSIXct")) {
+    "date-times"
+  } else if (is.matrix(x)) {
+    paste("a matrix of", ncol(x), "columns")
+  } else if (is.logical(x)) {
+    "TRUE or FALSE"
+  } else {
+    "numbers"
+  }
+}
+
+# Gives a column of new data the type that it had in training, where
+# `prototype` is that column with no rows. Factor codes and units of time then
+# mean what they meant.
+conform_column <- function(x, prototype, name) {
+  if (all(is.na(x))) {
+    return(take(prototype, rep(NA_integer_, NROW(x))))
+  }
+  kind <- column_kind(prototype)
+  if (is.factor(prototype)) {
+    text <- as.character(x)
+    levels <- union(levels(prototype), text[!is.na(text)])
+    return(factor(
+      text,
+      levels,
+      exclude = NULL,
+      ordered = is.ordered(prototype)
+    ))
+  }
+  if (is.character(prototype)) {
+    return(as.character(x))
+  }
+  if (is.logical(prototype) && is.numeric(x) && all(x %in% c(0, 1, NA))) {
+    return(x == 1)
+  }
+  if (kind == "numbers" && is.logical(x)) {
+    return(as.double(x))
+  }
+  if (kind != column_kind(x)) {
+    check_text(x, name)
+    refuse(
+      "column",
+      "{ticked(name)} must hold {kind}, as it did when the model was made, not
+       {column_kind(x)}."
+    )
+  }
+  conform_time(x, prototype)
+}
+
+conform_time <- function(x, prototype) {
+  if (inherits(x, "difftime") && inherits(prototype, "difftime")) {
+    x <- as.difftime(as.double(x, units(prototype)), units = units(prototype))
+  }
+  if (inherits(x, "POSIXct")) {
+    attr(x, "tzone") <- attr(prototype, "tzone")
+  }
+  x
+}

@@ -1,0 +1,134 @@
+# Turns the values of variables into the numeric columns of terms.
+
+# How categories become columns, learnt from the training rows' `value`. NULL
+# for numbers. `share` is each level's part of the training weight.
+learn_coding <- function(value, weights, contrast = NULL) {
+  if (is.double(value)) {
+    return(NULL)
+  }
+  categories <- as_categories(value)
+  totals <- if (is.null(weights)) {
+    tabulate(categories, nlevels(categories))
+  } else {
+    vapply(split(weights, categories), sum, 0, USE.NAMES = FALSE)
+  }
+  seen <- totals > 0 | is.logical(value)
+  contrast <- contrast %||% attr(value, "contrasts")
+  if (!is.character(contrast) && NROW(contrast) != sum(seen)) {
+    contrast <- getOption("contrasts")[[1 + is.ordered(value)]]
+  }
+  list(
+    levels = levels(categories)[seen],
+    share = totals[seen] / sum(totals),
+    contrast = contrast
+  )
+}
+
+as_categories <- function(value) {
+  if (!is.logical(value)) {
+    return(value)
+  }
+  structure(value + 1L, levels = c("FALSE", "TRUE"), class = "factor")
+}
+
+# A row per level and a named column per design column.
+coding_matrix <- function(coding, full) {
+  levels <- coding$levels
+  if (full || length(levels) == 1) {
+    identity <- diag(length(levels))
+    colnames(identity) <- levels
+    return(if (full) identity else identity[, 0, drop = FALSE])
+  }
+  if (!is.character(coding$contrast)) {
+    return(as.matrix(coding$contrast))
+  }
+  get(coding$contrast, asNamespace("stats"), mode = "function")(levels)
+}
+
+# Each row's position in coding$levels: NA for a gap, and one past the end for
+# a level that training did not see.
+level_codes <- function(value, coding) {
+  value <- as_categories(value)
+  unseen <- length(coding$levels) + 1L
+  match(levels(value), coding$levels, nomatch = unseen)[as.integer(value)]
+}
+
+# A named list of columns. An unseen level gets the training average of each,
+# so its prediction is the average over the training rows' levels.
+encode_variable <- function(variable, value, full) {
+  coding <- variable$coding
+  if (is.null(coding) && !is.matrix(value)) {
+    return(stats::setNames(list(value), variable$label))
+  }
+  if (!is.null(coding)) {
+    codes <- level_codes(value, coding)
+    value <- coding_matrix(coding, full)
+    value <- rbind(unname(value), coding$share %*% value)
+  }
+  columns <- lapply(seq_len(ncol(value)), function(j) {
+    if (is.null(coding)) value[, j] else value[, j][codes]
+  })
+  suffixes <- colnames(value) %||% seq_along(columns)
+  stats::setNames(columns, paste0(variable$label, suffixes, recycle0 = TRUE))
+}
+
+# The first variable's columns vary fastest, as in model.matrix().
+encode_term <- function(term, full, variables, values) {
+  parts <- Map(encode_variable, variables[term], values[term], full)
+  Reduce(
+    function(left, right) {
+      i <- rep(seq_along(left), length(right))
+      j <- rep(seq_along(right), each = length(left))
+      labels <- paste0(names(left)[i], ":", names(right)[j], recycle0 = TRUE)
+      stats::setNames(Map(`*`, left[i], right[j]), labels)
+    },
+    parts
+  )
+}
+
+# A list of columns for each term in `which`.
+encode_terms <- function(
+  blueprint,
+  values,
+  which = seq_along(blueprint$terms)
+) {
+  terms <- blueprint$terms[which]
+  first <- vapply(terms, `[[`, 1L, 1)
+  simple <- lengths(terms) == 1 & are_plain(values)[first]
+  blocks <- vector("list", length(terms))
+  columns <- stats::setNames(values[first], names(terms))
+  blocks[simple] <- lapply(which(simple), function(j) columns[j])
+  blocks[!simple] <- Map(
+    encode_term,
+    terms[!simple],
+    blueprint$full[which][!simple],
+    MoreArgs = list(variables = blueprint$variables, values = values)
+  )
+  blocks
+}
+
+# The number of columns of each term, without building any.
+term_widths <- function(blueprint, values) {
+  levels <- vapply(blueprint$variables, function(v) length(v$coding$levels), 1L)
+  widths <- ifelse(levels > 0, levels - 1, vapply(values, NCOL, 1L))
+  unlist(Map(
+    function(term, full) {
+      prod(widths[term] + (full & levels[term] > 0))
+    },
+    blueprint$terms,
+    blueprint$full
+  ))
+}
+
+# Without an intercept the first factor takes a column per level in its place.
+absorb_intercept <- function(blueprint) {
+  for (j in seq_along(blueprint$terms)) {
+    members <- blueprint$variables[blueprint$terms[[j]]]
+    first <- Position(function(variable) !is.null(variable$coding), members)
+    if (!is.na(first)) {
+      blueprint$full[[j]][[first]] <- TRUE
+      break
+    }
+  }
+  blueprint
+}

@@ -1,0 +1,135 @@
+# Finds out what a variable learns from the data, and fixes that for replay.
+
+# Adds to the variable
+#   replay  an expression that gives a row's value from that row alone
+#   learnt  whether other training rows would give another `replay`
+#   affine  whether they would only shift and recombine its columns
+learn_variable <- function(variable, frame, env) {
+  frame <- frame[variable$inputs]
+  expr <- variable$expr
+  frozen <- freeze(expr, frame, env)
+  variable$learnt <- !identical(frozen, expr)
+  variable$affine <- rlang::is_call(expr, c("poly", "scale")) &&
+    identical(freeze_arguments(expr, frame, env), expr)
+  variable$replay <- fix_labels(frozen, frame, env)
+  variable
+}
+
+# Replaces each statistic of the columns, such as `mean(x)`, by its value, and
+# writes knots, centres and the like into the calls that learn them.
+freeze <- function(expr, frame, env) {
+  opaque <- !is.call(expr) || rlang::is_call(expr, c("function", "~", "quote"))
+  if (opaque || !any(all.vars(expr) %in% names(frame))) {
+    return(expr)
+  }
+  value <- attempt(eval(expr, frame, env))
+  if (failed(value)) {
+    return(expr)
+  }
+  if (is_statistic(value, expr, frame, env)) {
+    return(value)
+  }
+  expr <- freeze_arguments(expr, frame, env)
+  named <- name_arguments(expr, env)
+  replay <- attempt(stats::makepredictcall(value, named))
+  if (failed(replay) || identical(replay, named)) expr else replay
+}
+
+freeze_arguments <- function(expr, frame, env) {
+  for (i in seq_along(expr)[-1]) {
+    if (is.call(expr[[i]])) expr[i] <- list(freeze(expr[[i]], frame, env))
+  }
+  expr
+}
+
+# In small data a statistic can have a value per row by chance (five quantiles
+# of five rows), so there it must also grow with the rows.
+is_statistic <- function(value, expr, frame, env) {
+  n <- NROW(frame[[1]])
+  if (NROW(value) != n || n > 101) {
+    return(NROW(value) != n)
+  }
+  longer <- attempt(eval(expr, take_rows(frame, c(seq_len(n), 1)), env))
+  !failed(longer) && NROW(longer) == n
+}
+
+name_arguments <- function(expr, env) {
+  named <- attempt(match.call(eval(expr[[1]], env), expr))
+  if (failed(named)) expr else named
+}
+
+# Categories are matched by label. So a call that only orders the levels is not
+# replayed, and one that labels them by position gets the training levels.
+fix_labels <- function(expr, frame, env) {
+  if (rlang::is_call(expr, c("relevel", "reorder", "C"))) {
+    return(fix_labels(name_arguments(expr, env)[[2]], frame, env))
+  }
+  if (rlang::is_call(expr, "factor")) {
+    named <- name_arguments(expr, env)
+    if (!is.null(named$labels) && is.null(named$levels)) {
+      named$levels <- levels(factor(eval(named$x, frame, env)))
+      return(named)
+    }
+  }
+  expr
+}
+
+# Whether `replay` gives rows their `value` when they come alone or in other
+# company. The rows tried are those where cumsum(), rank(), clipping, lumping
+# and imputing would show: the ends, the extremes, each level and a gap.
+replays <- function(replay, value, frame, env) {
+  n <- NROW(value)
+  landmarks <- lapply(c(frame, list(value)), function(x) {
+    x <- if (is.matrix(x)) x[, 1] else x
+    if (is.double(x)) {
+      c(which.min(x), which.max(x), utils::head(which(is.na(x)), 1))
+    } else {
+      utils::head(which(!duplicated(x)), 12)
+    }
+  })
+  alone <- unique(c(1, n, unlist(landmarks)))
+  together <- unique(round(seq(n, n %/% 3 + 1, length.out = min(n, 200))))
+  for (rows in c(as.list(alone), list(together))) {
+    again <- evaluate_call(replay, take_rows(frame, rows), env)
+    if (!is.atomic(again) || !same_values(again, take(value, rows), value)) {
+      return(FALSE)
+    }
+  }
+  TRUE
+}
+
+same_values <- function(a, b, whole) {
+  if (length(a) != length(b)) {
+    return(FALSE)
+  }
+  if (!is.double(b)) {
+    return(identical(as.character(a), as.character(b)))
+  }
+  a <- suppressWarnings(as.double(unclass(a)))
+  b <- as.double(b)
+  slack <- 1e-8 *
+    max(abs(b[is.finite(b)]), 1e-4 * magnitudes(list(whole)), 0, na.rm = TRUE)
+  identical(is.na(a), is.na(b)) &&
+    all(a == b | abs(a - b) <= slack, na.rm = TRUE)
+}
+
+check_replayable <- function(variables) {
+  for (variable in variables) {
+    if (isFALSE(variable$replayable)) {
+      refuse(
+        "term",
+        "{ticked(variable$label)} can't be computed for a new row: its value
+         depends on the other rows.",
+        i = "Fix what it takes from them (for `cut()`, give the breaks), or
+             compute it beforehand as a column."
+      )
+    }
+  }
+}
+
+as_replayed <- function(variables) {
+  lapply(variables, function(variable) {
+    variable$expr <- variable[["replay"]] %||% variable$expr
+    variable
+  })
+}

@@ -1,0 +1,139 @@
+# Catches text that was not meant as categories, and columns that name rows.
+
+NUMBER_PATTERN <- paste0(
+  "^[(<>~]? ?[-+\u2212]?[$\u00a3\u20ac\u00a5]? ?[-+\u2212]?[.,]?[0-9]",
+  "[0-9.,' \u00a0\u202f]*(e[-+]?[0-9]+)? ?[%$\u00a3\u20ac\u00a5]?[)]?$"
+)
+
+MONTH_PATTERN <- "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*[.]?"
+
+DATE_PATTERN <- paste0(
+  "^([0-9]{1,4}[-/.][0-9]{1,2}[-/.][0-9]{1,4}",
+  "|[0-9]{1,2}[-/. ]*",
+  MONTH_PATTERN,
+  "[-/, ]*[0-9]{2,4}",
+  "|",
+  MONTH_PATTERN,
+  " [0-9]{1,2},? [0-9]{4})([ t].*)?$"
+)
+
+# A factor with no more levels than this is taken at its word.
+TRUSTED_LEVELS <- 15
+
+trim <- function(text) trimws(text, whitespace = "[\\h\\v]")
+
+looks_like <- function(pattern, text) {
+  grepl(pattern, text, ignore.case = TRUE, perl = TRUE)
+}
+
+# Refuses a column that holds numbers or dates as text.
+check_text <- function(x, name) {
+  if (!is.character(x) && nlevels(x) <= TRUSTED_LEVELS) {
+    return()
+  }
+  values <- if (is.factor(x)) levels(x) else unique(x)
+  values <- values[!is.na(values)]
+  rows <- tabulate(match(x, values), length(values))
+  mostly <- function(flags) {
+    sum(flags) > length(flags) / 2 || sum(rows[flags]) > sum(rows) / 2
+  }
+  text <- trim(values)
+  dates <- looks_like(DATE_PATTERN, text)
+  numbers <- looks_like(NUMBER_PATTERN, text) & !dates
+  faults <- is.na(suppressWarnings(as.numeric(text)))
+  if (mostly(dates)) {
+    refuse_text(name, "dates", values[dates][[1]], "`as.Date()`", "such as")
+  }
+  if (!mostly(numbers) || (is.factor(x) && !any(faults))) {
+    return()
+  }
+  if (any(faults)) {
+    remedy <- "the reader's options for missing values and separators"
+    refuse_text(name, "numbers", values[faults], remedy, "because of")
+  }
+  refuse_text(name, "numbers", values[[1]], "`as.numeric()`", "such as")
+}
+
+refuse_text <- function(name, kind, values, remedy, link) {
+  refuse(
+    "text",
+    "{ticked(name)} holds {kind} as text, {link} {join(quoted(values))}.",
+    i = "Turn them into {kind} with {remedy}.",
+    i = "If they are categories, write `factor({label_of(as.name(name))})`."
+  )
+}
+
+# The columns that `expr` orders directly. R would order text by the alphabet.
+compared_columns <- function(expr) {
+  if (!is.call(expr)) {
+    return(character())
+  }
+  parts <- as.list(expr)[-1]
+  ordering <- c("<", ">", "<=", ">=", "pmin", "pmax", "rank")
+  direct <- if (rlang::is_call(expr, ordering)) symbol_names(parts)
+  c(direct, unlist(lapply(parts, compared_columns)))
+}
+
+warn_of_spellings <- function(x, name) {
+  values <- if (is.factor(x)) levels(droplevels(x)) else unique(x[!is.na(x)])
+  key <- tolower(gsub("\\h+", " ", trim(values), perl = TRUE))
+  clashes <- Filter(function(set) length(set) > 1, split(values, key))
+  if (length(clashes) > 0) {
+    sets <- vapply(clashes, function(set) join(quoted(set)), "")
+    alert(
+      "spelling",
+      "{ticked(name)} has categories that differ only in case or spaces:
+       {paste(utils::head(sets, 3), collapse = '; ')}.",
+      i = "They are kept apart. Recode them if they are the same."
+    )
+  }
+}
+
+# `declared` is whether the formula itself asks for these categories.
+check_categories <- function(value, label, declared) {
+  present <- levels(value)[tabulate(value, nlevels(value)) > 0]
+  n <- length(value)
+  if (length(present) == 1) {
+    refuse(
+      "column",
+      "{ticked(label)} is {quoted(present)} in every row used.",
+      i = "Remove it from the formula: there is nothing to compare it with."
+    )
+  }
+  many <- !declared && length(present) > max(n / 2, TRUSTED_LEVELS)
+  if (length(present) == n || many) {
+    refuse(
+      "column",
+      "{ticked(label)} looks like a row identifier: it has
+       {format_count(length(present))} values in {count_of(n, 'row')}.",
+      i = "Leave it out, as in `y ~ . - {label}`.",
+      i = if (length(present) < n) "To keep it, write `factor({label})`."
+    )
+  }
+}
+
+IDENTIFIER_PATTERN <- paste0(
+  "^(X|[.]{3}1|.*[a-z](ID|Id)",
+  "|(?i:(.*[._ ])?id|(row|case|obs|record)[._ ]?(id|no|num|number)?|index))$"
+)
+
+# A number that `.` swept in may be an identifier or a real trend, so it earns
+# a caution and not an error.
+find_identifiers <- function(frame, swept) {
+  names <- swept[grepl(IDENTIFIER_PATTERN, swept, perl = TRUE)]
+  Filter(
+    function(name) {
+      x <- frame[[name]]
+      is.numeric(x) && isTRUE(all(x == round(x))) && !anyDuplicated(x)
+    },
+    names
+  )
+}
+
+caution_identifiers <- function(names) {
+  sprintf(
+    "%s looks like a row identifier. To leave it out, write `. - %s`.",
+    names,
+    vapply(lapply(names, as.name), label_of, "")
+  )
+}

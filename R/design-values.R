@@ -1,0 +1,119 @@
+# Evaluates variables, and checks what they give.
+#
+# A value is a double vector or matrix, a factor, or a logical vector. `rows`
+# gives the frame's row numbers in the user's data, for messages.
+
+# Fourth powers of ratios of such magnitudes stay within the range of doubles.
+in_range <- function(magnitude) {
+  !is.na(magnitude) &
+    (magnitude == 0 | (magnitude >= 1e-50 & magnitude <= 1e50))
+}
+
+evaluate_variables <- function(variables, frame, env, rows) {
+  exprs <- lapply(variables, `[[`, "expr")
+  bare <- vapply(exprs, is.symbol, NA)
+  values <- vector("list", length(variables))
+  values[bare] <- frame[symbol_names(exprs)]
+  for (i in which(!bare)) {
+    inputs <- frame[variables[[i]]$inputs]
+    values[[i]] <- evaluate_call(exprs[[i]], inputs, env)
+    check_evaluated(values[[i]], variables[[i]], inputs, env, rows)
+  }
+  for (i in which(!are_plain(values))) {
+    values[[i]] <- as_value(values[[i]], variables[[i]]$label)
+  }
+  values
+}
+
+# The result or the error. One row goes in twice, because some functions, such
+# as poly(x, z), take an argument of length one for a setting.
+evaluate_call <- function(expr, frame, env) {
+  if (NROW(frame[[1]]) != 1) {
+    return(attempt(eval(expr, frame, env)))
+  }
+  value <- attempt(eval(expr, take_rows(frame, c(1, 1)), env))
+  if (is.atomic(value) && NROW(value) == 2) take(value, 1) else value
+}
+
+as_value <- function(x, label) {
+  x <- clean_column(x, label)
+  if (is.character(x)) {
+    factor(x)
+  } else if (is.factor(x) || is.logical(x)) {
+    x
+  } else {
+    as_numbers(x, label)
+  }
+}
+
+check_evaluated <- function(value, variable, inputs, env, rows) {
+  label <- ticked(variable$label)
+  if (failed(value)) {
+    Map(check_text, inputs, names(inputs))
+    check_finite_inputs(inputs, rows)
+    names <- free_names(variable$expr)
+    unknown <- Filter(function(name) !exists(name, env), names$variables)
+    check_columns_exist(unknown, names(inputs))
+    splines <- any(c("ns", "bs") %in% setdiff(names$functions, names(env)))
+    refuse(
+      "term",
+      "{label} can't be evaluated.",
+      i = if (splines) "Call `library(splines)` first.",
+      parent = value
+    )
+  }
+  if (NROW(value) != length(rows)) {
+    refuse(
+      "term",
+      "{label} gives {count_of(NROW(value), 'value')} for
+       {count_of(length(rows), 'row')}.",
+      i = "Whatever has a value per row must be a column of the data."
+    )
+  }
+}
+
+check_finite_inputs <- function(inputs, rows) {
+  for (name in names(Filter(is.double, inputs))) {
+    bad <- rows[by_row(is.infinite(inputs[[name]]))]
+    if (length(bad) > 0) {
+      refuse(
+        "value",
+        "{ticked(name)} is infinite in {name_rows(bad)}.",
+        i = "Correct these values, or set them to NA to leave the rows out."
+      )
+    }
+  }
+}
+
+# Every value must be finite and, to be `fitted` on, of a workable size.
+check_values <- function(values, variables, frame, rows, fitted = TRUE) {
+  numeric <- vapply(values, is.double, NA)
+  suspect <- !in_range(magnitudes(values))
+  suspect[!numeric] <- vapply(values[!numeric], anyNA, NA)
+  for (i in which(suspect)) {
+    bad <- by_row(is.na(values[[i]]) | is.infinite(values[[i]]))
+    if (any(bad)) {
+      check_finite_inputs(frame[variables[[i]]$inputs], rows)
+      refuse_undefined(variables[[i]], rows[bad])
+    }
+    if (fitted) refuse_magnitude(variables[[i]]$label)
+  }
+}
+
+refuse_undefined <- function(variable, rows) {
+  logarithm <- any(c("log", "log2", "log10") %in% all.names(variable$expr))
+  refuse(
+    "value",
+    "{ticked(variable$label)} has no finite value in {name_rows(rows)}.",
+    i = if (logarithm) "A logarithm needs values above 0.",
+    i = "Change the term, or remove these rows from the data."
+  )
+}
+
+refuse_magnitude <- function(label) {
+  refuse(
+    "limit",
+    "{ticked(label)} is too large or too small to compute with.",
+    i = "Rescale it, so that its largest value lies between 1e-50 and 1e50."
+  )
+}

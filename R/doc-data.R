@@ -1,0 +1,62 @@
+#' How twofold reads formulas and data
+#'
+#' Every function takes its data through the same checks. A formula means what
+#' it means to [lm()], with factors, interactions, splines and offsets, except
+#' where this page says otherwise.
+#'
+#' @section Formulas:
+#' * Variables are columns of `data`, never of the workspace. Settings such as
+#'   the `d` in `poly(x, d)`, and your own functions, are copied into the model
+#'   when it is made.
+#' * `.` leaves out the weight and group columns. A column removed with `-`
+#'   drops no rows, and new data need not have it.
+#' * `x^2` and `(1 | g)`, which R would read as something else, are refused.
+#'
+#' @section Terms that learn from the data:
+#' `poly()`, `scale()`, `ns()`, `bs()` and any statistic of a column, as in
+#' `I(x - mean(x))`, are learnt from the training rows and replayed on new ones.
+#' A term whose value for a row depends on other rows in some other way, such as
+#' `rank(x)`, `cut(x, 3)` or a lag, can be explained but is refused wherever
+#' predictions are needed. twofold finds these by trying the term on single rows.
+#'
+#' @section Rows:
+#' A row is dropped if it lacks a value that any of the models, the weights or
+#' the split needs, or if its weight is 0. The print counts such rows and names
+#' the cause. Blank text is missing, as are codes that an SPSS file declares so.
+#' A term may fill a gap, as `ifelse(is.na(x), 0, x)` does.
+#'
+#' An infinite value, the logarithm of zero and a negative weight are errors.
+#' Row numbers in messages and results are positions in `data`.
+#'
+#' @section Columns:
+#' * Integers, 64-bit integers and labelled codes count as plain numbers. Dates
+#'   count days and date-times seconds.
+#' * Text, factors and logicals are categories, coded by their contrasts or
+#'   those of `options("contrasts")`. Levels without rows are ignored.
+#' * Text that is mostly numbers or dates is refused, naming the values at
+#'   fault; so is a factor of over 15 levels that looks so. Write `factor(x)` if
+#'   categories are meant.
+#' * Categories that differ only in case or spaces draw a warning.
+#' * A column with a category for every row, or for most rows, is refused as an
+#'   identifier.
+#'
+#' @section Limits:
+#' Least squares takes up to 5,000 columns, and no more than it has training
+#' rows. A column's largest magnitude, and each positive weight, must lie
+#' between 1e-50 and 1e50.
+#'
+#' @section Conditions:
+#' Errors have class `twofold_error` and one of `twofold_error_argument`,
+#' `_column`, `_comparison`, `_formula`, `_level`, `_limit`, `_model`,
+#' `_response`, `_rows`, `_split`, `_term`, `_text` and `_value`. Warnings have
+#' class `twofold_warning`.
+#'
+#' @name twofold-data
+#' @examples
+#' # The centre is that of the training rows, however few rows are predicted.
+#' centred <- fit(mpg ~ I(wt - mean(wt)), mtcars)
+#' predict(centred, data.frame(wt = 2))
+#'
+#' claims <- data.frame(cost = c(3, 5, 4, 8), age = c("31", "45", "n/a", "52"))
+#' try(fit(cost ~ age, claims))
+NULL

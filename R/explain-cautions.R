@@ -1,0 +1,348 @@
+# The cautions that a data set earns. ?explain_model states the thresholds.
+
+# Screening looks at no more rows than this, evenly spaced.
+SCREENED_ROWS <- 5000
+
+CLEAR_P <- 0.01
+
+diagnose <- function(inference, design, fitted, table, subjects, inflation) {
+  scale <- sqrt(mean((inference$root * design$response)^2))
+  if (inference$sigma <= 1e-13 * scale) {
+    return(paste(
+      "The model fits these rows exactly, so its intervals and p-values mean",
+      "nothing. Is the outcome constant, or computed from the predictors?"
+    ))
+  }
+  screened <- round(seq(1, design$n, length.out = min(design$n, SCREENED_ROWS)))
+  screened <- setdiff(screened, inference$alone)
+  c(
+    caution_alone(inference, design, table),
+    caution_curvature(inference, design, fitted, screened),
+    caution_spread(inference, design, fitted, subjects, screened),
+    caution_influence(inference, design, table, subjects),
+    caution_collinearity(inflation, design$blueprint, inference$kept)
+  )
+}
+
+caution_alone <- function(inference, design, table) {
+  lacking <- table$term[inference$kept & is.na(table$std.error)]
+  if (length(lacking) == 0) {
+    return(NULL)
+  }
+  rare_reference <- unlist(Map(
+    function(variable, value) {
+      coding <- variable$coding
+      if (
+        identical(coding$contrast, "contr.treatment") &&
+          sum(level_codes(value, coding) == 1) == 1
+      ) {
+        sprintf(
+          " The reference level of %s, %s, has one row: choose another with relevel().",
+          plain_name(variable),
+          coding$levels[[1]]
+        )
+      }
+    },
+    design$blueprint$variables,
+    design$values
+  ))
+  n <- length(inference$alone)
+  paste0(
+    "No robust standard error for ",
+    join(lacking, most = 4),
+    ": ",
+    agree(length(lacking), "it depends", "they depend"),
+    " on ",
+    name_rows(design$rows[inference$alone]),
+    ", which the model fits exactly",
+    " (leverage one).",
+    rare_reference[1]
+  )
+}
+
+# Ranks the candidates on the screened rows, and tests the leaders on all rows.
+caution_curvature <- function(inference, design, fitted, screened) {
+  blueprint <- design$blueprint
+  mains <- unlist(
+    blueprint$terms[lengths(blueprint$terms) == 1],
+    use.names = FALSE
+  )
+  mains <- mains[are_plain(design$values[mains])]
+  candidates <- design$values[mains]
+  names(candidates) <- vapply(blueprint$variables[mains], plain_name, "")
+  residuals <- (inference$residuals * inference$root)[screened]
+  promise <- vapply(
+    candidates,
+    function(x) bend_score(x[screened], residuals),
+    0
+  )
+  leaders <- candidates[utils::head(order(-promise, na.last = NA), 2)]
+  several <- length(blueprint$names) > 1
+  if (several) {
+    leaders <- c(leaders, list(fitted - (design$offset %||% 0)))
+  }
+  if (length(leaders) == 0 || inference$df < 3) {
+    return(NULL)
+  }
+  tests <- test_squares(inference, leaders)
+  clear <- tests["p", ] < CLEAR_P / (sum(!is.na(promise)) + several) &
+    tests["share", ] >= 0.02
+  curved <- setdiff(names(leaders)[which(clear)], "")
+  if (length(curved) > 0) {
+    paste0(
+      "Curvature: the residuals bend with ",
+      join(curved),
+      ", so a straight line",
+      " misdescribes the association. Consider a log, poly() or a spline."
+    )
+  } else if (any(clear, na.rm = TRUE)) {
+    paste(
+      "Curvature: the residuals bend with the fitted values. An interaction, or",
+      "another scale for the outcome, may describe these data better."
+    )
+  }
+}
+
+# How well the part of x^2 that is not a line in x fits the residuals. NA for
+# a column of two values, which has no such part.
+bend_score <- function(x, residuals) {
+  x <- x - mean(x)
+  square <- x * x
+  bend <- square - mean(square) - x * (sum(square * x) / sum(square))
+  size <- sum(bend * bend)
+  if (isTRUE(size > 1e-12 * sum(square * square))) {
+    sum(bend * residuals)^2 / size
+  } else {
+    NA_real_
+  }
+}
+
+# For each column, what its square would add to the model: its share of the
+# residual sum of squares, and a p-value from an HC3 standard error.
+test_squares <- function(inference, columns) {
+  squares <- lapply(columns, function(x) inference$root * (x - mean(x))^2)
+  spanned <- combine_columns(
+    inference$basis,
+    project_columns(inference$basis, squares)
+  )
+  residuals <- inference$residuals
+  mapply(
+    function(square, spanned) {
+      added <- square - spanned
+      size <- sum(added * added)
+      if (size <= 1e-12 * sum(square * square)) {
+        return(c(share = 0, p = 1))
+      }
+      slope <- sum(added * residuals) / size
+      slack <- pmax(
+        1 - inference$leverage - added * added / size,
+        1 - LEVERAGE_ONE
+      )
+      se <- sqrt(sum((added * (residuals - slope * added) / slack)^2)) / size
+      c(
+        share = slope^2 * size / (inference$sigma^2 * inference$df),
+        p = 2 * stats::pt(-abs(slope / se), inference$df - 1)
+      )
+    },
+    squares,
+    spanned
+  )
+}
+
+caution_spread <- function(inference, design, fitted, subjects, screened) {
+  at <- unlist(lapply(subjects, sole_variable, design$blueprint))
+  at <- at[!vapply(design$values[at], is.matrix, NA)]
+  values <- c(list(fitted), design$values[at])
+  names <- c(
+    "the fitted value",
+    vapply(design$blueprint$variables[at], plain_name, "")
+  )
+  sizes <- abs(inference$residuals[screened]) *
+    sqrt(inference$inflation[screened])
+  for (i in seq_along(values)) {
+    groups <- spread_groups(values[[i]][screened])
+    test <- compare_sizes(sizes, groups)
+    if (isTRUE(test$p < CLEAR_P / length(values) && test$ratio >= 1.5)) {
+      return(paste0(
+        "Uneven spread: residuals are ",
+        if (test$ratio < 100) {
+          paste(format_number(test$ratio, 1), "times as large")
+        } else {
+          "far larger"
+        },
+        " where ",
+        names[[i]],
+        " is ",
+        test$largest,
+        " ",
+        if (test$ratio < 100) "as" else "than",
+        " where it is ",
+        test$smallest,
+        ". ",
+        if (inference$se == "classical") {
+          "Classical intervals assume even spread: use se = \"HC2\"."
+        } else {
+          "The intervals allow for this."
+        }
+      ))
+    }
+  }
+}
+
+# Categories as they are, and numbers by thirds.
+spread_groups <- function(value) {
+  if (!is.double(value)) {
+    return(as_categories(value))
+  }
+  third <- ceiling(3 * (rank(signif(value, 10)) - 0.5) / length(value))
+  structure(
+    as.integer(third),
+    levels = c("low", "middling", "high"),
+    class = "factor"
+  )
+}
+
+# An analysis of variance of the sizes, on a root scale that tames their skew.
+compare_sizes <- function(sizes, groups) {
+  sets <- Filter(function(set) length(set) >= 5, split(sizes, groups))
+  if (length(sets) < 2) {
+    return(NULL)
+  }
+  counts <- lengths(sets)
+  roots <- lapply(sets, sqrt)
+  centres <- vapply(roots, mean, 0)
+  between <- sum(counts * (centres - weighted_mean(centres, counts))^2)
+  within <- sum((unlist(roots, use.names = FALSE) - rep(centres, counts))^2)
+  df <- c(length(sets) - 1, sum(counts) - length(sets))
+  means <- vapply(sets, mean, 0)
+  list(
+    p = stats::pf(
+      (between / df[[1]]) / (within / df[[2]]),
+      df[[1]],
+      df[[2]],
+      lower.tail = FALSE
+    ),
+    ratio = max(means) / min(means),
+    largest = names(which.max(means)),
+    smallest = names(which.min(means))
+  )
+}
+
+# Looks at the coefficients of one-column terms: those of a factor's rare levels
+# always rest on a few rows. DFFITS bounds every DFBETAS, so it picks the
+# candidates.
+caution_influence <- function(inference, design, table, subjects) {
+  term <- term_of_coefficients(design$blueprint)
+  watched <- (term > 0 &
+    !term %in% term[duplicated(term)] &
+    !is.na(table$std.error))[inference$kept]
+  if (!any(watched) || inference$df < 2) {
+    return(NULL)
+  }
+  left_out <- inference$residuals * inference$inflation
+  squares <- inference$sigma^2 * inference$df
+  sigma <- sqrt(
+    pmax(squares - inference$residuals * left_out, 1e-12 * squares) /
+      (inference$df - 1)
+  )
+  threshold <- max(1, 6 / sqrt(design$n))
+  reach <- abs(left_out) * sqrt(inference$leverage) / sigma
+  cases <- which(reach > threshold)
+  cases <- utils::head(cases[order(-reach[cases])], 100)
+
+  directions <- inference$directions[, watched, drop = FALSE]
+  moves <- abs(
+    influence_of(inference, cases, unit_length(directions)) *
+      (left_out / sigma)[cases]
+  )
+  if (!any(moves > threshold)) {
+    return(NULL)
+  }
+  focal <- term[inference$kept][watched] %in%
+    unlist(lapply(subjects, `[[`, "terms"))
+  priority <- moves * (moves > threshold) * ifelse(focal, 1e6, 1)[col(moves)]
+  worst <- arrayInd(which.max(priority), dim(moves))
+  case <- cases[[worst[[1]]]]
+  row <- table[inference$kept, ][watched, ][worst[[2]], ]
+  without <- row$estimate -
+    influence_of(inference, case, directions)[[worst[[2]]]] * left_out[[case]]
+  rows <- design$rows[union(case, cases[rowSums(moves > threshold) > 0])]
+  decimals <- estimate_decimals(row)
+  paste0(
+    "Influential ",
+    name_rows(rows),
+    ": without ",
+    if (length(rows) > 1) name_rows(rows[[1]]) else "it",
+    ", the coefficient of ",
+    row$term,
+    " would be ",
+    format_number(without, decimals),
+    ", not ",
+    format_number(row$estimate, decimals),
+    "."
+  )
+}
+
+# A function that gives the generalised variance inflation factor of a set of
+# terms: det(S) det(P), for their block of the centred cross-products S and of
+# its inverse P. NA without an intercept, where nothing is centred.
+variance_inflation <- function(factor, blueprint) {
+  log_volume <- function(m) {
+    if (ncol(m) == 1) {
+      log(sum(m * m))
+    } else {
+      2 * sum(log(abs(diag(qr(m, LAPACK = TRUE)$qr))))
+    }
+  }
+  function(terms) {
+    own <- 1 + which(blueprint$assign %in% terms & factor$kept[-1])
+    if (!blueprint$intercept || length(own) == 0) {
+      return(NA_real_)
+    }
+    exp(
+      log_volume(factor$r[-1, own, drop = FALSE]) +
+        log_volume(t(factor$inverse[own, , drop = FALSE]))
+    )
+  }
+}
+
+# Sets of terms joined by shared columns. Collinearity within one, as between x
+# and its square, is only a matter of coding.
+related_terms <- function(inputs) {
+  term <- rep(seq_along(inputs), lengths(inputs))
+  group <- seq_along(inputs)
+  for (sharing in Filter(
+    function(x) length(x) > 1,
+    split(term, unlist(inputs))
+  )) {
+    group[group %in% group[sharing]] <- min(group[sharing])
+  }
+  split(seq_along(inputs), group)
+}
+
+caution_collinearity <- function(inflation, blueprint, kept) {
+  inputs <- term_inputs(blueprint)
+  groups <- related_terms(inputs)
+  term <- term_of_coefficients(blueprint)[kept]
+  vif <- vapply(
+    groups,
+    function(terms) inflation(terms)^(1 / max(1, sum(term %in% terms))),
+    0
+  )
+  high <- intersect(order(-vif), which(vif > 10))
+  if (length(high) == 0) {
+    return(NULL)
+  }
+  names <- vapply(
+    groups[high],
+    function(terms) paste(unique(unlist(inputs[terms])), collapse = "/"),
+    ""
+  )
+  paste0(
+    "Collinearity: ",
+    join(sprintf("%s (VIF %s)", names, format_number(vif[high], 0)), most = 4),
+    agree(length(high), " moves", " move"),
+    " closely with other predictors, which widens ",
+    agree(length(high), "its interval.", "their intervals.")
+  )
+}

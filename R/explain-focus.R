@@ -1,0 +1,86 @@
+# What an explanation talks about.
+#
+# A subject is a predictor together with every term that it enters:
+# list(name, terms, inputs).
+
+DEFAULT_SUBJECTS <- 3
+
+term_inputs <- function(blueprint) {
+  inputs <- lapply(blueprint$variables, `[[`, "inputs")
+  lapply(blueprint$terms, function(term) unique(unlist(inputs[term])))
+}
+
+# The default passes over the columns in `skip`.
+find_subjects <- function(focus, blueprint, skip = NULL) {
+  inputs <- term_inputs(blueprint)
+  if (is.null(focus)) {
+    firsts <- unique(vapply(inputs, `[[`, "", 1))
+    focus <- utils::head(
+      setdiff(union(firsts, unlist(inputs)), skip),
+      2 * DEFAULT_SUBJECTS
+    )
+    subjects <- lapply(focus, find_subject, blueprint, inputs)
+    subjects <- subjects[!duplicated(lapply(subjects, `[[`, "terms"))]
+    return(utils::head(subjects, DEFAULT_SUBJECTS))
+  }
+  if (!is.character(focus) || anyNA(focus)) {
+    refuse_argument(focus, "focus", "names of columns or terms, in quotes")
+  }
+  unique(lapply(focus, find_subject, blueprint, inputs))
+}
+
+# `name` is a column, a term's label or a coefficient's name.
+find_subject <- function(name, blueprint, inputs) {
+  columns <- intersect(name, unlist(inputs))
+  if (length(columns) == 0) {
+    spellings <- c(
+      name,
+      tryCatch(label_of(str2lang(name)), error = function(e) NULL)
+    )
+    term <- c(
+      which(names(inputs) %in% spellings),
+      blueprint$assign[blueprint$names == name]
+    )
+    if (length(term) == 0) {
+      refuse(
+        "argument",
+        "`focus` names {ticked(name)}, which is not a predictor in the model.",
+        i = if (length(inputs) > 0) {
+          "Its terms are {join(ticked(names(inputs)), most = 8)}."
+        }
+      )
+    }
+    term <- term[[1]]
+    columns <- inputs[[term]]
+    if (length(blueprint$terms[[term]]) > 1) {
+      return(list(name = names(inputs)[[term]], terms = term, inputs = columns))
+    }
+  }
+  terms <- which(vapply(
+    inputs,
+    function(own) any(own %in% columns),
+    NA,
+    USE.NAMES = FALSE
+  ))
+  list(name = join(columns), terms = terms, inputs = columns)
+}
+
+# The position of the subject's variable, or NULL if it has more than one.
+sole_variable <- function(subject, blueprint) {
+  members <- unlist(blueprint$terms[subject$terms], use.names = FALSE)
+  if (length(members) == 1) members
+}
+
+# What a sentence needs to know of a numeric subject to choose a sensible step.
+value_span <- function(subject, design) {
+  at <- sole_variable(subject, design$blueprint)
+  value <- if (!is.null(at)) design$values[[at]]
+  if (is.double(value) && !is.matrix(value)) {
+    ends <- range(value)
+    list(
+      ends = ends,
+      sd = stats::sd(value),
+      binary = all(value == ends[[1]] | value == ends[[2]])
+    )
+  }
+}

@@ -1,0 +1,184 @@
+# The methods of an explanation, beyond those of a fit.
+
+#' @export
+tidy.twofold_explanation <- function(
+  x,
+  what = "coefficients",
+  ...,
+  conf.level = x$level
+) {
+  # nolint: object_name_linter.
+  if (check_choice(what, c("coefficients", "terms")) == "terms") {
+    check_trained(x)
+    return(x$terms)
+  }
+  coefficient_table(
+    x$coefficients,
+    x$table$std.error,
+    x$table$df,
+    check_fraction(conf.level)
+  )
+}
+
+#' @export
+vcov.twofold_explanation <- function(object, ...) object$covariance
+
+#' @export
+confint.twofold_explanation <- function(
+  object,
+  parm,
+  level = object$level,
+  ...
+) {
+  check_no_dots(...)
+  table <- tidy(object, conf.level = check_fraction(level))
+  bounds <- cbind(table$conf.low, table$conf.high)
+  dimnames(bounds) <- list(
+    table$term,
+    paste(format_value(50 + c(-50, 50) * level), "%")
+  )
+  if (missing(parm)) {
+    return(bounds)
+  }
+  if (
+    !all(
+      parm %in% if (is.character(parm)) table$term else seq_along(table$term)
+    )
+  ) {
+    refuse_argument(
+      parm,
+      "parm",
+      paste("among", join(quoted(table$term), most = 8))
+    )
+  }
+  bounds[parm, , drop = FALSE]
+}
+
+#' @export
+glance.twofold_explanation <- function(x, ...) {
+  new_table(
+    nobs = nobs(x),
+    df.residual = x$df_residual %||% NA_integer_,
+    sigma = x$sigma %||% NA_real_,
+    r.squared = training_scores(x$observed, x$fitted, x$weights)[["r.squared"]],
+    se = x$se
+  )
+}
+
+#' @export
+augment.twofold_explanation <- function(x, data = NULL, newdata = NULL, ...) {
+  data <- NextMethod()
+  if (is.null(newdata)) {
+    h <- x$leverage
+    distance <- (x$weights %||% 1) *
+      ((x$observed - x$fitted) / (x$sigma * (1 - h)))^2 *
+      h /
+      (nobs(x) - x$df_residual)
+    data$.hat <- line_up(h, x)
+    data$.cooksd <- line_up(replace(distance, h > LEVERAGE_ONE, NA), x)
+  }
+  data
+}
+
+# Enough places for two digits of the standard error, and for three of the
+# estimate where it is clear of zero; but never more than six of the estimate.
+estimate_decimals <- function(table) {
+  by_se <- decimals_for(table$std.error, 2)
+  by_estimate <- decimals_for(table$estimate)
+  ifelse(
+    is.na(table$std.error),
+    by_estimate,
+    pmin(pmax(by_se, pmin(by_estimate, by_se + 1)), by_estimate + 3)
+  )
+}
+
+coefficient_columns <- function(table, level) {
+  decimals <- estimate_decimals(table)
+  known <- !is.na(table$std.error)
+  c(
+    list(" " = table$term, Estimate = format_number(table$estimate, decimals)),
+    if (any(known)) {
+      stats::setNames(
+        list(
+          ifelse(
+            is.na(table$estimate),
+            "",
+            format_number(table$std.error, decimals)
+          ),
+          format_interval(table$conf.low, table$conf.high, decimals),
+          ifelse(known, format_p(table$p.value), "")
+        ),
+        c("Std. error", name_interval(level), "p-value")
+      )
+    }
+  )
+}
+
+describe_se <- function(x) {
+  if (x$se == "known") {
+    return(
+      if (any(!is.na(x$table$std.error))) {
+        "Standard errors as given; normal intervals."
+      }
+    )
+  }
+  paste0(
+    if (x$se == "classical") "Classical" else paste0("Robust (", x$se, ")"),
+    " standard errors. R-squared in these rows: ",
+    format_number(glance(x)$r.squared, 2),
+    "."
+  )
+}
+
+# The joint tests that no sentence gives.
+note_joint_tests <- function(x) {
+  widths <- tabulate(x$blueprint$assign, length(x$blueprint$terms))
+  told <- unlist(Filter(
+    function(terms) length(terms) == 1,
+    lapply(x$subjects, `[[`, "terms")
+  ))
+  tests <- x$terms[setdiff(which(widths > 1 & !is.na(x$terms$p.value)), told), ]
+  if (NROW(tests) > 0) {
+    stated <- paste0(tests$term, " (", vapply(tests$p.value, state_p, ""), ")")
+    paste0(agree(nrow(tests), "Joint test"), ": ", join(stated, most = 4), ".")
+  }
+}
+
+term_columns <- function(terms) {
+  list(
+    " " = terms$term,
+    "F" = format_number(terms$statistic, 2),
+    df = format_count(terms$df),
+    "Den. df" = format_number(terms$den.df, 1),
+    "p-value" = format_p(terms$p.value),
+    VIF = format_number(terms$vif, 1)
+  )
+}
+
+#' @export
+report.twofold_explanation <- function(x, full) {
+  # A shortened table keeps first what the sentences cite, then short terms.
+  term <- term_of_coefficients(x$blueprint)
+  width <- tabulate(term + 1L)[term + 1L]
+  focal <- term %in% unlist(lapply(x$subjects, `[[`, "terms"))
+  shown <- rows_to_show(
+    nrow(x$table),
+    full,
+    order(!(focal & width <= 6), width)
+  )
+  hidden <- note_hidden(nrow(x$table) - length(shown), "coefficient")
+  new_report(
+    heading_block("Explanation", x),
+    table_block(
+      coefficient_columns(x$table[shown, ], x$level),
+      c(hidden, if (!full) note_joint_tests(x), describe_se(x))
+    ),
+    if (full && NROW(x$terms) > 0) table_block(term_columns(x$terms)),
+    text_block(vapply(x$subjects, state_subject, "", x)),
+    caution_block(x$cautions),
+    text_block(
+      "These are associations: they show neither causes nor accuracy on new cases."
+    ),
+    full = full
+  )
+}

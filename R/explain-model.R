@@ -1,0 +1,234 @@
+#' How is the outcome associated with each predictor?
+#'
+#' Estimates the adjusted associations of a model that you chose before looking
+#' at the results. It gives the coefficients with intervals, says in words what
+#' the main ones mean, and adds the cautions that these data earn.
+#'
+#' @param model A formula, [model_ols()], an [lm()] fit or a [model_known()].
+#' @inheritParams fit.twofold_model
+#' @param focus The columns or terms to describe in words. `NULL` takes the
+#'   first three predictors.
+#' @param se `"HC2"`, `"HC3"` or `"classical"`; see below.
+#' @param units Names for the units of columns, as they should read after a
+#'   number: `c(dose = "mg", stay = "days")`.
+#' @param level The confidence level.
+#'
+#' @section Standard errors:
+#' The default, HC2 with Bell and McCaffrey's degrees of freedom, stays valid
+#' when the spread of the outcome is uneven, and costs little when it is not. It
+#' equals clubSandwich's CR2 with one cluster per row. With weights, the
+#' formulas apply to rows scaled by the root of their weight. `"classical"`
+#' equals [summary.lm()] and assumes even spread. `"HC3"` takes the residual
+#' degrees of freedom. All three assume independent rows.
+#'
+#' A term with several columns gets a joint F test; for HC2 it is Tipton and
+#' Pustejovsky's approximate Hotelling test. Where exact degrees of freedom
+#' would be slow, a lower bound stands in: for a joint test always, and for a
+#' coefficient only if that widens its interval by less than 0.1%.
+#'
+#' A row of leverage one, such as the only row of a level, has no residual. A
+#' coefficient that depends on it gets no robust standard error, and joint tests
+#' leave that part out.
+#'
+#' @section Cautions:
+#' Each appears only if the pattern is both clear and large enough to matter.
+#'
+#' * **Curvature:** the square of a predictor, or of the fitted value, would
+#'   take up at least 2% of the residual variance, with p < 0.01 after allowing
+#'   for the number of candidates.
+#' * **Uneven spread:** residuals are at least 1.5 times as large in one third of
+#'   the fitted values, or one group of a `focus` predictor, as in another, with
+#'   p < 0.01 likewise. This looks at up to 5,000 evenly spaced rows.
+#' * **An influential row** moves a coefficient by more than one classical
+#'   standard error, or by more than \eqn{6 / \sqrt{n}}{6 / sqrt(n)} of them if
+#'   that is larger.
+#' * **Collinearity:** a variance inflation factor above 10. Terms that share a
+#'   column, such as `x` and `I(x^2)`, count as one; for \eqn{q} columns the
+#'   figure is the \eqn{q}th root of Fox and Monette's generalised factor.
+#'
+#' @return A `twofold_explanation`. It has the methods of a
+#'   [fit][fit.twofold_model], with these differences.
+#'
+#' * [tidy()] and [as.data.frame()]: `term`, `estimate`, `std.error`,
+#'   `statistic`, `df`, `p.value`, `conf.low`, `conf.high`.
+#' * `tidy(x, "terms")`: an F test for each term, as `term`, `statistic`, `df`,
+#'   `den.df`, `p.value`, and its generalised variance inflation factor `vif`.
+#' * [confint()] and [vcov()] follow `se`.
+#' * [glance()]: `nobs`, `df.residual`, `sigma`, `r.squared` (in these rows, about
+#'   their mean) and `se`.
+#' * [augment()] adds each row's leverage `.hat` and Cook's distance `.cooksd`.
+#' @export
+#' @examples
+#' ozone <- explain_model(
+#'   log(Ozone) ~ Temp + Wind + factor(Month), airquality,
+#'   units = c(Temp = "degree F", Wind = "mph")
+#' )
+#' ozone
+#' tidy(ozone)
+#' confint(ozone, "Temp", level = 0.9)
+explain_model <- function(
+  model,
+  data,
+  focus = NULL,
+  se = "HC2",
+  ...,
+  weights = NULL,
+  units = NULL,
+  level = 0.95
+) {
+  check_no_dots(...)
+  model <- as_model(model)
+  se <- check_choice(se, c("HC2", "HC3", "classical"))
+  check_fraction(level)
+  fields <- if (inherits(model, "twofold_known")) {
+    explain_known(model, focus, level)
+  } else {
+    roles <- list(weights = capture_role(rlang::enquo(weights)))
+    explain_cases(model, read_cases(list(model), data, roles), focus, se, level)
+  }
+  fields$units <- check_units(units, fields$blueprint)
+  new_result(c(fields, level = level), c("twofold_explanation", "twofold_fit"))
+}
+
+explain_known <- function(model, focus, level) {
+  covariance <- diag(model$se^2, length(model$se))
+  covariance[row(covariance) != col(covariance)] <- NA
+  dimnames(covariance) <- rep(list(names(model$se)), 2)
+  df <- ifelse(is.na(model$se), NA_real_, Inf)
+  c(
+    known_fields(model),
+    list(
+      table = coefficient_table(model$coefficients, model$se, df, level),
+      covariance = covariance,
+      se = "known",
+      subjects = find_subjects(focus, model$blueprint)
+    )
+  )
+}
+
+explain_cases <- function(model, cases, focus, se, level) {
+  design <- learn_design(model, cases$forms[[1]], cases)
+  subjects <- find_subjects(focus, design$blueprint, cases$identifiers)
+  solved <- fit_design(model, design)
+  fields <- fit_fields(model, cases, design, solved)
+  inference <- new_inference(design, solved, fields$fitted, se)
+  kept <- inference$kept
+
+  assessed <- assess(inference, inference$directions, level)
+  names <- names(solved$coefficients)
+  covariance <- matrix(
+    NA_real_,
+    length(kept),
+    length(kept),
+    dimnames = list(names, names)
+  )
+  covariance[kept, kept] <- assessed$covariance
+  df <- replace(rep(NA_real_, length(kept)), kept, assessed$df)
+  table <- coefficient_table(
+    solved$coefficients,
+    sqrt(diag(covariance)),
+    df,
+    level
+  )
+
+  sets <- c(
+    as.list(seq_along(design$blueprint$terms)),
+    lapply(subjects, `[[`, "terms")
+  )
+  tests <- test_terms(sets, table, inference, design)
+  n_terms <- length(design$blueprint$terms)
+  inflation <- variance_inflation(solved$factor, design$blueprint)
+  subjects <- lapply(seq_along(subjects), function(i) {
+    c(
+      subjects[[i]],
+      list(
+        test = tests[n_terms + i, ],
+        span = value_span(subjects[[i]], design)
+      )
+    )
+  })
+
+  fields$cautions <- c(
+    fields$cautions,
+    diagnose(inference, design, fields$fitted, table, subjects, inflation)
+  )
+  c(
+    fields,
+    list(
+      table = table,
+      covariance = covariance,
+      se = se,
+      subjects = subjects,
+      terms = cbind(
+        term = as.character(names(design$blueprint$terms)),
+        tests[seq_len(n_terms), ],
+        vif = vapply(seq_len(n_terms), inflation, 0)
+      ),
+      leverage = inference$leverage,
+      sigma = inference$sigma,
+      df_residual = inference$df
+    )
+  )
+}
+
+# For each coefficient, the number of its term; 0 for the intercept.
+term_of_coefficients <- function(blueprint) {
+  c(if (blueprint$intercept) 0L, blueprint$assign)
+}
+
+# An F test for each set of terms. That of one coefficient is its t test.
+test_terms <- function(sets, table, inference, design) {
+  term <- term_of_coefficients(design$blueprint)[inference$kept]
+  columns <- lapply(sets, function(set) which(term %in% set))
+  single <- table[inference$kept, ][vapply(columns, `[`, 1L, 1), ]
+  tests <- data.frame(
+    statistic = single$statistic^2,
+    df = lengths(columns),
+    den.df = single$df,
+    p.value = single$p.value
+  )
+  several <- lengths(columns) > 1
+  if (any(several)) {
+    response <- native_design(design)[[2]]
+    if (design$blueprint$intercept) {
+      response <- response - mean(response)
+    }
+    effects <- drop(project_columns(
+      inference$basis,
+      list(inference$root * response)
+    ))
+    distinct <- unique(columns[several])
+    tests[several, ] <- joint_tests(inference, distinct, effects)[
+      match(columns[several], distinct),
+    ]
+  }
+  tests
+}
+
+check_units <- function(units, blueprint) {
+  if (is.null(units)) {
+    return(NULL)
+  }
+  units <- unlist(units)
+  if (!is.character(units) || anyNA(units) || !rlang::is_named(units)) {
+    refuse_argument(
+      units,
+      "units",
+      "text named by columns, as in `c(dose = \"mg\")`"
+    )
+  }
+  known <- c(
+    form_inputs(blueprint),
+    blueprint$response$label,
+    variable_labels(blueprint)
+  )
+  unknown <- setdiff(names(units), known)
+  if (length(unknown) > 0) {
+    refuse(
+      "argument",
+      "`units` names {join(ticked(unknown))}, which the model does not use.",
+      i = "It uses {join(ticked(form_inputs(blueprint)), most = 8)}."
+    )
+  }
+  units
+}

@@ -1,0 +1,238 @@
+# An explanation in words: associations, in units, naming what is held fixed.
+
+LOG_BASES <- c(log = exp(1), log2 = 2, log10 = 10)
+
+# list(base, of) if the variable is the logarithm of something, else NULL.
+as_logarithm <- function(variable) {
+  expr <- variable$expr
+  while (rlang::is_call(expr, c("I", "("), n = 1)) {
+    expr <- expr[[2]]
+  }
+  inner <- function(x) plain_name(list(expr = x, label = label_of(x)))
+  if (rlang::is_call(expr, names(LOG_BASES), n = 1)) {
+    list(base = LOG_BASES[[rlang::call_name(expr)]], of = inner(expr[[2]]))
+  } else if (rlang::is_call(expr, "log", n = 2) && is_number(expr[[3]])) {
+    list(base = expr[[3]], of = inner(expr[[2]]))
+  } else if (rlang::is_call(expr, "log1p", n = 1)) {
+    list(base = exp(1), of = paste("1 +", inner(expr[[2]])))
+  }
+}
+
+unit_of <- function(variable, x) {
+  unit <- x$units[names(x$units) %in% c(plain_name(variable), variable$label)]
+  if (length(unit) > 0 && unit[[1]] != plain_name(variable)) unit[[1]]
+}
+
+# "0.9 days lower stay (95% interval 0.3 to 1.5)", from a difference on the
+# model's scale: c(estimate, low, high).
+state_difference <- function(values, x) {
+  response <- x$blueprint$response
+  logarithm <- as_logarithm(response)
+  suffix <- ""
+  if (!is.null(logarithm)) {
+    values <- 100 * expm1(values * log(logarithm$base))
+    suffix <- "%"
+  }
+  half <- abs(values[[3]] - values[[2]]) / 2
+  decimals <- if (isTRUE(half > abs(values[[1]]) / 100)) {
+    decimals_for(half, 2)
+  } else {
+    decimals_for(values[[1]])
+  }
+  size <- paste0(format_number(abs(values), decimals), suffix)
+  side <- ifelse(values < 0, "lower", "higher")
+  unit <- if (is.null(logarithm)) unit_of(response, x)
+  main <- paste(
+    c(size[[1]], unit, side[[1]], logarithm$of %||% plain_name(response)),
+    collapse = " "
+  )
+  if (anyNA(values)) {
+    return(main)
+  }
+  ends <- 1 +
+    order(if (side[[2]] == side[[3]]) abs(values[2:3]) else values[2:3])
+  if (side[[2]] == side[[3]]) {
+    return(sprintf(
+      "%s (%s %s to %s)",
+      main,
+      name_interval(x$level),
+      size[[ends[[1]]]],
+      size[[ends[[2]]]]
+    ))
+  }
+  sprintf(
+    "%s (%s %s lower to %s higher); these data cannot tell that from 0",
+    main,
+    name_interval(x$level),
+    size[[ends[[1]]]],
+    size[[ends[[2]]]]
+  )
+}
+
+# The change in a one-column variable that its sentence describes, and the
+# `size` of that change in its column.
+choose_change <- function(variable, span, slope, x) {
+  name <- plain_name(variable)
+  coding <- variable$coding
+  if (!is.null(coding)) {
+    name <- if (
+      rlang::is_call(variable$expr, c("factor", "as.factor", "relevel"))
+    ) {
+      variable$inputs[[1]]
+    } else {
+      name
+    }
+    return(list(
+      text = sprintf(
+        "%s = %s rather than %s",
+        name,
+        coding$levels[[2]],
+        coding$levels[[1]]
+      ),
+      size = diff(coding_matrix(coding, FALSE)[, 1])
+    ))
+  }
+  logarithm <- as_logarithm(variable)
+  if (!is.null(logarithm)) {
+    return(list(
+      text = paste("10% higher", logarithm$of),
+      size = log(1.1, logarithm$base)
+    ))
+  }
+  if (isTRUE(span$binary)) {
+    ends <- format_value(span$ends)
+    return(list(
+      text = sprintf("%s = %s rather than %s", name, ends[[2]], ends[[1]]),
+      size = diff(span$ends)
+    ))
+  }
+  size <- choose_step(span, slope)
+  unit <- unit_of(variable, x) %||%
+    time_unit(x$blueprint$prototypes[[name]], size)
+  text <- if (is.null(unit)) {
+    paste(
+      if (size == 1) "one" else format_value(size, ","),
+      "more",
+      agree(size, "unit"),
+      "of",
+      name
+    )
+  } else {
+    paste(format_value(size, ","), unit, "more", name)
+  }
+  list(text = text, size = size)
+}
+
+# One unit, unless that is more than the data span or too small to read.
+choose_step <- function(span, slope) {
+  if (is.null(span)) {
+    return(1)
+  }
+  unreadable <- abs(slope) < 0.001 && span$sd >= 10
+  if (diff(span$ends) < 1 || unreadable) 10^floor(log10(span$sd)) else 1
+}
+
+time_unit <- function(prototype, size) {
+  unit <- if (inherits(prototype, "Date")) {
+    "days"
+  } else if (inherits(prototype, "POSIXct")) {
+    "seconds"
+  } else if (inherits(prototype, "difftime")) {
+    units(prototype)
+  }
+  if (!is.null(unit)) agree(size, sub("s$", "", unit), unit)
+}
+
+# "Holding a and b fixed". A term with no coefficient is not held fixed.
+state_held <- function(subject, x) {
+  blueprint <- x$blueprint
+  estimated <- unique(term_of_coefficients(blueprint)[!is.na(x$coefficients)])
+  members <- unlist(blueprint$terms[setdiff(estimated, c(0, subject$terms))])
+  held <- inputs_of(blueprint$variables[sort(c(members, blueprint$offsets))])
+  held <- setdiff(held, subject$inputs)
+  if (length(held) == 0) {
+    return("With nothing else held fixed")
+  }
+  paste("Holding", join(held, rest = "other predictors"), "fixed")
+}
+
+state_subject <- function(subject, x) {
+  blueprint <- x$blueprint
+  rows <- x$table[term_of_coefficients(blueprint) %in% subject$terms, ]
+  if (all(is.na(rows$estimate))) {
+    return(paste0(
+      "These rows can't show the association with ",
+      subject$name,
+      "."
+    ))
+  }
+  at <- sole_variable(subject, blueprint)
+  variable <- if (!is.null(at)) blueprint$variables[[at]]
+  if (
+    nrow(rows) > 1 || is.null(variable) || length(variable$coding$levels) > 2
+  ) {
+    return(state_jointly(subject, variable, rows, x))
+  }
+  change <- choose_change(variable, subject$span, rows$estimate, x)
+  values <- change$size * c(rows$estimate, rows$conf.low, rows$conf.high)
+  paste0(
+    state_held(subject, x),
+    ", ",
+    change$text,
+    " is associated with ",
+    state_difference(values, x),
+    "."
+  )
+}
+
+# For a subject that no single coefficient describes.
+state_jointly <- function(subject, variable, rows, x) {
+  labels <- names(x$blueprint$terms)[subject$terms]
+  response <- x$blueprint$response
+  outcome <- as_logarithm(response)$of %||% plain_name(response)
+  interaction <- length(labels) == 1 && is.null(variable)
+  topic <- if (interaction) paste("the interaction", labels) else subject$name
+  reading <- if (length(labels) > 1) {
+    paste0(
+      "It enters through ",
+      join(labels, most = 4),
+      ", so don't read one coefficient alone."
+    )
+  } else if (
+    identical(variable$coding$contrast, "contr.treatment") &&
+      nrow(rows) < length(variable$coding$levels)
+  ) {
+    paste0(
+      "Its coefficients compare each level with ",
+      variable$coding$levels[[1]],
+      "."
+    )
+  } else if (!is.null(variable) && is.null(variable$coding)) {
+    "Its coefficients describe a curve together, not one by one."
+  }
+  p <- subject$test$p.value
+  finding <- if (is.null(p) || is.na(p)) {
+    paste("there is no joint test of", topic)
+  } else {
+    paste0(
+      if (p < 1 - x$level) {
+        paste(topic, "is associated with", outcome)
+      } else {
+        paste(
+          "these data cannot tell whether",
+          topic,
+          "is associated with",
+          outcome
+        )
+      },
+      " (",
+      if (nrow(rows) > 1) "joint test, ",
+      state_p(p),
+      ")"
+    )
+  }
+  paste(
+    c(paste0(state_held(subject, x), ", ", finding, "."), reading),
+    collapse = " "
+  )
+}

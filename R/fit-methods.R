@@ -1,0 +1,137 @@
+# The methods of a fit. An explanation is a fit too, and inherits most of them.
+
+check_trained <- function(x) {
+  if (is.null(x$rows)) {
+    refuse(
+      "model",
+      "A known model has no training rows.",
+      i = "Use `predict()` on new data, or `compare_predictions()` to score it."
+    )
+  }
+}
+
+line_up <- function(values, x) {
+  check_trained(x)
+  spread_rows(values, x$rows$used, x$rows$n_data)
+}
+
+#' @export
+coef.twofold_fit <- function(object, ...) object$coefficients
+
+#' @export
+fitted.twofold_fit <- function(object, ...) line_up(object$fitted, object)
+
+#' @export
+residuals.twofold_fit <- function(object, ...) {
+  check_no_dots(...)
+  line_up(object$observed - object$fitted, object)
+}
+
+#' @export
+nobs.twofold_fit <- function(object, ...) {
+  if (is.null(object$rows)) NA_integer_ else length(object$rows$used)
+}
+
+#' @export
+vcov.twofold_fit <- function(object, ...) {
+  refuse(
+    "model",
+    "A fit has no standard errors or intervals.",
+    i = "For a model that you chose in advance, use `explain_model()`."
+  )
+}
+
+#' @export
+confint.twofold_fit <- function(object, parm, level, ...) vcov(object)
+
+#' @export
+tidy.twofold_fit <- function(x, ...) {
+  new_table(term = names(x$coefficients), estimate = x$coefficients)
+}
+
+#' @export
+glance.twofold_fit <- function(x, ...) {
+  training <- training_scores(x$observed, x$fitted, x$weights)
+  new_table(
+    nobs = nobs(x),
+    train.rmse = training[["rmse"]],
+    train.r.squared = training[["r.squared"]]
+  )
+}
+
+#' @export
+augment.twofold_fit <- function(x, data = NULL, newdata = NULL, ...) {
+  if (!is.null(newdata)) {
+    newdata$.fitted <- predict(x, newdata, ...)
+    return(newdata)
+  }
+  check_no_dots(...)
+  check_trained(x)
+  n <- x$rows$n_data
+  data <- data %||%
+    structure(x$data, class = "data.frame", row.names = .set_row_names(n))
+  check_data(data)
+  if (nrow(data) != n) {
+    refuse(
+      "argument",
+      "`data` must be the {count_of(n, 'row')} that the model was given.",
+      i = "For other rows, use `newdata`."
+    )
+  }
+  data$.fitted <- fitted(x)
+  data$.resid <- residuals(x)
+  data
+}
+
+# "<title> of y: least squares, 32 rows", and why any rows were dropped.
+heading_block <- function(title, x) {
+  text_block(
+    paste0(
+      title,
+      " of ",
+      response_name(x$blueprint),
+      ": ",
+      if (!is.null(x$weights)) "weighted ",
+      describe_method(x$model),
+      if (!is.null(x$rows)) paste0(", ", count_of(nobs(x), "row"))
+    ),
+    if (!is.null(x$rows)) describe_dropped(x$rows)
+  )
+}
+
+# A column's name as typed, or the expression as written.
+plain_name <- function(variable) {
+  if (is.symbol(variable$expr)) as.character(variable$expr) else variable$label
+}
+
+response_name <- function(blueprint) plain_name(blueprint$response)
+
+#' @export
+report.twofold_fit <- function(x, full) {
+  estimates <- x$coefficients
+  shown <- rows_to_show(length(estimates), full)
+  new_report(
+    heading_block("Fit", x),
+    table_block(
+      list(
+        " " = names(estimates)[shown],
+        Coefficient = format_number(
+          estimates[shown],
+          decimals_for(estimates[shown], 4)
+        )
+      ),
+      note_hidden(length(estimates) - length(shown), "coefficient")
+    ),
+    caution_block(x$cautions),
+    text_block(
+      if (!is.null(x$rows)) {
+        paste0(
+          "Training RMSE ",
+          format_number(glance(x)$train.rmse),
+          ". For the error on new cases, use compare_predictions()."
+        )
+      }
+    ),
+    full = full
+  )
+}

@@ -1,0 +1,252 @@
+# Reads a formula against the names of a data frame.
+#
+# A variable is an expression such as `x` or `log(x)`, and a term is a product
+# of variables. The result, a form, has
+#   response, variables  records of label, expr and inputs (the columns read)
+#   terms      for each term, by label, the positions of its variables
+#   full       beside `terms`: would a factor there take a column per level?
+#   offsets    the positions of the offset variables
+#   swept      the columns that came in through `.`
+#   intercept, env
+
+# The formula with an environment of its own; see capture.R. Bare variables
+# must be columns, so only calls can refer to anything else.
+capture_formula <- function(formula) {
+  if (!rlang::is_formula(formula, lhs = TRUE)) {
+    refuse_argument(formula, "formula", "a formula such as `y ~ x + z`")
+  }
+  env <- environment(formula) %||% globalenv()
+  formula <- stats::as.formula(call("~", formula[[2]], formula[[3]]), env)
+  calls <- Filter(is.call, formula_variables(read_terms(formula)))
+  check_operators(formula[[3]], calls)
+  environment(formula) <- capture_environment(as.call(c(list, calls)), env)
+  formula
+}
+
+read_terms <- function(formula) {
+  terms <- attempt(stats::terms(formula, allowDotAsName = TRUE))
+  if (failed(terms)) {
+    refuse(
+      "formula",
+      "The formula can't be read.",
+      i = "Arithmetic goes inside `I()`, as in `y ~ I(x / 2)`.",
+      parent = terms
+    )
+  }
+  terms
+}
+
+formula_variables <- function(terms) as.list(attr(terms, "variables"))[-1]
+
+# Two things that R reads in silence as something else than was meant.
+check_operators <- function(rhs, calls) {
+  for (expr in Filter(
+    function(expr) rlang::is_call(expr, c("|", "||")),
+    calls
+  )) {
+    refuse(
+      "formula",
+      "{ticked(label_of(expr))} would be read as a logical \"or\".",
+      i = "Write groups as a factor term, and a logical \"or\" inside `I()`."
+    )
+  }
+  pending <- if ("^" %in% all.names(rhs)) list(rhs)
+  while (length(pending) > 0) {
+    expr <- pending[[1]]
+    pending <- pending[-1]
+    if (!rlang::is_call(expr, c("+", "-", "*", ":", "/", "(", "^"))) {
+      next
+    }
+    base <- expr[[2]]
+    single <- !identical(base, quote(.)) && !rlang::is_call(base, "(")
+    if (rlang::is_call(expr, "^") && single) {
+      label <- label_of(expr)
+      refuse(
+        "formula",
+        "In a formula, {ticked(label)} means only {ticked(label_of(base))}.",
+        i = "For a power, write `I({label})`."
+      )
+    }
+    pending <- c(pending, as.list(expr)[-1])
+  }
+}
+
+# `reserved` names the columns that `.` leaves out.
+read_formula <- function(formula, columns, reserved = character()) {
+  dot <- expand_dot(formula, columns, reserved)
+  terms <- read_terms(dot$formula)
+  exprs <- formula_variables(terms)
+  labels <- vapply(exprs, label_of, "")
+  check_columns_exist(
+    setdiff(symbol_names(exprs), names(dot$runs)),
+    columns
+  )
+
+  factors <- attr(terms, "factors")
+  n_terms <- length(attr(terms, "term.labels"))
+  members <- lapply(seq_len(n_terms), function(j) {
+    unname(which(factors[, j] > 0))
+  })
+  full <- lapply(seq_len(n_terms), function(j) factors[members[[j]], j] == 2)
+  describe <- function(i) new_variable(exprs[[i]], labels[[i]], columns)
+  used <- sort(union(unlist(members), attr(terms, "offset")))
+  form <- list(
+    response = describe(1),
+    variables = lapply(used, function(i) {
+      if (!labels[[i]] %in% names(dot$runs)) describe(i)
+    }),
+    terms = lapply(members, match, used),
+    full = lapply(full, unname),
+    offsets = match(attr(terms, "offset"), used),
+    swept = dot$swept,
+    intercept = attr(terms, "intercept") == 1,
+    env = capture_environment(
+      as.call(c(list, Filter(is.call, exprs))),
+      environment(formula),
+      columns
+    )
+  )
+  form <- expand_runs(form, dot$runs[labels[used]])
+  labels <- variable_labels(form)
+  names(form$terms) <- vapply(
+    form$terms,
+    function(term) paste(labels[term], collapse = ":"),
+    ""
+  )
+  check_response_is_apart(form)
+  form
+}
+
+symbol_names <- function(exprs) {
+  vapply(Filter(is.symbol, exprs), as.character, "", USE.NAMES = FALSE)
+}
+
+variable_labels <- function(form) vapply(form$variables, `[[`, "", "label")
+
+inputs_of <- function(variables) {
+  as.character(unique(unlist(lapply(variables, `[[`, "inputs"))))
+}
+
+form_inputs <- function(form) {
+  inputs_of(c(list(form$response), form$variables))
+}
+
+new_variable <- function(expr, label, columns) {
+  names <- free_names(expr)$variables
+  inputs <- names[names %in% columns]
+  if (length(inputs) == 0) {
+    refuse(
+      "column",
+      "{ticked(label)} uses no column of `data`.",
+      i = "Name columns without `$`. `data` has {join(ticked(columns), most = 8)}."
+    )
+  }
+  list(label = label, expr = expr, inputs = inputs)
+}
+
+# terms() takes time and memory quadratic in the number of variables. So where
+# `.` is only added, each run of columns that the formula does not otherwise
+# name goes through it as one placeholder.
+expand_dot <- function(formula, columns, reserved) {
+  named <- all.vars(formula[[3]])
+  if (!"." %in% named) {
+    return(list(formula = formula, runs = list(), swept = character()))
+  }
+  swept <- setdiff(columns, c(all.vars(formula[[2]]), reserved))
+  if (anyNA(swept) || !all(nzchar(swept))) {
+    refuse(
+      "column",
+      "`.` would take in a column of `data` that has no name.",
+      i = "Name it or remove it: such a column often holds row numbers."
+    )
+  }
+  terms <- read_terms(formula)
+  factors <- attr(terms, "factors")
+  dotted <- if ("." %in% rownames(factors)) factors[".", ] > 0
+  only_added <- all(attr(terms, "order")[dotted] == 1) &&
+    !"^" %in% all.names(formula[[3]])
+  alone <- !only_added | swept %in% named
+  runs <- unname(split(swept, cumsum(alone | c(TRUE, alone)[seq_along(alone)])))
+  several <- lengths(runs) > 1
+  stand_ins <- vapply(runs, `[[`, "", 1)
+  stand_ins[several] <- sprintf(".twofold_run_%d", which(several))
+  total <- Reduce(function(a, b) call("+", a, b), lapply(stand_ins, as.name))
+  total <- total %||% as.numeric(attr(terms, "intercept"))
+  formula[[3]] <- do.call(
+    substitute,
+    list(formula[[3]], list(. = call("(", total)))
+  )
+  list(
+    formula = formula,
+    swept = setdiff(swept, named),
+    runs = stats::setNames(runs[several], stand_ins[several])
+  )
+}
+
+# `runs` has, for each variable, the columns that it stands for, or NULL.
+expand_runs <- function(form, runs) {
+  if (all(lengths(runs) == 0)) {
+    return(form)
+  }
+  sizes <- pmax(lengths(runs, use.names = FALSE), 1L)
+  first <- cumsum(sizes) - sizes + 1L
+  flatten <- function(x) unlist(unname(x), recursive = FALSE)
+  form$variables <- flatten(Map(
+    function(variable, run) {
+      if (is.null(run)) list(variable) else column_variables(run)
+    },
+    form$variables,
+    runs
+  ))
+  copies <- vapply(form$terms, function(term) sizes[[term[[1]]]], 1L)
+  form$terms <- flatten(Map(
+    function(term, n) {
+      if (n == 1) list(first[term]) else as.list(first[term] + seq_len(n) - 1L)
+    },
+    form$terms,
+    copies
+  ))
+  form$full <- rep(form$full, copies)
+  form$offsets <- first[form$offsets]
+  form
+}
+
+column_variables <- function(columns) {
+  exprs <- lapply(columns, as.name)
+  labels <- columns
+  odd <- make.names(columns) != columns
+  labels[odd] <- vapply(exprs[odd], label_of, "")
+  .mapply(list, list(label = labels, expr = exprs, inputs = columns), NULL)
+}
+
+check_columns_exist <- function(wanted, columns, arg = "data") {
+  absent <- setdiff(wanted, columns)
+  if (length(absent) == 0) {
+    return()
+  }
+  distance <- utils::adist(absent[[1]], columns, ignore.case = TRUE)
+  near <- columns[distance <= nchar(absent[[1]]) / 3]
+  hint <- if (length(near) > 0) {
+    "Did you mean {join(ticked(near), 'or')}?"
+  } else if (length(columns) == 1 && grepl("[;,\t]|[.].*[.]", columns)) {
+    "Its one column is {ticked(columns)}: was it read with the wrong separator?"
+  } else if (length(columns) > 0) {
+    "It has {join(ticked(columns), most = 8)}."
+  }
+  refuse(
+    "column",
+    "`{arg}` has no column {join(ticked(absent), 'or')}.",
+    i = hint
+  )
+}
+
+check_response_is_apart <- function(form) {
+  outcome <- form$response$inputs
+  if (all(outcome %in% inputs_of(form$variables))) {
+    refuse(
+      "formula",
+      "{join(ticked(outcome))} can't be on both sides of the formula.",
+      i = "Remove it from the right-hand side."
+    )
+  }
+}

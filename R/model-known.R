@@ -1,0 +1,225 @@
+#' An equation with known coefficients
+#'
+#' A model from a paper, a tariff or an exam. It needs no training data:
+#' [predict()] and [explain_model()] take it as it is, and
+#' [compare_predictions()] scores it beside models that are fitted.
+#'
+#' @param formula A formula that names every term. A term can't learn from
+#'   data: write `I(x^2)` for `poly(x, 2)`, and `I((x - 40) / 12)` for
+#'   `scale(x)`.
+#' @param coefficients The coefficients, intercept first and then in the order
+#'   of [lm()]: main terms before interactions. Named ones may come in any
+#'   order.
+#' @param se Their standard errors in the same form, with `NA` for any that is
+#'   not known; or `NULL`. The intercept's may be left out.
+#' @param levels For each categorical column, its levels with the reference
+#'   first, as a named list.
+#'
+#' @return A model. [coef()] gives its coefficients.
+#' @family models
+#' @export
+#' @examples
+#' bill <- model_known(cost ~ area + temperature, c(210, 0.045, -2.4))
+#' predict(bill, data.frame(area = c(1500, 1600), temperature = 10))
+#'
+#' stay <- model_known(
+#'   days ~ dose + ward,
+#'   coefficients = c(9, -0.3, 1.2), se = c(0.8, 0.1, 0.7),
+#'   levels = list(ward = c("medical", "surgical"))
+#' )
+#' explain_model(stay, units = c(days = "days", dose = "mg"))
+model_known <- function(formula, coefficients, se = NULL, levels = NULL) {
+  model <- new_model("known", formula)
+  blueprint <- known_blueprint(model$formula, levels)
+  names <- coefficient_names(blueprint)
+  if (missing(coefficients)) {
+    coefficients <- NULL
+  }
+  model$coefficients <- match_known(coefficients, names, "coefficients")
+  if (!all(is.finite(model$coefficients))) {
+    refuse("argument", "Every one of `coefficients` must be a finite number.")
+  }
+  model$se <- known_se(se, names, blueprint$intercept, names(coefficients))
+  model$blueprint <- blueprint
+  model$solution <- unname(c(if (!blueprint$intercept) 0, model$coefficients))
+  environment(model$formula) <- blueprint$env
+  model
+}
+
+# Learnt from made-up rows, which fix the types and the number of columns.
+known_blueprint <- function(formula, levels) {
+  if ("." %in% all.vars(formula)) {
+    refuse(
+      "formula",
+      "A known model has no data for `.` to stand for.",
+      i = "Name its terms."
+    )
+  }
+  columns <- known_columns(formula)
+  check_known_levels(levels, columns)
+  blueprint <- read_formula(formula, columns)
+  rows <- seq_len(12)
+  frame <- lapply(rlang::set_names(columns), function(name) {
+    own <- as.character(levels[[name]])
+    if (length(own) > 0) {
+      factor(rep_len(own, 12), own)
+    } else {
+      rows + match(name, columns) / 7
+    }
+  })
+  values <- evaluate_variables(blueprint$variables, frame, blueprint$env, rows)
+  blueprint$variables <- Map(
+    function(variable, value) {
+      inputs <- frame[variable$inputs]
+      variable$replayable <- replays(
+        variable$expr,
+        value,
+        inputs,
+        blueprint$env
+      )
+      variable$coding <- known_coding(variable, value, levels)
+      variable
+    },
+    blueprint$variables,
+    values
+  )
+  check_replayable(blueprint$variables)
+  if (!blueprint$intercept) {
+    blueprint <- absorb_intercept(blueprint)
+  }
+  blueprint$prototypes <- column_prototypes(frame)
+  bare <- Filter(
+    function(variable) is.symbol(variable$expr),
+    blueprint$variables
+  )
+  blueprint$untyped <- setdiff(columns, c(inputs_of(bare), names(levels)))
+  set_columns(
+    list(blueprint = blueprint),
+    values,
+    encode_terms(blueprint, values)
+  )$blueprint
+}
+
+# With no data to consult, a variable's names are columns, except for single
+# numbers in the workspace that stand beside one, as `k` does in `I(x / k)`.
+known_columns <- function(formula) {
+  exprs <- formula_variables(read_terms(formula))
+  unique(unlist(lapply(exprs, function(expr) {
+    names <- free_names(expr)$variables
+    constant <- vapply(
+      names,
+      function(name) {
+        is_number(get0(name, environment(formula)))
+      },
+      NA
+    )
+    if (all(constant)) utils::head(names, 1) else names[!constant]
+  })))
+}
+
+check_known_levels <- function(levels, columns) {
+  valid <- function(x) {
+    is.atomic(x) && length(x) > 1 && !anyDuplicated(x) && !anyNA(x)
+  }
+  if (is.null(levels)) {
+    return()
+  }
+  if (
+    !is.list(levels) ||
+      !all(rlang::names2(levels) %in% columns) ||
+      !all(vapply(levels, valid, NA))
+  ) {
+    refuse(
+      "argument",
+      "`levels` must be a list, named by columns of the formula, that gives two
+       or more distinct levels for each."
+    )
+  }
+}
+
+# There are no training rows, so no level is unused and none has a share.
+known_coding <- function(variable, value, levels) {
+  if (is.double(value)) {
+    return(NULL)
+  }
+  declared <- is.logical(value) ||
+    all(variable$inputs %in% names(levels)) ||
+    rlang::is_call(variable$expr, "cut") ||
+    "levels" %in% names(variable$expr)
+  if (!declared) {
+    refuse(
+      "argument",
+      "The categories of {ticked(variable$label)} are not known.",
+      i = "Give them in `levels`, with the reference first."
+    )
+  }
+  own <- levels(as_categories(value))
+  list(
+    levels = own,
+    share = rep(NA_real_, length(own)),
+    contrast = "contr.treatment"
+  )
+}
+
+match_known <- function(values, names, arg) {
+  if (
+    !(is.numeric(values) || all(is.na(values))) ||
+      length(values) != length(names)
+  ) {
+    refuse(
+      "argument",
+      "`{arg}` must be {count_of(length(names), 'number')}, not
+       {describe_value(values)}.",
+      i = "One each for {join(ticked(names), most = 12)}.",
+      i = if (length(values) > length(names)) "Declare categories in `levels`."
+    )
+  }
+  given <- rlang::names2(values)
+  given[
+    tolower(given) %in% c("intercept", "constant") & !given %in% names
+  ] <- "(Intercept)"
+  at <- match(given, names)
+  at[is.na(at)] <- match(ticked(given[is.na(at)]), names)
+  at[given == ""] <- which(given == "")
+  if (anyNA(at) || anyDuplicated(at)) {
+    refuse(
+      "argument",
+      "The names of `{arg}` don't match the formula.",
+      i = "It has {join(ticked(names), most = 12)}."
+    )
+  }
+  stats::setNames(as.double(values)[order(at)], names)
+}
+
+# Unnamed standard errors pair up with the coefficients as those were given.
+known_se <- function(se, names, intercept, order) {
+  se <- se %||% rep(NA_real_, length(names))
+  if (intercept && length(se) == length(names) - 1) {
+    first <- which(!order %in% c(names[-1], gsub("`", "", names[-1])))
+    se <- append(se, NA, after = c(first, 1)[[1]] - 1)
+    if (!is.null(names(se))) names(se)[c(first, 1)[[1]]] <- "(Intercept)"
+  }
+  if (is.null(names(se)) && length(se) == length(order)) {
+    names(se) <- order
+  }
+  se <- match_known(se, names, "se")
+  if (any(se <= 0 | is.infinite(se), na.rm = TRUE)) {
+    refuse("argument", "Every one of `se` must be a positive number or NA.")
+  }
+  se
+}
+
+#' @export
+describe_method.twofold_known <- function(model) "known coefficients"
+
+#' @export
+coef.twofold_known <- function(object, ...) object$coefficients
+
+#' @export
+format.twofold_known <- function(x, ...) format(fit(x))
+
+#' @rdname predict.twofold_fit
+#' @export
+predict.twofold_known <- function(object, newdata = NULL, ...) {
+  predict(fit(object), newdata, ...)
+}

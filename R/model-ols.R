@@ -1,0 +1,158 @@
+#' Least squares
+#'
+#' Describes a linear model to be fitted by least squares. Wherever twofold
+#' takes a model, a bare formula or an [lm()] fit means `model_ols()`.
+#'
+#' @param formula A formula (see [twofold-data]), or a fit of class exactly
+#'   `lm`. An `lm` fit brings its formula, offset, weights and subset, and is
+#'   fitted again to the `data` you give. One that [step()] or
+#'   `MASS::stepAIC()` chose is refused, because its search would be ignored.
+#'
+#' @section Accuracy:
+#' A well-conditioned problem is solved from centred cross-products. One with a
+#' variance inflation factor above 100,000 takes a Householder factorisation of
+#' the rows. [fit()] and [explain_model()] then refine either solution with
+#' residuals in doubled precision.
+#'
+#' A column is *aliased*, and its coefficient `NA`, if the columns before it
+#' reproduce it to within 1e-9 of its centred length, or to within the rounding
+#' of its own values.
+#'
+#' @return A model, to pass to [fit()], [explain_model()] or
+#'   [compare_predictions()].
+#' @family models
+#' @export
+#' @examples
+#' model <- model_ols(mpg ~ wt + hp)
+#' fit(model, mtcars)
+model_ols <- function(formula) {
+  if (inherits(formula, "lm")) {
+    return(model_from_lm(formula))
+  }
+  new_model("ols", formula)
+}
+
+#' @export
+describe_method.twofold_ols <- function(model) "least squares"
+
+MOST_COLUMNS <- 5000
+
+#' @export
+check_size.twofold_ols <- function(model, widths, blueprint, n_train) {
+  size <- sum(widths) + blueprint$intercept
+  widest <- which.max(widths)
+  culprit <- if (isTRUE(widths[widest] > max(1, size / 2))) {
+    "{ticked(names(blueprint$terms)[widest])} alone has
+     {format_count(widths[widest])}."
+  }
+  if (size == 0) {
+    refuse("formula", "The formula has no intercept and no terms to fit.")
+  }
+  if (sum(widths) > MOST_COLUMNS) {
+    refuse(
+      "limit",
+      "The model has {count_of(sum(widths), 'column')}; least squares takes at
+       most {format_count(MOST_COLUMNS)}.",
+      i = culprit
+    )
+  }
+  if (size > n_train) {
+    refuse(
+      "rows",
+      "The model has {count_of(size, 'coefficient')} but only
+       {count_of(n_train, 'row')} to fit them on.",
+      i = culprit,
+      i = "Least squares needs at least as many rows: use fewer terms."
+    )
+  }
+}
+
+#' @export
+fit_design.twofold_ols <- function(model, design) {
+  factor <- native_least_squares(design)
+  factor$kept <- diag(factor$r) != 0
+  blueprint <- design$blueprint
+  coefficients <- replace(factor$coefficients, !factor$kept, NA)
+  list(
+    solution = factor$coefficients,
+    coefficients = stats::setNames(
+      drop_unused_intercept(coefficients, blueprint),
+      coefficient_names(blueprint)
+    ),
+    aliases = find_aliases(factor),
+    factor = factor
+  )
+}
+
+# For each aliased column, the combination of [1 X] that is zero in training:
+# -1 for itself, and its coefficients on the columns that reproduce it.
+find_aliases <- function(factor) {
+  aliased <- setdiff(which(!factor$kept), 1)
+  relations <- factor$inverse %*% factor$r[, aliased, drop = FALSE]
+  lengths <- sqrt(colSums(factor$r^2))
+  rounding <- 1e-7 *
+    lengths[aliased] +
+    1e-13 * lengths[[1]] * abs(factor$centre[aliased - 1])
+  relations[abs(relations) * lengths <= rounding[col(relations)]] <- 0
+  relations[cbind(aliased, seq_along(aliased))] <- -1
+  list(columns = aliased - 1L, relations = uncentre(relations, factor))
+}
+
+# From coefficients of [1, X - centre], in columns, to those of [1 X].
+uncentre <- function(m, factor) {
+  centre <- factor$centre[-length(factor$centre)]
+  m[1, ] <- m[1, ] - drop(centre %*% m[-1, , drop = FALSE])
+  m
+}
+
+# The orthonormal basis of the weighted design: list(leverage, columns).
+ols_basis <- function(design, factor, keep = TRUE) {
+  inverse <- factor$inverse[, factor$kept, drop = FALSE]
+  native_basis(design, factor$centre, inverse, keep)
+}
+
+caution_aliases <- function(aliases, blueprint) {
+  names <- blueprint$names[aliases$columns]
+  if (length(names) == 0) {
+    return(NULL)
+  }
+  sources <- blueprint$names[rowSums(aliases$relations != 0)[-1] > 0]
+  sources <- setdiff(sources, names)
+  n <- length(names)
+  paste0(
+    join(names),
+    agree(n, " has", " have"),
+    " no coefficient: in these rows ",
+    agree(n, "it is ", "each is "),
+    if (length(sources) == 0) {
+      "constant."
+    } else {
+      paste0(
+        "determined by other columns (",
+        join(sources),
+        "), whose ",
+        "coefficients stand for ",
+        agree(n, "it", "them"),
+        " too."
+      )
+    }
+  )
+}
+
+# The rows of a new design that break a relation which held in training. Their
+# predictions depend on which of the related columns happened to be dropped.
+rows_off_aliases <- function(aliases, design) {
+  off <- logical(design$n)
+  for (k in seq_along(aliases$columns)) {
+    relation <- aliases$relations[, k]
+    involved <- which(relation[-1] != 0)
+    parts <- c(
+      relation[[1]],
+      Map(`*`, design$columns[involved], relation[involved + 1])
+    )
+    size <- Reduce(`+`, lapply(parts, abs))
+    slack <- 1e-6 * size + 1e-9 * max(abs(relation))
+    off <- off | abs(Reduce(`+`, parts)) > slack
+  }
+  design$rows[off]
+}

@@ -1,0 +1,83 @@
+# The calls into C. Their contracts are in the headers under src/.
+
+session <- new.env(parent = emptyenv())
+
+.onLoad <- function(libname, pkgname) {
+  # nolint: object_name_linter.
+  session$pid <- Sys.getpid()
+}
+
+# OpenMP hangs in a forked child of a process that has used it, so a fork gets
+# one thread.
+runtime <- function() {
+  threads <- getOption("twofold.threads", 2L)
+  threads <- check_count(threads, arg = "options(twofold.threads)")
+  kernel <- check_choice(
+    getOption("twofold.kernel", "auto"),
+    c("auto", "portable"),
+    arg = "options(twofold.kernel)"
+  )
+  forked <- Sys.getpid() != session$pid
+  c(if (forked) 1L else min(threads, 256L), kernel == "portable")
+}
+
+kernel_name <- function() .Call(C_kernel_name, runtime())
+
+magnitudes <- function(columns) .Call(C_magnitudes, columns, runtime())
+
+native_design <- function(design) {
+  response <- design$response
+  if (!is.null(design$offset)) {
+    response <- response - design$offset
+  }
+  list(design$columns, response, design$weights, design$blueprint$intercept)
+}
+
+# `solution` has the intercept first, and 0 for what the model leaves out.
+linear_predictor <- function(design, solution) {
+  add_offset(
+    .Call(C_predict, design$columns, design$n, solution, runtime()),
+    design
+  )
+}
+
+add_offset <- function(x, design) {
+  if (is.null(design$offset)) x else x + design$offset
+}
+
+native_least_squares <- function(design) {
+  .Call(C_least_squares, native_design(design), runtime())
+}
+
+native_cross_validate <- function(solver, design, fold, n_folds) {
+  .Call(
+    C_cross_validate,
+    solver,
+    native_design(design),
+    fold,
+    n_folds,
+    runtime()
+  )
+}
+
+native_basis <- function(design, centre, inverse, keep) {
+  .Call(C_basis, native_design(design), centre, inverse, keep, runtime())
+}
+
+combine_columns <- function(basis, m) .Call(C_combine, basis, m, runtime())
+
+project_columns <- function(basis, others) {
+  .Call(C_project, basis, others, runtime())
+}
+
+native_sandwich <- function(basis, directions, spread) {
+  .Call(C_sandwich, basis, directions, spread, runtime())
+}
+
+fourth_moments <- function(basis, directions, sizes, inflation) {
+  .Call(C_fourth_moments, basis, directions, sizes, inflation, runtime())
+}
+
+hat_forms <- function(basis, loadings) {
+  .Call(C_hat_forms, basis, loadings, runtime())
+}

@@ -1,0 +1,126 @@
+# What every result has in common: a format version, and a report.
+#
+# A result's report() method says what to show, as a list of blocks. Only this
+# file knows how blocks look.
+
+new_result <- function(fields, class) {
+  structure(
+    c(fields, list(format_version = 1L)),
+    class = c(class, "twofold_result")
+  )
+}
+
+# `full` lifts the limits that keep a print to one screen.
+report <- function(x, full) UseMethod("report")
+
+new_report <- function(..., full) {
+  blocks <- Filter(function(block) length(block$content) > 0, list(...))
+  structure(list(blocks = blocks, full = full), class = "twofold_report")
+}
+
+# Each element starts a new line.
+text_block <- function(...) list(kind = "text", content = c(...))
+
+caution_block <- function(...) list(kind = "caution", content = c(...))
+
+# `columns` is a named list of character vectors; the first holds row labels.
+# `note` goes beneath.
+table_block <- function(columns, note = NULL) {
+  list(kind = "table", content = Filter(Negate(is.null), columns), note = note)
+}
+
+SCREEN_ROWS <- 10L
+
+# Which of n table rows to show, in order; those in `first` have priority.
+rows_to_show <- function(n, full, first = integer()) {
+  if (full || n <= SCREEN_ROWS + 1) {
+    return(seq_len(n))
+  }
+  sort(union(first, seq_len(n))[seq_len(SCREEN_ROWS)])
+}
+
+note_hidden <- function(n, noun) {
+  if (n > 0) paste0("(", count_of(n, paste("more", noun)), " in summary())")
+}
+
+# Unlike strwrap(), this keeps the spaces in users' text, and keeps "p = 0.03"
+# on one line.
+wrap <- function(text, width, first = "", rest = first) {
+  unlist(lapply(text, function(paragraph) {
+    words <- strsplit(paragraph, "(?<![<=]) (?![<=] )", perl = TRUE)[[1]]
+    lines <- paste0(first, words[1])
+    for (word in words[-1]) {
+      longer <- paste(lines[[length(lines)]], word)
+      if (text_width(longer) <= width) {
+        lines[[length(lines)]] <- longer
+      } else {
+        lines <- c(lines, paste0(rest, word))
+      }
+    }
+    lines
+  }))
+}
+
+# Cuts the middle, because long labels tend to differ at their ends.
+shorten <- function(labels, width) {
+  long <- text_width(labels) > width
+  end <- (width - 2) %/% 2
+  labels[long] <- paste0(
+    strtrim(labels[long], width - 2 - end),
+    "..",
+    substring(labels[long], nchar(labels[long]) - end + 1)
+  )
+  labels
+}
+
+format_table <- function(block, width, full) {
+  cells <- Map(c, names(block$content), block$content)
+  numbers <- do.call(paste, c(unname(lapply(cells[-1], pad)), sep = "  "))
+  labels <- gsub("[[:cntrl:]]", " ", cells[[1]])
+  if (!full) {
+    labels <- shorten(labels, max(12, width - 4 - text_width(numbers[[1]])))
+  }
+  lines <- paste0("  ", pad(labels, left = TRUE), "  ", numbers)
+  c(trimws(lines, "right"), wrap(block$note, width, "  "))
+}
+
+#' @export
+format.twofold_report <- function(x, ...) {
+  width <- min(getOption("width"), 80)
+  lines <- lapply(x$blocks, function(block) {
+    c(
+      "",
+      switch(
+        block$kind,
+        text = wrap(block$content, width),
+        caution = wrap(block$content, width, "! ", "  "),
+        table = format_table(block, width, x$full)
+      )
+    )
+  })
+  unlist(lines, use.names = FALSE)[-1]
+}
+
+#' @export
+print.twofold_report <- function(x, ...) {
+  writeLines(format(x))
+  invisible(x)
+}
+
+#' @export
+format.twofold_result <- function(x, ...) format(report(x, full = FALSE))
+
+#' @export
+print.twofold_result <- print.twofold_report
+
+#' @export
+summary.twofold_result <- function(object, ...) report(object, full = TRUE)
+
+#' @export
+as.data.frame.twofold_result <- function(x, ...) tidy(x)
+
+# A data frame of the given columns, less those that are NULL.
+new_table <- function(...) {
+  columns <- lapply(Filter(Negate(is.null), list(...)), unname)
+  list2DF(lapply(columns, rep_len, max(lengths(columns))))
+}

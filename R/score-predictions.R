@@ -1,0 +1,134 @@
+#' Score predictions made elsewhere
+#'
+#' Gives the table and verdict of [compare_predictions()] for predictions that
+#' you already have. They show predictive accuracy only if these rows played no
+#' part in making or choosing the models.
+#'
+#' The rows are treated as one independent test set. Predictions pooled from
+#' cross-validation are not that, and their intervals would be too narrow: use
+#' [compare_predictions()] for those. A row that lacks any value is dropped for
+#' all models.
+#'
+#' @param observed The outcomes.
+#' @param predicted A vector of predictions for the same rows, or a named list,
+#'   data frame or matrix with one for each model.
+#' @inheritParams compare_predictions
+#' @param weights Optional weights, one for each row.
+#' @param baseline The constant prediction that `r.squared` is relative to,
+#'   ideally the mean of the training outcomes. `NULL` takes the mean of
+#'   `observed`, which flatters the baseline slightly.
+#'
+#' @return A `twofold_comparison`, as from [compare_predictions()], less the
+#'   training columns.
+#' @export
+#' @examples
+#' train <- mtcars[1:20, ]
+#' test <- mtcars[21:32, ]
+#' score_predictions(
+#'   test$mpg,
+#'   list(
+#'     weight = predict(lm(mpg ~ wt, train), test),
+#'     power = predict(lm(mpg ~ hp, train), test)
+#'   ),
+#'   baseline = mean(train$mpg)
+#' )
+score_predictions <- function(
+  observed,
+  predicted,
+  metric = "rmse",
+  reference = NULL,
+  interval = "auto",
+  weights = NULL,
+  baseline = NULL,
+  level = 0.95
+) {
+  columns <- prediction_columns(predicted)
+  scoring <- check_scoring(metric, reference, interval, level, names(columns))
+  if (!is.null(baseline) && !(is_number(baseline) && is.finite(baseline))) {
+    refuse_argument(baseline, "baseline", "one number")
+  }
+  n <- NROW(observed)
+  columns <- c(list(observed = observed), columns)
+  roles <- Map(scored_column, columns, names(columns), n)
+  names(roles) <- NULL
+  if (!is.null(weights)) {
+    roles$weights <- scored_column(weights, "weights", n)
+    check_weights(roles$weights)
+  }
+  rows <- select_rows(list(), list(), n, roles)
+  if (length(rows$used) == 0) {
+    refuse(
+      "rows",
+      "There is no complete row to score.",
+      i = if (n > 0) "{describe_dropped(rows)}"
+    )
+  }
+  values <- take_rows(lapply(roles, `[[`, "values"), rows$used)
+  weights <- values[["weights"]]
+  values <- stats::setNames(values[seq_along(columns)], names(columns))
+  variables <- lapply(names(values), function(name) {
+    list(label = name, inputs = name)
+  })
+  check_values(values, variables, values, rows$used)
+
+  observed <- values[[1]]
+  values[[BASELINE]] <- baseline %||% weighted_mean(observed, weights)
+  predictions <- lapply(values[-1], matrix, length(observed))
+  scores <- score_models(
+    observed,
+    predictions,
+    list(weights = weights, k = 1),
+    scoring
+  )
+  new_result(
+    c(
+      scores,
+      list(
+        rows = rows,
+        scored = rows$used,
+        observed = observed,
+        predictions = predictions,
+        weighted = !is.null(weights),
+        folds = matrix(1L, length(observed))
+      )
+    ),
+    "twofold_comparison"
+  )
+}
+
+prediction_columns <- function(predicted) {
+  if (is.matrix(predicted)) {
+    predicted <- as.data.frame(predicted, optional = TRUE)
+  }
+  if (!is.list(predicted)) {
+    predicted <- list(predicted = predicted)
+  }
+  if (length(predicted) == 0) {
+    refuse(
+      "argument",
+      "`predicted` must hold at least one model's predictions."
+    )
+  }
+  names <- rlang::names2(predicted)
+  names[names == ""] <- paste("model", which(names == ""))
+  stats::setNames(as.list(predicted), check_model_names(names))
+}
+
+scored_column <- function(values, label, n) {
+  values <- clean_column(values, label)
+  check_text(values, label)
+  if (!(is.numeric(values) || is.logical(values)) || is.matrix(values)) {
+    refuse(
+      "argument",
+      "{ticked(label)} must hold numbers, not {column_kind(values)}."
+    )
+  }
+  if (length(values) != n) {
+    refuse(
+      "argument",
+      "{ticked(label)} has {count_of(length(values), 'value')}, but `observed`
+       has {format_count(n)}."
+    )
+  }
+  list(values = as.double(values), label = label)
+}

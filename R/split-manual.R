@@ -1,0 +1,116 @@
+# Folds made elsewhere: labels, or an rset from rsample.
+
+#' @rdname splits
+#' @export
+split_manual <- function(folds) {
+  if (inherits(folds, "rset")) {
+    return(split_from_rset(folds))
+  }
+  runs <- if (is.data.frame(folds)) {
+    as.list(folds)
+  } else if (is.atomic(folds) && length(folds) > 1) {
+    lapply(seq_len(NCOL(folds)), function(j) {
+      if (is.matrix(folds)) folds[, j] else folds
+    })
+  } else {
+    refuse_argument(
+      folds,
+      "folds",
+      "a label for each row, a matrix of them or an rset"
+    )
+  }
+  labels <- lapply(runs, function(run) number_folds(clean_column(run, "folds")))
+  new_split("manual", labels = unname(do.call(cbind, labels)))
+}
+
+number_folds <- function(labels) match(labels, sort(unique(labels)))
+
+split_from_rset <- function(rset) {
+  rlang::check_installed("rsample", "to read an rset.")
+  data <- rset$splits[[1]]$data
+  n <- nrow(data)
+  tests <- lapply(rset$splits, rsample::complement)
+  trains <- lapply(rset$splits, as.integer, data = "analysis")
+  if (
+    !all(mapply(
+      function(a, b) identical(sort(c(a, b)), seq_len(n)),
+      tests,
+      trains
+    ))
+  ) {
+    refuse_rset()
+  }
+  # A run ends where the test sets so far have held out every row.
+  run <- ceiling(cumsum(lengths(tests)) / n)
+  labels <- vapply(
+    split(tests, run),
+    function(sets) {
+      replace(integer(n), unlist(sets), rep(seq_along(sets), lengths(sets)))
+    },
+    integer(n),
+    USE.NAMES = FALSE
+  )
+  if (length(tests) > 1 && any(labels == 0L)) {
+    refuse_rset()
+  }
+  group <- attr(rset, "group")
+  new_split(
+    "manual",
+    labels = labels,
+    group = if (rlang::is_string(group)) column_role(group)
+  )
+}
+
+refuse_rset <- function() {
+  refuse(
+    "split",
+    "The rset must hold out each row once per repeat, and train on all others.",
+    i = "`vfold_cv()`, `group_vfold_cv()` and `loo_cv()` do; bootstraps and
+         Monte Carlo splits don't."
+  )
+}
+
+#' @export
+format.twofold_manual <- function(x, ...) {
+  paste0(
+    "given folds for ",
+    count_of(nrow(x$labels), "row"),
+    ", ",
+    count_of(ncol(x$labels), "repeat")
+  )
+}
+
+#' @export
+split_roles.twofold_manual <- function(split, data) {
+  if (nrow(split$labels) != nrow(data)) {
+    refuse(
+      "split",
+      "`folds` has labels for {count_of(nrow(split$labels), 'row')}, but `data`
+       has {format_count(nrow(data))}.",
+      i = "Label every row of `data`, incomplete ones too."
+    )
+  }
+  c(
+    NextMethod(),
+    list(folds = list(values = rowSums(split$labels), label = "the fold"))
+  )
+}
+
+#' @export
+make_plan.twofold_manual <- function(split, cases) {
+  labels <- split$labels[cases$rows$used, , drop = FALSE]
+  group <- number_groups(cases$roles$group)
+  if (any(split$labels == 0L, na.rm = TRUE)) {
+    return(holdout_plan(labels[, 1] > 0L, group))
+  }
+  folds <- apply(labels, 2, number_folds)
+  k <- range(apply(folds, 2, max))
+  if (k[[1]] < 2) {
+    refuse("split", "`folds` must put the usable rows in at least 2 folds.")
+  }
+  new_plan(
+    folds,
+    describe_runs(paste(unique(k), collapse = " to "), ncol(folds)),
+    group
+  )
+}

@@ -1,0 +1,236 @@
+#' Ways to hold rows out
+#'
+#' A split says which rows [compare_predictions()] hides from the models. Every
+#' model in a comparison gets the same folds.
+#'
+#' * `split_kfold()` deals the rows at random into `k` folds, and holds out each
+#'   in turn. It does so `repeats` times.
+#' * `split_loo()` holds out one row at a time. For least squares it costs
+#'   about one fit, unless a term such as a spline must be learnt again.
+#' * `split_holdout()` holds out one test set.
+#' * `split_manual()` takes folds made elsewhere.
+#'
+#' Intervals need at least two different runs of cross-validation, or a
+#' holdout. One run can't show how much the error varies with the training
+#' rows, so `split_loo()` and single runs give estimates without intervals.
+#'
+#' @param k The number of folds.
+#' @param repeats The number of runs. Two give nearly as good intervals as
+#'   five, which helps with slow models.
+#' @param group A column (bare name, string or `~ name`) or a vector that marks
+#'   rows which belong together, such as a patient's visits. A group stays in
+#'   one fold, and intervals count groups, not rows. `.` in a formula leaves
+#'   the column out.
+#' @param prop The share of the usable rows to hold out, rounded up.
+#' @param test The row numbers to hold out, in place of a random `prop`.
+#' @param folds A fold label for each row of `data`; a matrix of labels with a
+#'   column per repeat; or an `rset` from rsample that holds out each row once
+#'   per repeat, or has a single split. A row whose label is `NA` is dropped.
+#'
+#' @return A split, for the `split` argument of [compare_predictions()].
+#' @name splits
+#' @examples
+#' models <- list(line = mpg ~ hp, curve = mpg ~ poly(hp, 2))
+#' compare_predictions(models, mtcars, split_kfold(k = 5), seed = 1)
+#' compare_predictions(models, mtcars, split_loo())
+#' compare_predictions(models, mtcars, split_holdout(test = 25:32))
+#' compare_predictions(models, mtcars, split_manual(rep(1:4, 8)))
+#'
+#' # Predicting chicks that the model has not seen
+#' compare_predictions(
+#'   list(age = weight ~ Time, diet = weight ~ Time * Diet),
+#'   ChickWeight, split_kfold(group = Chick),
+#'   seed = 1
+#' )
+NULL
+
+new_split <- function(type, ...) {
+  structure(
+    list(..., format_version = 1L),
+    class = c(paste0("twofold_", type), "twofold_split")
+  )
+}
+
+# The resolved per-row arguments that the split adds to the row filter.
+split_roles <- function(split, data) UseMethod("split_roles")
+
+#' @export
+split_roles.twofold_split <- function(split, data) {
+  list(group = resolve_role(split$group, data, "group"))
+}
+
+# The split applied to the rows used; see new_plan().
+make_plan <- function(split, cases) UseMethod("make_plan")
+
+# `folds` has a row per case and a column per run. Its labels run from 1, with
+# 0 for a row that is never held out. `group` numbers the independent units.
+new_plan <- function(folds, description, group = NULL) {
+  holdout <- any(folds == 0L)
+  largest <- max(apply(folds, 2, function(fold) max(tabulate(fold))))
+  list(
+    folds = folds,
+    description = description,
+    group = group,
+    holdout = holdout,
+    n_train = nrow(folds) - largest
+  )
+}
+
+check_split <- function(split, arg = rlang::caller_arg(split)) {
+  if (inherits(split, "rset")) {
+    return(split_manual(split))
+  }
+  if (!inherits(split, "twofold_split")) {
+    refuse_argument(split, arg, "a split such as `split_kfold()`")
+  }
+  split
+}
+
+describe_runs <- function(k, repeats) {
+  paste0(
+    k,
+    "-fold cross-validation",
+    if (repeats > 1) paste0(", ", repeats, " repeats")
+  )
+}
+
+#' @export
+print.twofold_split <- function(x, ...) {
+  writeLines(paste("Split:", format(x)))
+  invisible(x)
+}
+
+#' @rdname splits
+#' @export
+split_kfold <- function(k = 10, repeats = 5, group = NULL) {
+  new_split(
+    "kfold",
+    k = check_count(k, 2),
+    repeats = check_count(repeats),
+    group = capture_role(rlang::enquo(group))
+  )
+}
+
+#' @export
+format.twofold_kfold <- function(x, ...) {
+  paste0(describe_runs(x$k, x$repeats), if (!is.null(x$group)) ", by group")
+}
+
+#' @export
+make_plan.twofold_kfold <- function(split, cases) {
+  group <- number_groups(cases$roles$group)
+  n <- length(cases$rows$used)
+  units <- if (is.null(group)) n else max(group)
+  noun <- if (is.null(group)) "row" else "group"
+  if (split$k > units) {
+    refuse(
+      "split",
+      "{split$k} folds need at least {count_of(split$k, noun)}, but there
+       {agree(units, 'is', 'are')} only {units}.",
+      i = if (units > 1) "Use `split_kfold(k = {units})` or fewer folds."
+    )
+  }
+  # With a fold per unit, every repeat would be the same.
+  repeats <- if (split$k == units) 1L else split$repeats
+  folds <- vapply(
+    seq_len(repeats),
+    function(run) {
+      labels <- rep_len(seq_len(split$k), units)[sample.int(units)]
+      if (is.null(group)) labels else labels[group]
+    },
+    integer(n)
+  )
+  description <- paste0(
+    describe_runs(split$k, repeats),
+    if (!is.null(group)) paste0(", ", count_of(units, "group"))
+  )
+  new_plan(folds, description, group)
+}
+
+number_groups <- function(group) {
+  if (!is.null(group)) match(group, unique(group))
+}
+
+#' @rdname splits
+#' @export
+split_loo <- function() new_split("loo")
+
+#' @export
+format.twofold_loo <- function(x, ...) "leave-one-out cross-validation"
+
+#' @export
+make_plan.twofold_loo <- function(split, cases) {
+  new_plan(matrix(seq_along(cases$rows$used)), format(split))
+}
+
+#' @rdname splits
+#' @export
+split_holdout <- function(prop = 0.2, test = NULL) {
+  if (!is.null(test)) {
+    if (!missing(prop)) {
+      refuse("argument", "Give `prop` or `test`, not both.")
+    }
+    if (
+      !rlang::is_integerish(test, finite = TRUE) ||
+        length(test) == 0 ||
+        any(test < 1) ||
+        anyDuplicated(test)
+    ) {
+      refuse(
+        "argument",
+        "`test` must be distinct row numbers, counted from 1.",
+        i = if (is.logical(test)) "Use `which()` to turn flags into numbers."
+      )
+    }
+  }
+  new_split("holdout", prop = check_fraction(prop), test = test)
+}
+
+#' @export
+format.twofold_holdout <- function(x, ...) {
+  size <- if (is.null(x$test)) {
+    paste0(format_value(100 * x$prop), "% of the rows")
+  } else {
+    count_of(length(x$test), "row")
+  }
+  paste("holdout of", size)
+}
+
+#' @export
+make_plan.twofold_holdout <- function(split, cases) {
+  rows <- cases$rows
+  n <- length(rows$used)
+  if (any(split$test > rows$n_data)) {
+    refuse(
+      "split",
+      "`test` names {name_rows(split$test[split$test > rows$n_data])}, but
+       `data` has {count_of(rows$n_data, 'row')}."
+    )
+  }
+  held_out <- if (is.null(split$test)) {
+    seq_len(n) %in% sample.int(n, ceiling(round(split$prop * n, 8)))
+  } else {
+    rows$used %in% split$test
+  }
+  holdout_plan(held_out)
+}
+
+holdout_plan <- function(held_out, group = NULL) {
+  n_test <- sum(held_out)
+  n_train <- length(held_out) - n_test
+  if (n_test == 0 || n_train == 0) {
+    refuse(
+      "split",
+      "The holdout leaves {count_of(n_train, 'usable row')} for training and
+       {n_test} for testing.",
+      i = "Both sides need rows."
+    )
+  }
+  description <- paste0(
+    "holdout, ",
+    format_count(n_train),
+    " training and ",
+    count_of(n_test, "test row")
+  )
+  new_plan(matrix(as.integer(held_out)), description, group)
+}

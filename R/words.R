@@ -1,0 +1,126 @@
+# Numbers and lists as they appear in prints and messages.
+
+ticked <- function(x) ifelse(startsWith(x, "`"), x, paste0("`", x, "`"))
+
+quoted <- function(x) paste0("\"", x, "\"")
+
+# "a, b and c", or "a, b, c, d and 7 more".
+join <- function(x, last = "and", most = 5, rest = "more") {
+  if (length(x) > most) {
+    x <- c(
+      x[seq_len(most - 1)],
+      paste(format_count(length(x) - most + 1), rest)
+    )
+  }
+  if (length(x) < 2) {
+    return(paste(x, collapse = ""))
+  }
+  paste(paste(x[-length(x)], collapse = ", "), last, x[length(x)])
+}
+
+# The word that agrees with a count of `n`.
+agree <- function(n, one, many = paste0(one, "s")) if (n == 1) one else many
+
+count_of <- function(n, one, many = paste0(one, "s")) {
+  paste(format_count(n), agree(n, one, many))
+}
+
+name_rows <- function(rows) paste(agree(length(rows), "row"), join(rows))
+
+capitalise <- function(x) paste0(toupper(substr(x, 1, 1)), substring(x, 2))
+
+format_count <- function(n) {
+  formatC(n, format = "f", digits = 0, big.mark = ",", decimal.mark = ".")
+}
+
+# The decimal places that show `digits` significant digits of x.
+decimals_for <- function(x, digits = 3) {
+  places <- digits - 1 - floor(log10(abs(signif(x, digits))))
+  ifelse(is.finite(places), pmax(places, 0), 0)
+}
+
+# Fixed notation with the given places, or scientific where that is too long.
+format_number <- function(x, decimals = decimals_for(x), sign = FALSE) {
+  decimals <- rep_len(decimals, length(x))
+  flag <- if (sign) "+" else ""
+  text <- vapply(
+    seq_along(x),
+    function(i) {
+      if (!is.finite(x[[i]])) {
+        return(if (is.na(x[[i]])) "NA" else format(x[[i]]))
+      }
+      long <- decimals[[i]] > 6 || abs(x[[i]]) >= 1e10
+      formatC(
+        x[[i]],
+        format = if (long) "e" else "f",
+        digits = if (long) 2 else decimals[[i]],
+        flag = flag,
+        big.mark = ",",
+        decimal.mark = "."
+      )
+    },
+    ""
+  )
+  sub("^-(0[.0]*)$", paste0(flag, "\\1"), text)
+}
+
+# A value of the data, without trailing zeros.
+format_value <- function(x, mark = "") {
+  trimws(formatC(
+    x,
+    digits = 6,
+    format = "fg",
+    big.mark = mark,
+    decimal.mark = "."
+  ))
+}
+
+format_percent <- function(x, digits = 2) {
+  paste0(format_number(100 * x, decimals_for(100 * x, digits)), "%")
+}
+
+format_p <- function(p) {
+  ifelse(!is.na(p) & p < 0.001, "<0.001", format_number(p, 3))
+}
+
+state_p <- function(p) {
+  if (p < 0.001) "p < 0.001" else paste("p =", format_p(p))
+}
+
+name_interval <- function(level) {
+  paste0(format_value(100 * level), "% interval")
+}
+
+# Brackets whose bounds line up down a column; blank where there is none.
+format_interval <- function(low, high, decimals) {
+  shown <- !is.na(low)
+  decimals <- rep_len(decimals, length(low))[shown]
+  bound <- function(x) pad(format_number(x[shown], decimals))
+  text <- character(length(low))
+  text[shown] <- paste0("[", bound(low), ", ", bound(high), "]")
+  text
+}
+
+text_width <- function(x) nchar(x, "width")
+
+pad <- function(x, left = FALSE) {
+  space <- strrep(" ", max(0, text_width(x)) - text_width(x))
+  if (left) paste0(x, space) else paste0(space, x)
+}
+
+describe_value <- function(x) {
+  if (is.null(x)) {
+    "NULL"
+  } else if (rlang::is_string(x)) {
+    quoted(x)
+  } else if (is.atomic(x) && length(x) == 1 && !is.object(x)) {
+    format(x)
+  } else if (is.atomic(x) && is.null(dim(x)) && !is.object(x)) {
+    paste(count_of(length(x), "value"), "of type", typeof(x))
+  } else {
+    paste("an object of class", class(x)[[1]])
+  }
+}
+
+# An expression as it would be written in a formula.
+label_of <- function(expr) deparse1(expr, collapse = "", backtick = TRUE)

@@ -1,0 +1,60 @@
+#ifndef TWOFOLD_BLOCK_H
+#define TWOFOLD_BLOCK_H
+
+/* A few hundred rows copied into cache-sized storage, and their products. */
+
+#include <stdbool.h>
+
+#include "rows.h"
+
+/* Columns of equal length that need not be adjacent in memory. */
+typedef struct {
+  const double *const *column;
+  size_t n_rows, count;
+} Columns;
+
+/* A column-major matrix. */
+typedef struct {
+  const double *values;
+  size_t n_rows, n_cols;
+} Matrix;
+
+/* n_rows is a multiple of ROW_MULTIPLE; rows past the real ones are zero. */
+typedef struct {
+  double *values;
+  size_t n_rows, n_cols;
+} Block;
+
+static inline double *block_column(const Block *block, const size_t j) {
+  return block->values + j * BLOCK_STRIDE;
+}
+
+/* One block of n_cols columns for each of the runtime's threads. */
+Block *new_blocks(const Runtime *runtime, size_t n_cols);
+
+/* Marks the first n_rows rows as real, and zeroes the padding after them. */
+void set_block_rows(Block *block, size_t n_rows);
+
+/* out[i] = column[row i] - centre */
+void gather(const double *column, Rows rows, double centre, double *out);
+
+/* Copies `rows` of columns.count == block->n_cols columns. */
+void pack_columns(Columns columns, Rows rows, Block *block);
+
+/* Multiplies row i < n_rows of `from` by factor[i]; `to` may be `from`. */
+void scale_rows(const Block *from, const double *factor, size_t n_rows,
+                Block *to);
+
+/* sums += a'b, with a->n_cols rows. With `upper`, only entries on and above
+ * the diagonal are touched. */
+void add_crossproduct(const Kernel *kernel, const Block *a, const Block *b,
+                      bool upper, double *sums);
+
+/* out = a m. Zeros at either end of m's columns are skipped, so a triangular
+ * m costs half. */
+void multiply(const Kernel *kernel, const Block *a, Matrix m, Block *out);
+
+/* Adds each of n_lanes consecutive arrays of `length` into the first. */
+void sum_lanes(double *sums, size_t length, size_t n_lanes);
+
+#endif

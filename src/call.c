@@ -1,0 +1,110 @@
+#include "call.h"
+
+#include <R_ext/Memory.h>
+#include <R_ext/Utils.h>
+#include <limits.h>
+#include <stdint.h>
+#include <string.h>
+
+#include "openmp.h"
+
+enum { CACHE_LINE = 64 };
+
+void require_shape(const bool condition, const char *expected) {
+  if (!condition) Rf_error("Internal error in twofold: expected %s.", expected);
+}
+
+/* R frees R_alloc() memory however the call ends. */
+static void *allocate(const size_t count, const size_t size) {
+  require_shape(count <= (SIZE_MAX - CACHE_LINE) / size, "a size that fits");
+  char *memory = R_alloc(count * size + CACHE_LINE, 1);
+  memory += CACHE_LINE - (uintptr_t)memory % CACHE_LINE;
+  return memset(memory, 0, count * size);
+}
+
+/* c(threads, whether to force the portable kernel) */
+Runtime unpack_runtime(SEXP settings) {
+  const int *values = unpack_integers(settings, 2, 0, INT_MAX);
+  const size_t threads =
+      min_size((size_t)values[0], (size_t)omp_get_thread_limit());
+  return (Runtime){values[1] ? portable_kernel() : fastest_kernel(),
+                   max_size(threads, 1), allocate, R_CheckUserInterrupt};
+}
+
+const double *unpack_doubles(SEXP x, const size_t length) {
+  require_shape(TYPEOF(x) == REALSXP && (size_t)XLENGTH(x) == length,
+                "doubles of a matching length");
+  return REAL_RO(x);
+}
+
+const int *unpack_integers(SEXP x, const size_t length, const int least,
+                           const int most) {
+  require_shape(TYPEOF(x) == INTSXP && (size_t)XLENGTH(x) == length,
+                "integers of a matching length");
+  const int *values = INTEGER_RO(x);
+  for (size_t i = 0; i < length; i++) {
+    require_shape(values[i] >= least && values[i] <= most, "integers in range");
+  }
+  return values;
+}
+
+size_t unpack_count(SEXP x) {
+  return (size_t)*unpack_integers(x, 1, 0, INT_MAX);
+}
+
+Matrix unpack_matrix(SEXP x, const size_t n_rows) {
+  require_shape(Rf_isMatrix(x), "a matrix");
+  const size_t n_cols = (size_t)Rf_ncols(x);
+  return (Matrix){unpack_doubles(x, n_rows * n_cols), n_rows, n_cols};
+}
+
+Columns unpack_columns(SEXP list, const size_t n_rows) {
+  require_shape(TYPEOF(list) == VECSXP && n_rows <= INT_MAX,
+                "a list of columns");
+  const size_t count = (size_t)XLENGTH(list);
+  const double **column = allocate(count, sizeof(double *));
+  for (size_t j = 0; j < count; j++) {
+    column[j] = unpack_doubles(VECTOR_ELT(list, (R_xlen_t)j), n_rows);
+  }
+  return (Columns){column, n_rows, count};
+}
+
+Columns unpack_basis(SEXP list) {
+  require_shape(TYPEOF(list) == VECSXP && XLENGTH(list) > 0,
+                "at least one column");
+  return unpack_columns(list, (size_t)Rf_xlength(VECTOR_ELT(list, 0)));
+}
+
+Design unpack_design(SEXP design) {
+  require_shape(TYPEOF(design) == VECSXP && XLENGTH(design) == 4, "a design");
+  SEXP response = VECTOR_ELT(design, 1), weights = VECTOR_ELT(design, 2);
+  const size_t n_rows = (size_t)Rf_xlength(response);
+  require_shape(n_rows > 0, "at least one row");
+  return (Design){unpack_columns(VECTOR_ELT(design, 0), n_rows),
+                  unpack_doubles(response, n_rows),
+                  Rf_isNull(weights) ? NULL : unpack_doubles(weights, n_rows),
+                  Rf_asLogical(VECTOR_ELT(design, 3)) == TRUE};
+}
+
+SEXP new_columns(const size_t n_rows, const size_t count, double *const **out) {
+  double **column = allocate(count, sizeof(double *));
+  SEXP list = PROTECT(Rf_allocVector(VECSXP, (R_xlen_t)count));
+  for (size_t j = 0; j < count; j++) {
+    column[j] = set_doubles(list, (int)j, n_rows);
+  }
+  *out = column;
+  UNPROTECT(1);
+  return list;
+}
+
+double *set_doubles(SEXP list, const int index, const size_t length) {
+  SET_VECTOR_ELT(list, index, Rf_allocVector(REALSXP, (R_xlen_t)length));
+  return REAL(VECTOR_ELT(list, index));
+}
+
+double *set_matrix(SEXP list, const int index, const size_t n_rows,
+                   const size_t n_cols) {
+  SET_VECTOR_ELT(list, index,
+                 Rf_allocMatrix(REALSXP, (int)n_rows, (int)n_cols));
+  return REAL(VECTOR_ELT(list, index));
+}

@@ -1,0 +1,54 @@
+#ifndef TWOFOLD_CALL_H
+#define TWOFOLD_CALL_H
+
+/* The boundary with R. Only call*.c and init.c include this file.
+ *
+ * R has validated the user's input. The checks here are on types and shapes,
+ * so that a mistake in the package is an error and not a crash. */
+
+#include <Rinternals.h>
+
+#include "design.h"
+
+void require_shape(bool condition, const char *expected);
+
+Runtime unpack_runtime(SEXP settings);
+const double *unpack_doubles(SEXP x, size_t length);
+/* Every value lies between `least` and `most`. */
+const int *unpack_integers(SEXP x, size_t length, int least, int most);
+size_t unpack_count(SEXP x);
+Matrix unpack_matrix(SEXP x, size_t n_rows);
+Columns unpack_columns(SEXP list, size_t n_rows);
+/* A list of at least one column, which gives the number of rows. */
+Columns unpack_basis(SEXP list);
+/* list(predictors, response, weights, intercept) */
+Design unpack_design(SEXP design);
+
+/* An unprotected list of `count` double vectors, and where to write them. */
+SEXP new_columns(size_t n_rows, size_t count, double *const **out);
+
+/* Each stores a new vector or matrix in list[index] and returns its values. */
+double *set_doubles(SEXP list, int index, size_t length);
+double *set_matrix(SEXP list, int index, size_t n_rows, size_t n_cols);
+
+/* call_design.c */
+SEXP call_kernel_name(SEXP settings);
+SEXP call_magnitudes(SEXP list, SEXP settings);
+SEXP call_predict(SEXP columns, SEXP n_rows, SEXP coefficients, SEXP settings);
+
+/* call_solve.c */
+SEXP call_least_squares(SEXP design, SEXP settings);
+SEXP call_cross_validate(SEXP solver, SEXP design, SEXP fold, SEXP n_folds,
+                         SEXP settings);
+
+/* call_inference.c */
+SEXP call_basis(SEXP design, SEXP centre, SEXP inverse, SEXP keep,
+                SEXP settings);
+SEXP call_combine(SEXP basis, SEXP m, SEXP settings);
+SEXP call_project(SEXP basis, SEXP others, SEXP settings);
+SEXP call_sandwich(SEXP basis, SEXP directions, SEXP spread, SEXP settings);
+SEXP call_fourth_moments(SEXP basis, SEXP directions, SEXP sizes,
+                         SEXP inflation, SEXP settings);
+SEXP call_hat_forms(SEXP basis, SEXP loadings, SEXP settings);
+
+#endif

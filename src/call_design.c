@@ -1,0 +1,33 @@
+#include "call.h"
+
+SEXP call_kernel_name(SEXP settings) {
+  return Rf_mkString(unpack_runtime(settings).kernel->name);
+}
+
+/* Each element's largest magnitude; 0 for one that does not hold doubles. */
+SEXP call_magnitudes(SEXP list, SEXP settings) {
+  const Runtime runtime = unpack_runtime(settings);
+  const size_t count = (size_t)Rf_xlength(list);
+  Magnitude *columns = runtime.allocate(count, sizeof(Magnitude));
+  for (size_t j = 0; j < count; j++) {
+    SEXP column = VECTOR_ELT(list, (R_xlen_t)j);
+    if (TYPEOF(column) != REALSXP) continue;
+    columns[j] = (Magnitude){REAL_RO(column), (size_t)XLENGTH(column), 0};
+  }
+  measure_magnitudes(&runtime, columns, count);
+  SEXP out = PROTECT(Rf_allocVector(REALSXP, (R_xlen_t)count));
+  for (size_t j = 0; j < count; j++) REAL(out)[j] = columns[j].largest;
+  UNPROTECT(1);
+  return out;
+}
+
+SEXP call_predict(SEXP columns, SEXP n_rows, SEXP coefficients, SEXP settings) {
+  const Runtime runtime = unpack_runtime(settings);
+  const Columns predictors = unpack_columns(columns, unpack_count(n_rows));
+  const size_t size = predictors.count + 1;
+  const Matrix solution = {unpack_doubles(coefficients, size), size, 1};
+  SEXP out = PROTECT(Rf_allocVector(REALSXP, (R_xlen_t)predictors.n_rows));
+  predict_rows(&runtime, predictors, solution, NULL, REAL(out));
+  UNPROTECT(1);
+  return out;
+}

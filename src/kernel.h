@@ -1,0 +1,50 @@
+#ifndef TWOFOLD_KERNEL_H
+#define TWOFOLD_KERNEL_H
+
+/* The innermost loops: the only code that knows about the hardware. */
+
+#include <stddef.h>
+
+#include "doubled.h"
+
+enum {
+  /* Rows handled at a time. A hundred such columns fit the level-2 cache. */
+  BLOCK_ROWS = 256,
+  /* Blocks are padded with zeros to a multiple of this many rows. */
+  ROW_MULTIPLE = 8,
+  /* Distance between a block's columns. It leaves room for one extra row and,
+   * not being a power of two, spreads the columns over the cache sets. */
+  BLOCK_STRIDE = BLOCK_ROWS + ROW_MULTIPLE,
+  /* Columns of the left and right operand in one tile. */
+  TILE_LEFT = 4,
+  TILE_RIGHT = 3
+};
+
+/* Wherever the length is called `rows` it is a multiple of ROW_MULTIPLE, and
+ * the columns of `a`, `b` and `out` lie BLOCK_STRIDE apart. */
+typedef struct {
+  const char *name;
+  /* sums[i + TILE_LEFT * j] = column i of a . column j of b */
+  void (*cross_tile)(const double *a, const double *b, size_t rows,
+                     double *sums);
+  /* Column j of out = sum over k < depth of m[j][k] * column k of a, for
+   * j < TILE_LEFT. */
+  void (*product_tile)(const double *a, size_t rows, size_t depth,
+                       const double *const *m, double *out);
+  double (*dot)(const double *x, const double *y, size_t length);
+  /* y += alpha * x */
+  void (*axpy)(double alpha, const double *x, double *y, size_t length);
+  /* x . (hi + lo) in doubled precision */
+  Doubled (*doubled_dot)(const double *x, const double *hi, const double *lo,
+                         size_t rows);
+  /* (hi + lo) += alpha * x in doubled precision */
+  void (*doubled_axpy)(double alpha, const double *x, double *hi, double *lo,
+                       size_t rows);
+} Kernel;
+
+const Kernel *portable_kernel(void);
+
+/* The AVX2/FMA kernel if this build and CPU have it, else the portable one. */
+const Kernel *fastest_kernel(void);
+
+#endif

@@ -1,0 +1,166 @@
+/* The AVX2/FMA kernel. Target attributes stand in for compiler flags, so one
+ * build runs on any x86-64 CPU. Windows is left out because MinGW can spill
+ * 32-byte vectors onto a stack aligned to 16. */
+
+#include "kernel.h"
+
+#if defined(__x86_64__) && defined(__GNUC__) && !defined(_WIN32)
+
+#include <immintrin.h>
+
+#define AVX2 __attribute__((target("avx2,fma")))
+
+/* The totals of four vectors, as one vector. */
+AVX2 static inline __m256d totals(const __m256d a, const __m256d b,
+                                  const __m256d c, const __m256d d) {
+  const __m256d ab = _mm256_hadd_pd(a, b), cd = _mm256_hadd_pd(c, d);
+  return _mm256_add_pd(_mm256_permute2f128_pd(ab, cd, 0x20),
+                       _mm256_permute2f128_pd(ab, cd, 0x31));
+}
+
+/* One value times each of three, added to three running sums. */
+AVX2 static inline void add_three(__m256d *sums, const double *a,
+                                  const __m256d *b) {
+  const __m256d value = _mm256_loadu_pd(a);
+  sums[0] = _mm256_fmadd_pd(value, b[0], sums[0]);
+  sums[1] = _mm256_fmadd_pd(value, b[1], sums[1]);
+  sums[2] = _mm256_fmadd_pd(value, b[2], sums[2]);
+}
+
+AVX2 static void cross_tile(const double *a, const double *b, const size_t rows,
+                            double *sums) {
+  const __m256d zero = _mm256_setzero_pd();
+  __m256d s0[] = {zero, zero, zero}, s1[] = {zero, zero, zero};
+  __m256d s2[] = {zero, zero, zero}, s3[] = {zero, zero, zero};
+  for (size_t r = 0; r < rows; r += 4) {
+    const __m256d right[] = {_mm256_loadu_pd(b + r),
+                             _mm256_loadu_pd(b + r + BLOCK_STRIDE),
+                             _mm256_loadu_pd(b + r + 2 * BLOCK_STRIDE)};
+    add_three(s0, a + r, right);
+    add_three(s1, a + r + BLOCK_STRIDE, right);
+    add_three(s2, a + r + 2 * BLOCK_STRIDE, right);
+    add_three(s3, a + r + 3 * BLOCK_STRIDE, right);
+  }
+  _mm256_storeu_pd(sums, totals(s0[0], s1[0], s2[0], s3[0]));
+  _mm256_storeu_pd(sums + 4, totals(s0[1], s1[1], s2[1], s3[1]));
+  _mm256_storeu_pd(sums + 8, totals(s0[2], s1[2], s2[2], s3[2]));
+}
+
+/* Eight consecutive rows. */
+typedef struct {
+  __m256d top, bottom;
+} Strip;
+
+AVX2 static inline void add_strip(Strip *sum, const double *x, const double m) {
+  const __m256d factor = _mm256_set1_pd(m);
+  sum->top = _mm256_fmadd_pd(_mm256_loadu_pd(x), factor, sum->top);
+  sum->bottom = _mm256_fmadd_pd(_mm256_loadu_pd(x + 4), factor, sum->bottom);
+}
+
+AVX2 static inline void store_strip(double *out, const Strip *sum) {
+  _mm256_storeu_pd(out, sum->top);
+  _mm256_storeu_pd(out + 4, sum->bottom);
+}
+
+AVX2 static void product_tile(const double *a, const size_t rows,
+                              const size_t depth, const double *const *m,
+                              double *out) {
+  const Strip zero = {_mm256_setzero_pd(), _mm256_setzero_pd()};
+  for (size_t r = 0; r < rows; r += 8) {
+    Strip s0 = zero, s1 = zero, s2 = zero, s3 = zero;
+    for (size_t k = 0; k < depth; k++) {
+      const double *x = a + r + k * BLOCK_STRIDE;
+      add_strip(&s0, x, m[0][k]);
+      add_strip(&s1, x, m[1][k]);
+      add_strip(&s2, x, m[2][k]);
+      add_strip(&s3, x, m[3][k]);
+    }
+    store_strip(out + r, &s0);
+    store_strip(out + r + BLOCK_STRIDE, &s1);
+    store_strip(out + r + 2 * BLOCK_STRIDE, &s2);
+    store_strip(out + r + 3 * BLOCK_STRIDE, &s3);
+  }
+}
+
+AVX2 static double dot(const double *x, const double *y, const size_t length) {
+  __m256d top = _mm256_setzero_pd(), bottom = top;
+  size_t i = 0;
+  for (; i + 8 <= length; i += 8) {
+    top = _mm256_fmadd_pd(_mm256_loadu_pd(x + i), _mm256_loadu_pd(y + i), top);
+    bottom = _mm256_fmadd_pd(_mm256_loadu_pd(x + i + 4),
+                             _mm256_loadu_pd(y + i + 4), bottom);
+  }
+  double lanes[4];
+  _mm256_storeu_pd(lanes, _mm256_add_pd(top, bottom));
+  double sum = (lanes[0] + lanes[2]) + (lanes[1] + lanes[3]);
+  for (; i < length; i++) sum += x[i] * y[i];
+  return sum;
+}
+
+AVX2 static void axpy(const double alpha, const double *x, double *y,
+                      const size_t length) {
+  const __m256d factor = _mm256_set1_pd(alpha);
+  size_t i = 0;
+  for (; i + 4 <= length; i += 4) {
+    _mm256_storeu_pd(y + i, _mm256_fmadd_pd(_mm256_loadu_pd(x + i), factor,
+                                            _mm256_loadu_pd(y + i)));
+  }
+  for (; i < length; i++) y[i] += alpha * x[i];
+}
+
+/* (hi + lo) += a * b, keeping both rounding errors: see doubled.h. */
+AVX2 static inline void add_exact_product(__m256d *hi, __m256d *lo,
+                                          const __m256d a, const __m256d b) {
+  const __m256d product = _mm256_mul_pd(a, b);
+  const __m256d product_error = _mm256_fmsub_pd(a, b, product);
+  const __m256d sum = _mm256_add_pd(*hi, product);
+  const __m256d part = _mm256_sub_pd(sum, *hi);
+  const __m256d sum_error =
+      _mm256_add_pd(_mm256_sub_pd(*hi, _mm256_sub_pd(sum, part)),
+                    _mm256_sub_pd(product, part));
+  *hi = sum;
+  *lo = _mm256_add_pd(*lo, _mm256_add_pd(sum_error, product_error));
+}
+
+AVX2 static Doubled doubled_dot(const double *x, const double *hi,
+                                const double *lo, const size_t rows) {
+  __m256d sum_hi = _mm256_setzero_pd(), sum_lo = sum_hi, tail = sum_hi;
+  for (size_t i = 0; i < rows; i += 4) {
+    const __m256d value = _mm256_loadu_pd(x + i);
+    add_exact_product(&sum_hi, &sum_lo, value, _mm256_loadu_pd(hi + i));
+    tail = _mm256_fmadd_pd(value, _mm256_loadu_pd(lo + i), tail);
+  }
+  double his[4], los[4];
+  _mm256_storeu_pd(his, sum_hi);
+  _mm256_storeu_pd(los, _mm256_add_pd(sum_lo, tail));
+  Doubled sum = {0, 0};
+  for (size_t i = 0; i < 4; i++) {
+    sum = doubled_add(sum, (Doubled){his[i], los[i]});
+  }
+  return sum;
+}
+
+AVX2 static void doubled_axpy(const double alpha, const double *x, double *hi,
+                              double *lo, const size_t rows) {
+  const __m256d factor = _mm256_set1_pd(alpha);
+  for (size_t i = 0; i < rows; i += 4) {
+    __m256d sum_hi = _mm256_loadu_pd(hi + i), sum_lo = _mm256_loadu_pd(lo + i);
+    add_exact_product(&sum_hi, &sum_lo, factor, _mm256_loadu_pd(x + i));
+    _mm256_storeu_pd(hi + i, sum_hi);
+    _mm256_storeu_pd(lo + i, sum_lo);
+  }
+}
+
+const Kernel *fastest_kernel(void) {
+  static const Kernel kernel = {"avx2", cross_tile,  product_tile, dot,
+                                axpy,   doubled_dot, doubled_axpy};
+  const int supported =
+      __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
+  return supported ? &kernel : portable_kernel();
+}
+
+#else
+
+const Kernel *fastest_kernel(void) { return portable_kernel(); }
+
+#endif

@@ -1,0 +1,15 @@
+#ifndef TWOFOLD_OPENMP_H
+#define TWOFOLD_OPENMP_H
+
+/* OMP(directive) is "#pragma omp directive", or nothing without OpenMP. */
+#ifdef _OPENMP
+#include <omp.h>
+#define OMP_PRAGMA(text) _Pragma(#text)
+#define OMP(...) OMP_PRAGMA(omp __VA_ARGS__)
+#else
+#define OMP(...)
+static inline int omp_get_thread_num(void) { return 0; }
+static inline int omp_get_thread_limit(void) { return 1; }
+#endif
+
+#endif

@@ -1,0 +1,138 @@
+#include "solve_ols.h"
+
+#include <float.h>
+#include <math.h>
+#include <string.h>
+
+enum { MOST_REFINEMENTS = 8 };
+
+typedef struct {
+  Factor factor;
+  RowScratch scratch;
+  Doubled *gradients; /* per lane, 1 + p */
+  double *step;
+} Workspace;
+
+static void *new_workspace(const Runtime *runtime, const size_t p,
+                           const size_t n_rows) {
+  Workspace *work = runtime->allocate(1, sizeof(Workspace));
+  work->factor = new_factor(runtime, p);
+  if (n_rows > 0) {
+    work->scratch = new_row_scratch(runtime, p, n_rows);
+    work->gradients = runtime->allocate(MAX_LANES * (p + 1), sizeof(Doubled));
+    work->step = new_doubles(runtime, p + 1);
+  }
+  return work;
+}
+
+static double cost(const size_t p, const size_t n_rows) {
+  const double width = (double)p + 2;
+  return width * width * width + (double)n_rows * width * (2 * width + 100);
+}
+
+/* Turns coefficients of the centred columns into those of the raw ones. */
+static void uncentre(const Kernel *kernel, const Factor *factor, double *x) {
+  x[0] -= kernel->dot(factor->centre, x + 1, factor->size - 1);
+}
+
+typedef struct {
+  const Design *design;
+  const double *coefficients;
+  const Workspace *work;
+} GradientPass;
+
+/* Adds the block's part of [1 X]' W (y - [1 X] b), in doubled precision. */
+static void add_gradient(const Kernel *kernel, void *context, const Rows rows,
+                         const size_t lane, const size_t worker) {
+  const GradientPass *pass = context;
+  const size_t size = pass->work->factor.size;
+  Block *block = pass->work->scratch.blocks + worker;
+  pack_raw(pass->design, rows, block);
+
+  double *hi = block_column(block, size), lo[BLOCK_ROWS] = {0};
+  for (size_t j = 0; j < size; j++) {
+    kernel->doubled_axpy(-pass->coefficients[j], block_column(block, j), hi, lo,
+                         block->n_rows);
+  }
+  double weights[BLOCK_ROWS];
+  gather_weights(pass->design, rows, weights);
+  for (size_t i = 0; i < rows.count; i++) {
+    const Doubled weighted = doubled_scale(exact_sum(hi[i], lo[i]), weights[i]);
+    hi[i] = weighted.hi;
+    lo[i] = weighted.lo;
+  }
+  Doubled *gradient = pass->work->gradients + lane * size;
+  for (size_t j = 0; j < size; j++) {
+    gradient[j] = doubled_add(
+        gradient[j],
+        kernel->doubled_dot(block_column(block, j), hi, lo, block->n_rows));
+  }
+}
+
+/* work->step = Z' sqrt(w) (y - [1 X] b), which is 0 at the exact solution. */
+static void measure_gradient(const Runtime *runtime, const Training *training,
+                             const double *coefficients, Workspace *work) {
+  const size_t size = work->factor.size;
+  Doubled *total = work->gradients;
+  memset(total, 0, MAX_LANES * size * sizeof(Doubled));
+  GradientPass pass = {training->design, coefficients, work};
+  visit_rows(runtime, training->rows, size + 1, add_gradient, &pass);
+  for (size_t j = 0; j < size; j++) {
+    for (size_t lane = 1; lane < MAX_LANES; lane++) {
+      total[j] = doubled_add(total[j], total[j + lane * size]);
+    }
+    const double centre = j == 0 ? 0 : work->factor.centre[j - 1];
+    const Doubled centred =
+        doubled_add(total[j], doubled_scale(total[0], -centre));
+    work->step[j] = centred.hi + centred.lo;
+  }
+}
+
+/* Each step solves R'R d = gradient. It shrinks the error by about the
+ * rounding error in R, until the coefficients' own rounding is reached. */
+static void refine(const Runtime *runtime, const Training *training,
+                   Workspace *work, double *coefficients) {
+  const Kernel *kernel = runtime->kernel;
+  const size_t size = work->factor.size;
+  double *step = work->step, previous = INFINITY;
+  for (int i = 0; i < MOST_REFINEMENTS; i++) {
+    measure_gradient(runtime, training, coefficients, work);
+    solve_transposed(kernel, &work->factor, size, step);
+    const double misfit = sqrt(kernel->dot(step, step, size));
+    if (!(misfit < 4 * previous)) return;
+    solve_upper(kernel, &work->factor, size, step);
+    uncentre(kernel, &work->factor, step);
+
+    bool settled = true;
+    for (size_t j = 0; j < size; j++) {
+      settled = settled && fabs(step[j]) <= DBL_EPSILON * fabs(coefficients[j]);
+      coefficients[j] += step[j];
+    }
+    if (settled || misfit > previous / 2) return;
+    previous = misfit;
+  }
+}
+
+static Status solve(const Runtime *runtime, const Training *training,
+                    void *workspace, double *coefficients) {
+  Workspace *work = workspace;
+  Factor *factor = &work->factor;
+  if (!factor_moments(runtime, training, &work->scratch, factor)) {
+    if (!training->design) return NEEDS_ROWS;
+    factor_rows(runtime, training, &work->scratch, factor);
+  }
+
+  const size_t size = factor->size;
+  memcpy(coefficients, factor->r + size * size, size * sizeof(double));
+  solve_upper(runtime->kernel, factor, size, coefficients);
+  uncentre(runtime->kernel, factor, coefficients);
+  coefficients[0] += factor->centre[size - 1];
+  if (training->design) refine(runtime, training, work, coefficients);
+  return SOLVED;
+}
+
+const Solver OLS_SOLVER = {"ols", new_workspace, cost, solve};
+
+const Factor *ols_factor(const void *workspace) {
+  return &((const Workspace *)workspace)->factor;
+}

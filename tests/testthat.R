@@ -1,0 +1,4 @@
+library(testthat)
+library(twofold)
+
+test_check("twofold")

@@ -1,0 +1,95 @@
+# Large enough for several lanes, and so for threads.
+run_everything <- function() {
+  d <- transform(
+    gaussian_data(6000, 21),
+    g = rep_len(letters[1:5], 6000),
+    w = rep_len(1:7, 6000)
+  )
+  list(
+    tidy(explain_model(y ~ ., d, weights = w)),
+    tidy(explain_model(y ~ ., gaussian_data(600, 60))),
+    coef(fit(y ~ . + I(x1 + x2^2 / 1e3), d)),
+    held_out(y ~ ., d, split_kfold(repeats = 2), seed = 1),
+    held_out(y ~ . + I(x1 + x2^2 / 1e3), d, split_kfold(3, 1), seed = 1),
+    held_out(y ~ ., d, split_loo())
+  )
+}
+
+test_that("the thread count changes no digit", {
+  expect_identical(
+    withr::with_options(list(twofold.threads = 1), run_everything()),
+    run_everything()
+  )
+})
+
+test_that("the two kernels agree to rounding", {
+  expected <- run_everything()
+  withr::local_options(twofold.kernel = "portable")
+  expect_identical(kernel_name(), "portable")
+  expect_close(run_everything(), expected)
+})
+
+test_that("both kernels are right at every edge of a tile and a block", {
+  withr::local_seed(1)
+  for (kernel in c("auto", "portable")) {
+    withr::local_options(twofold.kernel = kernel)
+    for (n in c(1, 7, 8, 9, 255, 256, 257, 2049)) {
+      for (p in c(1, 3, 4, 5, 13)) {
+        a <- matrix(rnorm(n * p), n)
+        m <- matrix(rnorm(p * (p + 1)), p) * upper.tri(matrix(0, p, p + 1))
+        columns <- lapply(seq_len(p), function(j) a[, j])
+        product <- combine_columns(columns, m)
+        expect_close(unlist(product), c(a %*% m))
+        expect_close(project_columns(columns, product), crossprod(a) %*% m)
+      }
+    }
+  }
+})
+
+test_that("a forked child gives the same answer after a threaded call", {
+  skip_on_os("windows")
+  expected <- run_everything()
+  expect_identical(
+    parallel::mclapply(1:2, function(i) run_everything(), mc.cores = 2),
+    list(expected, expected)
+  )
+})
+
+test_that("C refuses malformed arguments instead of crashing", {
+  expect_error(combine_columns(list(1, c(1, 2)), diag(2)), "Internal error")
+  expect_error(combine_columns(list(1:2), diag(1)), "Internal error")
+  design <- list(
+    columns = list(),
+    response = c(1, 2),
+    blueprint = list(intercept = TRUE)
+  )
+  expect_error(
+    native_cross_validate("ols", design, c(1L, 3L), 2L),
+    "Internal error"
+  )
+})
+
+test_that("bad options are refused by name", {
+  withr::local_options(twofold.threads = 0)
+  expect_refusal(fit(y ~ x, small_data()), "argument", "twofold.threads")
+})
+
+test_that("a seed repeats a result and leaves the session alone, even on failure", {
+  d <- mixed_data()
+  withr::local_seed(5)
+  state <- function() list(.Random.seed, RNGkind(), options())
+  first <- compare_predictions(y ~ x, d, seed = 1)
+  before <- state()
+  expect_identical(compare_predictions(y ~ x, d, seed = 1), first)
+  expect_error(
+    compare_predictions(y ~ rank(x), d, seed = 1),
+    class = "twofold_error"
+  )
+  expect_identical(state(), before)
+
+  expect_false(identical(
+    compare_predictions(y ~ x, d),
+    compare_predictions(y ~ x, d)
+  ))
+  expect_identical(withr::with_seed(1, compare_predictions(y ~ x, d)), first)
+})

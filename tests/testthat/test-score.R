@@ -1,0 +1,201 @@
+test_that("hand-worked errors give their metrics", {
+  score <- function(...) {
+    errors <- list(...)
+    observed <- seq_along(errors[[1]])
+    tidy(score_predictions(observed, lapply(errors, function(e) observed - e)))[
+      1:2,
+    ]
+  }
+  first <- score(c(1, -2, 2, -1), c(0.5, -1, 1, -0.5))
+  expect_identical(first$mse, c(2.5, 0.625))
+  expect_identical(round(first$rmse, 4), c(1.5811, 0.7906))
+  second <- score(c(2, -2, 1, -1), c(1, -1, 2, -1))
+  expect_identical(round(second$rmse, 4), c(1.5811, 1.3229))
+  expect_identical(second$mae, c(1.5, 1.25))
+  expect_identical(
+    round(score(c(1, -1, 2), c(0.5, -0.5, 1))$rmse, 4),
+    c(1.4142, 0.7071)
+  )
+
+  risk <- tidy(score_predictions(
+    c(3, 5, 7, 9),
+    list(without = 4:7, with = c(3, 5, 7, 8))
+  ))
+  expect_identical(round(risk$rmse[1:2], 4), c(1.2247, 0.5))
+  expect_close(risk$r.squared, 1 - c(1.5, 0.25, 5) / 5)
+})
+
+# The documented rule, written out on a matrix of losses.
+half_by_hand <- function(losses, k, quantile = function(df) qt(0.975, df)) {
+  m <- rowMeans(losses)
+  n <- length(m)
+  w <- if (ncol(losses) > 1) mean(apply(losses, 1, var)) else 0
+  kurtosis <- mean((m - mean(m))^4) / mean((m - mean(m))^2)^2
+  quantile(min(n - 1, 2 * n / (kurtosis - 1))) *
+    sqrt((var(m) + (k - 1) * w) / n)
+}
+
+losses_of <- function(compared, loss = function(e) e^2) {
+  rows <- augment(compared)
+  lapply(
+    split(loss(rows$.observed - rows$.predicted), rows$model),
+    matrix,
+    ncol = max(rows$.repeat)
+  )
+}
+
+THREE_MODELS <- list(a = y ~ x + z, b = y ~ z, c = y ~ u + z)
+
+test_that("intervals follow the documented rule for each metric", {
+  d <- mixed_data()
+  run <- function(...) {
+    compare_predictions(THREE_MODELS, d, split_kfold(6, 3), seed = 1, ...)
+  }
+  tukey <- function(df) qtukey(0.95, 3, df) / sqrt(2)
+  for (metric in c("mse", "mae")) {
+    losses <- losses_of(run(), if (metric == "mae") abs else function(e) e^2)
+    row <- tidy(run(metric = metric))[2, ]
+    estimate <- mean(losses$b)
+    expect_close(
+      c(row$conf.low, row$conf.high),
+      estimate * exp(c(-1, 1) * half_by_hand(losses$b, 6) / estimate)
+    )
+    expect_close(row$diff, mean(losses$b - losses$a))
+    expect_close(
+      row$diff.high - row$diff,
+      half_by_hand(losses$b - losses$a, 6, tukey)
+    )
+    named <- tidy(run(metric = metric, reference = "c"))[2, ]
+    expect_close(
+      named$diff - named$diff.low,
+      half_by_hand(losses$b - losses$c, 6)
+    )
+  }
+  mse <- tidy(run(metric = "mse"))
+  rmse <- tidy(run())
+  expect_close(rmse$conf.high, sqrt(mse$conf.high))
+  expect_close(rmse$diff.low, mse$diff.low / (rmse$rmse + rmse$rmse[[1]]))
+  expect_true(all(tidy(run(level = 0.8))$conf.high < rmse$conf.high))
+})
+
+test_that("weights and groups enter the interval as documented", {
+  d <- transform(mixed_data(), site = rep(1:15, 1:15))
+  compared <- compare_predictions(
+    list(m = y ~ x + z),
+    d,
+    split_kfold(5, group = site),
+    "mae",
+    weights = w,
+    seed = 1
+  )
+  losses <- losses_of(compared, abs)$m
+  estimate <- weighted.mean(rowMeans(losses), d$w)
+  units <- estimate + rowsum(d$w * (losses - estimate) / mean(d$w), d$site) / 8
+  expect_close(tidy(compared)$mae[[1]], estimate)
+  expect_close(
+    tidy(compared)$conf.high[[1]],
+    estimate * exp(half_by_hand(units, 5) / estimate)
+  )
+})
+
+test_that("a holdout scores as its predictions do when passed in", {
+  d <- mixed_data()
+  train <- d[1:80, ]
+  predicted <- lapply(THREE_MODELS, function(formula) {
+    by_lm(formula)(train, d[81:120, ])
+  })
+  scored <- tidy(score_predictions(
+    d$y[81:120],
+    predicted,
+    baseline = mean(train$y)
+  ))
+  compared <- compare_predictions(THREE_MODELS, d, split_holdout(test = 81:120))
+  expect_close(tidy(compared)[names(scored)], scored)
+  expect_close(
+    tidy(compared)$train.r.squared[[1]],
+    summary(lm(y ~ x + z, train))$r.squared
+  )
+  losses <- losses_of(compared)$a
+  expect_close(
+    scored$conf.low[[1]]^2,
+    mean(losses) * exp(-half_by_hand(losses, 1) / mean(losses))
+  )
+})
+
+test_that("a single run gives no interval, and says what would", {
+  d <- small_data()
+  splits <- list(
+    split_loo(),
+    split_kfold(10),
+    split_kfold(5, 1),
+    split_manual(cbind(SMALL_FOLDS, 6 - SMALL_FOLDS))
+  )
+  for (split in splits) {
+    compared <- compare_predictions(y ~ x, d, split)
+    expect_true(all(is.na(tidy(compared)[c("conf.low", "diff.high")])))
+    expect_says(compared, "may be chance", "2 or more repeats")
+  }
+  expect_true(all(is.na(
+    tidy(compare_predictions(y ~ x, mixed_data(), interval = "none"))$conf.low
+  )))
+  expect_says(score_predictions(1:2, c(1, 3)), "at least 3 scored rows")
+})
+
+test_that("a long tail withholds the RMSE interval and keeps the others", {
+  d <- gaussian_data(200, 2)
+  d$y[17] <- 100
+  compared <- compare_predictions(y ~ ., d, seed = 1)
+  expect_true(is.na(tidy(compared)$conf.low[[1]]))
+  expect_false(anyNA(tidy(compared)$diff.low))
+  expect_says(compared, "Rows 17 and", "none is shown")
+  expect_false(anyNA(
+    tidy(compare_predictions(y ~ ., d, metric = "mae"))$conf.low
+  ))
+})
+
+test_that("rounding is never taken for a difference", {
+  compared <- compare_predictions(
+    list(a = y ~ x + z, b = y ~ I(x + z) + I(x - z)),
+    mixed_data(),
+    seed = 1
+  )
+  expect_identical(
+    unlist(
+      tidy(compared)[2, c("diff", "diff.low", "diff.high")],
+      use.names = FALSE
+    ),
+    c(0, 0, 0)
+  )
+  expect_identical(glance(compared)$best, "a")
+  expect_says(compared, "a and b make the same predictions.")
+  expect_says(
+    compare_predictions(y ~ x, transform(mixed_data(), y = 3)),
+    "same predictions"
+  )
+  expect_says(
+    score_predictions(1:9, list(perfect = 1:9, off = 2:10)),
+    "perfect predicts better than off"
+  )
+})
+
+test_that("given predictions share one row filter and are checked", {
+  scored <- score_predictions(
+    c(1, 2, NA, 4, 5),
+    data.frame(a = c(NA, 2, 3, 5, 5), b = 1:5),
+    weights = c(1, 0, 1, 1, 3)
+  )
+  expect_identical(unique(augment(scored)$.row), 4:5)
+  expect_close(tidy(scored)$mse[1:2], c(0.25, 0))
+  expect_refusal(
+    score_predictions(1:4, list(a = 1:3)),
+    "argument",
+    "`a` has 3 values"
+  )
+  expect_refusal(score_predictions(1:3, c(1, Inf, 3)), "value", "row 2")
+  expect_refusal(score_predictions(c("1", "2", "n/a"), 1:3), "text", "\"n/a\"")
+  expect_refusal(
+    score_predictions(factor(1:3), 1:3),
+    "argument",
+    "must hold numbers"
+  )
+})
