@@ -120,14 +120,11 @@ compare_predictions <- function(
     names(models)
   )
 
-  scored <- which(plan$folds[, 1] > 0L)
-  predictions <- lapply(runs, function(run) take(run$predicted, scored))
-  scores <- score_models(
-    observed[scored],
-    predictions,
-    plan_sample(plan, cases, scored),
-    scoring
-  )
+  scored <- if (plan$holdout) which(plan$folds > 0L)
+  tested <- function(x) if (plan$holdout) take(x, scored) else x
+  predictions <- lapply(runs, function(run) tested(run$predicted))
+  sample <- plan_sample(plan, cases, tested)
+  scores <- score_models(tested(observed), predictions, sample, scoring)
   scores$table <- add_training_scores(scores$table, runs, observed, cases, plan)
   new_result(
     c(
@@ -138,10 +135,10 @@ compare_predictions <- function(
         holdout = plan$holdout,
         models = vapply(models[-length(models)], describe_model, ""),
         rows = cases$rows,
-        scored = cases$rows$used[scored],
-        observed = observed[scored],
+        scored = tested(cases$rows$used),
+        observed = tested(observed),
         predictions = predictions,
-        folds = take(plan$folds, scored),
+        folds = tested(plan$folds),
         weighted = !is.null(cases$roles$weights),
         cautions = c(
           caution_identifiers(cases$identifiers),
@@ -183,12 +180,13 @@ shared_response <- function(cases) {
     pair <- lapply(cases$forms[c(1, other)], `[[`, "response")
     labels <- ticked(vapply(pair, `[[`, "", "label"))
     related <- any(pair[[1]]$inputs %in% pair[[2]]$inputs)
+    apart <- if (related) "on different scales" else "in different outcomes"
     refuse(
       "comparison",
       "Model {quoted(names(pair)[[1]])} predicts {labels[[1]]}, but
        {quoted(names(pair)[[2]])} predicts {labels[[2]]}.",
-      i = "Errors {if (related) 'on different scales' else 'in different outcomes'}
-           can't be ranked. Give every model the same left-hand side."
+      i = "Errors {apart} can't be ranked.",
+      i = "Give every model the same left-hand side."
     )
   }
   responses[[1]]
@@ -206,8 +204,8 @@ check_fixed_response <- function(response) {
 }
 
 # What loss_spread() needs to know of the plan.
-plan_sample <- function(plan, cases, scored) {
-  first <- number_groups(plan$folds[, 1])
+plan_sample <- function(plan, cases, tested) {
+  first <- if (ncol(plan$folds) > 1) number_groups(plan$folds[, 1])
   varies <- Position(
     function(run) {
       !identical(number_groups(plan$folds[, run]), first)
@@ -215,9 +213,9 @@ plan_sample <- function(plan, cases, scored) {
     seq_len(ncol(plan$folds))[-1]
   )
   list(
-    weights = cases$roles$weights[scored],
-    group = plan$group[scored],
-    k = mean(apply(plan$folds, 2, max)),
+    weights = tested(cases$roles$weights),
+    group = tested(plan$group),
+    k = plan$k,
     obstacle = if (is.na(varies) && !plan$holdout) {
       paste(
         "One run of cross-validation gives no interval. For one, use",
@@ -229,14 +227,14 @@ plan_sample <- function(plan, cases, scored) {
 }
 
 add_training_scores <- function(table, runs, observed, cases, plan) {
-  rows <- if (plan$holdout) which(plan$folds == 0L) else TRUE
+  trained <- function(x) if (plan$holdout) x[plan$folds == 0L] else x
   training <- vapply(
     runs,
     function(run) {
       training_scores(
-        observed[rows],
-        run$fitted[rows],
-        cases$roles$weights[rows]
+        trained(observed),
+        trained(run$fitted),
+        trained(cases$roles$weights)
       )
     },
     double(2)
@@ -257,7 +255,8 @@ caution_unseen <- function(runs) {
       count_of(n, "held-out row"),
       " had a level of ",
       join(unique(names(unseen)), "or"),
-      " that training lacked, and got the average prediction over the other levels."
+      " that training lacked, and got the average prediction over the",
+      " other levels."
     )
   }
 }

@@ -87,19 +87,27 @@ check_weights <- function(weights) {
 }
 
 # Chooses the rows on which every form and role is complete. `subset` flags the
-# rows that may be used, or is NULL. The result has
+# rows that may be used, or is NULL. `sound` names columns known to have no
+# gaps. The result has
 #   used     their numbers in the data
 #   n_data   the number of rows in the data
 #   missing  by column or term, how many rows lack it
 #   unweighted, outside   how many rows have weight 0, or are not in `subset`
-select_rows <- function(forms, frame, n, roles, subset = NULL) {
+select_rows <- function(forms, frame, n, roles, subset = NULL, sound = NULL) {
   outside <- if (!is.null(subset)) which(!subset)
   unweighted <- setdiff(which(roles$weights$values == 0), outside)
   absent <- c(outside, unweighted)
   role_gaps <- lapply(roles, function(role) which(is.na(role$values)))
   names(role_gaps) <- vapply(roles, `[[`, "", "label")
   form_gaps <- lapply(forms, function(form) {
-    gaps_in(c(list(form$response), form$variables), frame, form$env, n, absent)
+    gaps_in(
+      c(list(form$response), form$variables),
+      frame,
+      form$env,
+      n,
+      absent,
+      sound
+    )
   })
   gaps <- lapply(c(do.call(c, unname(form_gaps)), role_gaps), setdiff, absent)
   gaps <- split(as.integer(unlist(gaps)), rep(names(gaps), lengths(gaps)))
@@ -115,12 +123,9 @@ select_rows <- function(forms, frame, n, roles, subset = NULL) {
 }
 
 # The rows that the variables lack, named by the column or term to blame.
-gaps_in <- function(variables, frame, env, n, absent = NULL) {
-  frame <- frame[inputs_of(variables)]
-  doubles <- vapply(frame, is.double, NA)
-  gappy <- is.nan(magnitudes(frame))
-  gappy[!doubles] <- vapply(frame[!doubles], anyNA, NA)
-  gaps <- lapply(frame[gappy], function(x) which(by_row(is.na(x))))
+gaps_in <- function(variables, frame, env, n, absent = NULL, sound = NULL) {
+  gappy <- Filter(anyNA, frame[setdiff(inputs_of(variables), sound)])
+  gaps <- lapply(gappy, function(x) which(by_row(is.na(x))))
 
   exprs <- lapply(variables, `[[`, "expr")
   calls <- vapply(exprs, is.call, NA)

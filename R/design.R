@@ -27,7 +27,17 @@ read_cases <- function(models, data, roles = list(), split = NULL) {
   whole <- read_columns(data, unique(unlist(lapply(forms, form_inputs))))
   check_text_columns(forms, whole)
 
-  rows <- select_rows(forms, whole, n, roles, shared_subset(models, data))
+  # Most columns are complete and finite, and need no further look.
+  sound <- are_plain(whole) & in_range(magnitudes(whole))
+  sound <- names(whole)[sound]
+  rows <- select_rows(
+    forms,
+    whole,
+    n,
+    roles,
+    shared_subset(models, data),
+    sound
+  )
   if (length(rows$used) < 2) {
     refuse(
       "rows",
@@ -42,6 +52,7 @@ read_cases <- function(models, data, roles = list(), split = NULL) {
     forms = forms,
     columns = names(data),
     whole = whole,
+    sound = sound,
     frame = frame,
     rows = rows,
     roles = keep(lapply(roles, `[[`, "values")),
@@ -131,7 +142,8 @@ learn_values <- function(variables, env, cases) {
   frame <- cases$frame
   rows <- cases$rows$used
   values <- evaluate_variables(variables, frame, env, rows)
-  for (i in which(vapply(variables, function(v) is.call(v$expr), NA))) {
+  computed <- vapply(variables, function(v) is.call(v$expr), NA)
+  for (i in which(computed)) {
     variable <- learn_variable(variables[[i]], frame, env)
     inputs <- variable$inputs
     variable$replayable <- replays(
@@ -145,7 +157,9 @@ learn_values <- function(variables, env, cases) {
     }
     variables[[i]] <- variable
   }
-  check_values(values, variables, frame, rows)
+  open <- computed |
+    !vapply(variables, function(v) v$inputs[[1]], "") %in% cases$sound
+  check_values(values[open], variables[open], frame, rows)
   list(variables = variables, values = values)
 }
 

@@ -17,7 +17,8 @@
 #' `I(x - mean(x))`, are learnt from the training rows and replayed on new ones.
 #' A term whose value for a row depends on other rows in some other way, such as
 #' `rank(x)`, `cut(x, 3)` or a lag, can be explained but is refused wherever
-#' predictions are needed. twofold finds these by trying the term on single rows.
+#' predictions are needed. twofold finds these by trying the term on single
+#' rows.
 #'
 #' @section Rows:
 #' A row is dropped if it lacks a value that any of the models, the weights or

@@ -37,7 +37,7 @@ caution_alone <- function(inference, design, table) {
           sum(level_codes(value, coding) == 1) == 1
       ) {
         sprintf(
-          " The reference level of %s, %s, has one row: choose another with relevel().",
+          " The reference level of %s, %s, has one row: try relevel().",
           plain_name(variable),
           coding$levels[[1]]
         )
@@ -46,7 +46,6 @@ caution_alone <- function(inference, design, table) {
     design$blueprint$variables,
     design$values
   ))
-  n <- length(inference$alone)
   paste0(
     "No robust standard error for ",
     join(lacking, most = 4),
@@ -97,8 +96,8 @@ caution_curvature <- function(inference, design, fitted, screened) {
     )
   } else if (any(clear, na.rm = TRUE)) {
     paste(
-      "Curvature: the residuals bend with the fitted values. An interaction, or",
-      "another scale for the outcome, may describe these data better."
+      "Curvature: the residuals bend with the fitted values. An interaction",
+      "or another scale for the outcome may describe these data better."
     )
   }
 }

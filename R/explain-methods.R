@@ -5,9 +5,8 @@ tidy.twofold_explanation <- function(
   x,
   what = "coefficients",
   ...,
-  conf.level = x$level
+  conf.level = x$level # nolint: object_name_linter.
 ) {
-  # nolint: object_name_linter.
   if (check_choice(what, c("coefficients", "terms")) == "terms") {
     check_trained(x)
     return(x$terms)
@@ -177,7 +176,7 @@ report.twofold_explanation <- function(x, full) {
     text_block(vapply(x$subjects, state_subject, "", x)),
     caution_block(x$cautions),
     text_block(
-      "These are associations: they show neither causes nor accuracy on new cases."
+      "Associations show neither causes nor how well the model predicts."
     ),
     full = full
   )

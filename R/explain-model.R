@@ -36,9 +36,9 @@
 #' * **Curvature:** the square of a predictor, or of the fitted value, would
 #'   take up at least 2% of the residual variance, with p < 0.01 after allowing
 #'   for the number of candidates.
-#' * **Uneven spread:** residuals are at least 1.5 times as large in one third of
-#'   the fitted values, or one group of a `focus` predictor, as in another, with
-#'   p < 0.01 likewise. This looks at up to 5,000 evenly spaced rows.
+#' * **Uneven spread:** residuals are at least 1.5 times as large in one third
+#'   of the fitted values, or one group of a `focus` predictor, as in another,
+#'   with p < 0.01 likewise. This looks at up to 5,000 evenly spaced rows.
 #' * **An influential row** moves a coefficient by more than one classical
 #'   standard error, or by more than \eqn{6 / \sqrt{n}}{6 / sqrt(n)} of them if
 #'   that is larger.
@@ -54,8 +54,8 @@
 #' * `tidy(x, "terms")`: an F test for each term, as `term`, `statistic`, `df`,
 #'   `den.df`, `p.value`, and its generalised variance inflation factor `vif`.
 #' * [confint()] and [vcov()] follow `se`.
-#' * [glance()]: `nobs`, `df.residual`, `sigma`, `r.squared` (in these rows, about
-#'   their mean) and `se`.
+#' * [glance()]: `nobs`, `df.residual`, `sigma`, `r.squared` (in these rows,
+#'   about their mean) and `se`.
 #' * [augment()] adds each row's leverage `.hat` and Cook's distance `.cooksd`.
 #' @export
 #' @examples

@@ -138,7 +138,7 @@ new_variable <- function(expr, label, columns) {
     refuse(
       "column",
       "{ticked(label)} uses no column of `data`.",
-      i = "Name columns without `$`. `data` has {join(ticked(columns), most = 8)}."
+      i = "Name columns without `$`. It has {join(ticked(columns), most = 8)}."
     )
   }
   list(label = label, expr = expr, inputs = inputs)

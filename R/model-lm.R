@@ -42,7 +42,7 @@ shared_weights <- function(models, data, given) {
     refuse(
       "comparison",
       "More than one set of weights is in play.",
-      i = "An `lm()` fit brings its own. Pass formulas, and give `weights` once."
+      i = "An `lm()` fit brings its own. Pass formulas, and `weights` once."
     )
   }
   candidates[[1]]

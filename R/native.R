@@ -49,13 +49,14 @@ native_least_squares <- function(design) {
   .Call(C_least_squares, native_design(design), runtime())
 }
 
-native_cross_validate <- function(solver, design, fold, n_folds) {
+native_cross_validate <- function(solver, design, fold, n_folds, target = 0L) {
   .Call(
     C_cross_validate,
     solver,
     native_design(design),
     fold,
     n_folds,
+    target,
     runtime()
   )
 }

@@ -48,7 +48,7 @@ predict_run <- function(model, design, fold, run, target) {
   lacking <- folds_lacking_levels(design, fold)
   own <- if (length(learnt) > 0) seq_len(n_folds) else unique(unlist(lacking))
 
-  predicted <- rep(NA_real_, design$n)
+  predicted <- NULL
   shared <- setdiff(seq_len(n_folds), own)
   if (n_folds == design$n && length(shared) > 0) {
     predicted <- predict_each_left_out(model, design)
@@ -75,19 +75,20 @@ predict_run <- function(model, design, fold, run, target) {
       unseen <- c(unseen, unseen_rows(local))
     }
     batch <- match(fold, labels, nomatch = 0L)
-    solved <- solve_folds(model, local, batch, length(labels))
-    held_out <- batch > 0L
-    predicted[held_out] <- add_offset(solved$predicted, local)[held_out]
-    if (any(labels == target)) {
-      fitted <- linear_predictor(local, solved$coefficients[, labels == target])
+    at <- match(c(target, 0L)[[1]], labels, nomatch = 0L)
+    solved <- native_cross_validate("ols", local, batch, length(labels), at)
+    if (is.null(predicted)) {
+      predicted <- add_offset(solved$predicted, local)
+    } else {
+      held_out <- which(batch > 0L)
+      predicted[held_out] <- add_offset(solved$predicted, local)[held_out]
+    }
+    if (at > 0) {
+      fitted <- add_offset(solved$fitted, local)
     }
     cli::cli_progress_update()
   }
   list(predicted = predicted, fitted = fitted, unseen = unseen)
-}
-
-solve_folds <- function(model, design, fold, n_folds) {
-  native_cross_validate("ols", design, fold, n_folds)
 }
 
 in_fold <- function(code, fold, run) {

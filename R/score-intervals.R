@@ -1,11 +1,13 @@
 # The uncertainty of a mean held-out loss. ?compare_predictions has the rule.
 
 weighted_mean <- function(x, weights) {
-  if (is.null(weights)) mean(x) else sum(weights * x) / sum(weights)
+  if (is.null(weights)) sum(x) / length(x) else sum(weights * x) / sum(weights)
 }
 
 # `losses` has a row per scored case and a column per run.
-mean_loss <- function(losses, weights) weighted_mean(rowMeans(losses), weights)
+mean_loss <- function(losses, weights) {
+  weighted_mean(if (is.null(weights)) losses else rowMeans(losses), weights)
+}
 
 # c(se, df) for mean_loss(). `sample` has the cases' `weights` and `group`, and
 # the number of folds `k`.

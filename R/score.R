@@ -43,15 +43,17 @@ r_squared <- function(mse, baseline) {
 # scored case and a column per run. `sample` is as in loss_spread(), with
 # `obstacle` saying why the split can give no interval.
 score_models <- function(observed, predictions, sample, scoring) {
-  errors <- lapply(predictions, function(predicted) observed - predicted)
-  squared <- lapply(errors, `^`, 2)
-  absolute <- lapply(errors, abs)
-  mse <- vapply(squared, mean_loss, 0, sample$weights)
+  squared <- function(predicted) (observed - predicted)^2
+  absolute <- function(predicted) abs(observed - predicted)
+  pooled <- function(loss) {
+    vapply(predictions, function(x) mean_loss(loss(x), sample$weights), 0)
+  }
+  mse <- pooled(squared)
   table <- new_table(
     model = names(predictions),
     mse = mse,
     rmse = sqrt(mse),
-    mae = vapply(absolute, mean_loss, 0, sample$weights),
+    mae = pooled(absolute),
     r.squared = r_squared(mse, mse[[BASELINE]])
   )
 
@@ -72,7 +74,10 @@ score_models <- function(observed, predictions, sample, scoring) {
   bounds <- matrix(NA_real_, 4, nrow(table), dimnames = list(NULL, table$model))
   tails <- list()
   if (is.null(obstacle)) {
-    losses <- if (scoring$metric == "mae") absolute else squared
+    losses <- lapply(
+      predictions,
+      if (scoring$metric == "mae") absolute else squared
+    )
     rivals <- if (is.null(scoring$reference)) nrow(table) - 1 else 2
     bounds[] <- vapply(
       losses,
@@ -92,7 +97,7 @@ score_models <- function(observed, predictions, sample, scoring) {
     if (scoring$metric != "mae") {
       tails <- Filter(
         Negate(is.null),
-        lapply(squared, dominating_cases, sample$weights)
+        lapply(losses, dominating_cases, sample$weights)
       )
       bounds[1:2, names(tails)] <- NA
     }
@@ -120,8 +125,8 @@ score_models <- function(observed, predictions, sample, scoring) {
 
 # Differences this small are rounding, and would pass for evidence if tested.
 same_predictions <- function(a, b, observed) {
-  slack <- 1e-9 * diff(range(observed)) + 1e-13 * abs(observed[[1]])
-  abs(a[[1]] - b[[1]]) <= slack && all(abs(a - b) <= slack)
+  slack <- 1e-9 * (max(observed) - min(observed)) + 1e-13 * abs(observed[[1]])
+  identical(a, b) || (abs(a[[1]] - b[[1]]) <= slack && all(abs(a - b) <= slack))
 }
 
 LEAST_UNITS <- 3

@@ -65,14 +65,16 @@ make_plan <- function(split, cases) UseMethod("make_plan")
 # `folds` has a row per case and a column per run. Its labels run from 1, with
 # 0 for a row that is never held out. `group` numbers the independent units.
 new_plan <- function(folds, description, group = NULL) {
-  holdout <- any(folds == 0L)
-  largest <- max(apply(folds, 2, function(fold) max(tabulate(fold))))
+  sizes <- lapply(seq_len(ncol(folds)), function(run) {
+    tabulate(if (ncol(folds) == 1) folds else folds[, run], max(folds))
+  })
   list(
     folds = folds,
     description = description,
     group = group,
-    holdout = holdout,
-    n_train = nrow(folds) - largest
+    holdout = min(folds) == 0L,
+    k = mean(vapply(sizes, function(size) sum(size > 0), 0)),
+    n_train = nrow(folds) - max(unlist(sizes))
   )
 }
 

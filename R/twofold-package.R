@@ -16,7 +16,8 @@
 #' * `twofold.threads`: how many threads to use; 2 by default, and 1 inside a
 #'   forked process. It never changes a digit of a result.
 #' * `twofold.kernel`: `"auto"` uses AVX2 instructions where the processor has
-#'   them, except on Windows; `"portable"` never does. The two agree to rounding.
+#'   them, except on Windows; `"portable"` never does. The two agree to
+#'   rounding.
 #'
 #' @examples
 #' explain_model(mpg ~ wt + hp, mtcars)

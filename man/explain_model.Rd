@@ -44,8 +44,8 @@ A \code{twofold_explanation}. It has the methods of a
 \item \code{tidy(x, "terms")}: an F test for each term, as \code{term}, \code{statistic}, \code{df},
 \code{den.df}, \code{p.value}, and its generalised variance inflation factor \code{vif}.
 \item \code{\link[=confint]{confint()}} and \code{\link[=vcov]{vcov()}} follow \code{se}.
-\item \code{\link[=glance]{glance()}}: \code{nobs}, \code{df.residual}, \code{sigma}, \code{r.squared} (in these rows, about
-their mean) and \code{se}.
+\item \code{\link[=glance]{glance()}}: \code{nobs}, \code{df.residual}, \code{sigma}, \code{r.squared} (in these rows,
+about their mean) and \code{se}.
 \item \code{\link[=augment]{augment()}} adds each row's leverage \code{.hat} and Cook's distance \code{.cooksd}.
 }
 }
@@ -80,9 +80,9 @@ Each appears only if the pattern is both clear and large enough to matter.
 \item \strong{Curvature:} the square of a predictor, or of the fitted value, would
 take up at least 2\% of the residual variance, with p < 0.01 after allowing
 for the number of candidates.
-\item \strong{Uneven spread:} residuals are at least 1.5 times as large in one third of
-the fitted values, or one group of a \code{focus} predictor, as in another, with
-p < 0.01 likewise. This looks at up to 5,000 evenly spaced rows.
+\item \strong{Uneven spread:} residuals are at least 1.5 times as large in one third
+of the fitted values, or one group of a \code{focus} predictor, as in another,
+with p < 0.01 likewise. This looks at up to 5,000 evenly spaced rows.
 \item \strong{An influential row} moves a coefficient by more than one classical
 standard error, or by more than \eqn{6 / \sqrt{n}}{6 / sqrt(n)} of them if
 that is larger.

@@ -26,7 +26,8 @@ drops no rows, and new data need not have it.
 \code{I(x - mean(x))}, are learnt from the training rows and replayed on new ones.
 A term whose value for a row depends on other rows in some other way, such as
 \code{rank(x)}, \code{cut(x, 3)} or a lag, can be explained but is refused wherever
-predictions are needed. twofold finds these by trying the term on single rows.
+predictions are needed. twofold finds these by trying the term on single
+rows.
 }
 
 \section{Rows}{

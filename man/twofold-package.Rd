@@ -26,7 +26,8 @@ evidence for the other.
 \item \code{twofold.threads}: how many threads to use; 2 by default, and 1 inside a
 forked process. It never changes a digit of a result.
 \item \code{twofold.kernel}: \code{"auto"} uses AVX2 instructions where the processor has
-them, except on Windows; \code{"portable"} never does. The two agree to rounding.
+them, except on Windows; \code{"portable"} never does. The two agree to
+rounding.
 }
 }
 

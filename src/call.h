@@ -39,7 +39,7 @@ SEXP call_predict(SEXP columns, SEXP n_rows, SEXP coefficients, SEXP settings);
 /* call_solve.c */
 SEXP call_least_squares(SEXP design, SEXP settings);
 SEXP call_cross_validate(SEXP solver, SEXP design, SEXP fold, SEXP n_folds,
-                         SEXP settings);
+                         SEXP target, SEXP settings);
 
 /* call_inference.c */
 SEXP call_basis(SEXP design, SEXP centre, SEXP inverse, SEXP keep,

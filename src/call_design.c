@@ -24,10 +24,10 @@ SEXP call_magnitudes(SEXP list, SEXP settings) {
 SEXP call_predict(SEXP columns, SEXP n_rows, SEXP coefficients, SEXP settings) {
   const Runtime runtime = unpack_runtime(settings);
   const Columns predictors = unpack_columns(columns, unpack_count(n_rows));
-  const size_t size = predictors.count + 1;
-  const Matrix solution = {unpack_doubles(coefficients, size), size, 1};
+  const double *solution = unpack_doubles(coefficients, predictors.count + 1);
   SEXP out = PROTECT(Rf_allocVector(REALSXP, (R_xlen_t)predictors.n_rows));
-  predict_rows(&runtime, predictors, solution, NULL, REAL(out));
+  const Prediction wanted = {solution, NULL, REAL(out)};
+  predict_rows(&runtime, predictors, &wanted, 1);
   UNPROTECT(1);
   return out;
 }

@@ -38,35 +38,57 @@ void pack_centred(const Design *design, const Rows rows, const double *centre,
 
 typedef struct {
   Columns predictors;
-  Matrix coefficients;
-  const int *choice;
-  double *out;
-} Prediction;
+  const Prediction *wanted;
+  size_t count;
+} PredictionPass;
+
+/* Columns read at a time: several streams hide the latency of memory. */
+enum { STREAMS = 4 };
+
+static void add_terms(const double *const *x, const size_t count,
+                      const double *const *own, const size_t j, const Rows rows,
+                      double *sums) {
+  if (count < STREAMS) {
+    for (size_t k = 0; k < count; k++) {
+      for (size_t i = 0; i < rows.count; i++) {
+        sums[i] += x[k][rows.first + i] * own[i][j + k];
+      }
+    }
+    return;
+  }
+  for (size_t i = 0, row = rows.first; i < rows.count; i++, row++) {
+    const double *b = own[i] + j;
+    sums[i] += (x[0][row] * b[0] + x[1][row] * b[1]) +
+               (x[2][row] * b[2] + x[3][row] * b[3]);
+  }
+}
 
 static void predict_block(const Kernel *kernel, void *context, const Rows rows,
                           const size_t lane, const size_t worker) {
   (void)kernel, (void)lane, (void)worker;
-  const Prediction *job = context;
-  const double *chosen[BLOCK_ROWS];
-  double sums[BLOCK_ROWS];
-  for (size_t i = 0; i < rows.count; i++) {
-    const size_t choice = job->choice ? (size_t)job->choice[rows.first + i] : 1;
-    chosen[i] = job->coefficients.values +
-                (max_size(choice, 1) - 1) * job->coefficients.n_rows;
-    sums[i] = choice ? chosen[i][0] : NAN;
+  const PredictionPass *pass = context;
+  const size_t p = pass->predictors.count;
+  for (size_t k = 0; k < pass->count; k++) {
+    const Prediction wanted = pass->wanted[k];
+    const double *own[BLOCK_ROWS];
+    double *sums = wanted.out + rows.first;
+    for (size_t i = 0; i < rows.count; i++) {
+      const size_t fold = wanted.fold ? (size_t)wanted.fold[rows.first + i] : 1;
+      own[i] = wanted.coefficients + (max_size(fold, 1) - 1) * (p + 1);
+      sums[i] = fold ? own[i][0] : NAN;
+    }
+    for (size_t j = 0; j < p; j += STREAMS) {
+      add_terms(pass->predictors.column + j, min_size(STREAMS, p - j), own,
+                j + 1, rows, sums);
+    }
   }
-  for (size_t j = 0; j < job->predictors.count; j++) {
-    const double *x = job->predictors.column[j] + rows.first;
-    for (size_t i = 0; i < rows.count; i++) sums[i] += x[i] * chosen[i][j + 1];
-  }
-  for (size_t i = 0; i < rows.count; i++) job->out[rows.first + i] = sums[i];
 }
 
 void predict_rows(const Runtime *runtime, const Columns predictors,
-                  const Matrix coefficients, const int *choice, double *out) {
-  Prediction job = {predictors, coefficients, choice, out};
+                  const Prediction *wanted, const size_t count) {
+  PredictionPass pass = {predictors, wanted, count};
   visit_rows(runtime, all_rows(predictors.n_rows), predictors.count,
-             predict_block, &job);
+             predict_block, &pass);
 }
 
 static double larger(const double a, const double b) { return a > b ? a : b; }

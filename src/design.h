@@ -37,10 +37,17 @@ void pack_raw(const Design *design, Rows rows, Block *block);
 void pack_centred(const Design *design, Rows rows, const double *centre,
                   Block *block);
 
-/* out[i] = row i of [1 X] times a column of `coefficients`: column
- * choice[i] - 1, or the first if `choice` is NULL. Choice 0 gives NaN. */
+/* out[i] = row i of [1 X] times column fold[i] - 1 of `coefficients`, or NaN
+ * in fold 0. Where `fold` is NULL every row takes the first column. */
+typedef struct {
+  const double *coefficients;
+  const int *fold;
+  double *out;
+} Prediction;
+
+/* Makes `count` predictions in one pass over the data. */
 void predict_rows(const Runtime *runtime, Columns predictors,
-                  Matrix coefficients, const int *choice, double *out);
+                  const Prediction *wanted, size_t count);
 
 typedef struct {
   const double *values;

@@ -88,7 +88,7 @@ static size_t solve_pending(const Runtime *runtime, Loop *loop,
 
 void cross_validate(const Runtime *runtime, const Solver *solver,
                     const Design *design, const int *fold, const size_t n_folds,
-                    double *coefficients, double *predicted) {
+                    double *coefficients) {
   const size_t n_rows = design->predictors.n_rows;
   const Rows *parts = rows_by_fold(runtime, fold, n_rows, n_folds);
   Loop loop = {.solver = solver,
@@ -103,8 +103,4 @@ void cross_validate(const Runtime *runtime, const Solver *solver,
 
   const size_t left = solve_pending(runtime, &loop, n_folds, 0);
   if (left > 0) solve_pending(runtime, &loop, left, n_rows);
-
-  const Matrix solutions = {coefficients, design->predictors.count + 1,
-                            n_folds};
-  predict_rows(runtime, design->predictors, solutions, fold, predicted);
 }

@@ -9,10 +9,9 @@
  * solves on the rows outside fold k, of which there must be some; a fold
  * without rows so gives the fit to all of them.
  *
- * Writes the (1 + p) x n_folds coefficients, and each row's held-out
- * prediction (NaN in fold 0). Memory grows as n_folds p^2. */
+ * Writes the (1 + p) x n_folds coefficients. Memory grows as n_folds p^2. */
 void cross_validate(const Runtime *runtime, const Solver *solver,
                     const Design *design, const int *fold, size_t n_folds,
-                    double *coefficients, double *predicted);
+                    double *coefficients);
 
 #endif

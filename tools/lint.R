@@ -13,13 +13,17 @@ lints <- unlist(lapply(files, lintr::lint), recursive = FALSE)
 # lintr knows a method's name only where its generic is in the same file.
 methods <- parseNamespaceFile(basename(getwd()), dirname(getwd()))$S3methods
 methods <- paste(methods[, 1], methods[, 2], sep = ".")
-lints <- Filter(
-  function(lint) {
-    lint$linter != "object_name_linter" ||
-      !sub(" .*", "", lint$line) %in% methods
-  },
-  lints
-)
+names_method <- function(lint) {
+  lint$linter == "object_name_linter" && sub(" .*", "", lint$line) %in% methods
+}
 
+# Nor does it see a variable that a message's template uses a few lines on.
+used_in_template <- function(lint) {
+  name <- sub("^local variable .(\\w+). assigned .*", "\\1", lint$message)
+  after <- readLines(lint$filename)[lint$line_number + 1:25]
+  name != lint$message && any(grepl(sprintf("[{][^}]*\\b%s\\b", name), after))
+}
+
+lints <- Filter(function(x) !names_method(x) && !used_in_template(x), lints)
 invisible(lapply(lints, print))
 quit(status = as.integer(length(lints) > 0))

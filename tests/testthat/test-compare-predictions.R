@@ -78,7 +78,8 @@ test_that("the verdict follows the intervals", {
   models <- list(true = y ~ x1 + x2 + x3, extra = y ~ . - x5, poor = y ~ x1)
   expect_says(
     compare_predictions(models, d, seed = 1),
-    "true predicts better than poor and the mean alone; these data cannot tell it apart from extra."
+    "true predicts better than poor and the mean alone;",
+    "these data cannot tell it apart from extra."
   )
   expect_says(
     compare_predictions(models, d, reference = "poor", seed = 1),

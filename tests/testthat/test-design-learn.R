@@ -46,7 +46,7 @@ test_that("every row predicts alone as it was fitted", {
   }
 })
 
-test_that("a term that can't be replayed is explained, but not predicted from", {
+test_that("a term that can't be replayed is explained but never predicted", {
   d <- mixed_data()
   clip <- function(v) pmin(v, quantile(v, 0.99))
   formulas <- c(

@@ -42,7 +42,7 @@ test_that("uneven spread is found, and the advice fits the standard errors", {
   )
 })
 
-test_that("an influential row is named, with the coefficient of a literal refit", {
+test_that("an influential row is named, with a literal refit's coefficient", {
   d <- gaussian_data(60, 1)
   d$y[3] <- NA
   d[40, ] <- c(5, -10)

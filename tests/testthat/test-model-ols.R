@@ -134,7 +134,7 @@ test_that("a prediction that aliasing leaves open is flagged", {
   )
 })
 
-test_that("a constant column is aliased under any weights, even with rounding", {
+test_that("a constant column is aliased despite weights and rounding", {
   d <- transform(small_data(), k = 0.1, r = rep(c(0.1 + 0.2, 0.3), 5))
   actual <- fit(y ~ k + x + r, d, weights = w / 7)
   expect_close(coef(actual)[c(1, 3)], coef(lm(y ~ x, d, weights = w)))

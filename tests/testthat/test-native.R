@@ -6,7 +6,7 @@ run_everything <- function() {
     w = rep_len(1:7, 6000)
   )
   list(
-    tidy(explain_model(y ~ ., d, weights = w)),
+    tidy(explain_model(y ~ ., d, weights = "w")),
     tidy(explain_model(y ~ ., gaussian_data(600, 60))),
     coef(fit(y ~ . + I(x1 + x2^2 / 1e3), d)),
     held_out(y ~ ., d, split_kfold(repeats = 2), seed = 1),
@@ -74,7 +74,7 @@ test_that("bad options are refused by name", {
   expect_refusal(fit(y ~ x, small_data()), "argument", "twofold.threads")
 })
 
-test_that("a seed repeats a result and leaves the session alone, even on failure", {
+test_that("a seed repeats a result and leaves the session alone", {
   d <- mixed_data()
   withr::local_seed(5)
   state <- function() list(.Random.seed, RNGkind(), options())
