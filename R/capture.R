@@ -66,7 +66,8 @@ capture_value <- function(value, seen) {
     }
   }
   captured <- utils::removeSource(value)
-  environment(captured) <- new.env(parent = baseenv())
+  # Through the workspace it can still find the user's own S3 methods.
+  environment(captured) <- new.env(parent = globalenv())
   seen$copies <- c(
     seen$copies,
     list(list(original = value, captured = captured))

@@ -101,24 +101,25 @@ compare_predictions <- function(
   cases <- read_cases(models, data, list(weights = weights), split)
   observed <- shared_response(cases)
   plan <- make_plan(split, cases)
+  plan$seed <- sample.int(.Machine$integer.max, 1)
 
   models[[BASELINE]] <- structure(
     list(),
     class = c("twofold_ols", "twofold_model")
   )
   forms <- c(cases$forms, list(baseline_form(cases$forms[[1]])))
-  runs <- Map(
-    function(model, form, name) {
-      in_model(
-        cross_predict(model, form, cases, plan),
-        name,
-        length(cases$forms)
-      )
-    },
-    models,
-    forms,
-    names(models)
-  )
+  runs <- with_progress_bar("Cross-validating", function(progress) {
+    Map(
+      function(model, form, name, i) {
+        step <- progress_of_step(progress, i, length(models))
+        in_model(cross_predict(model, form, cases, plan, step), name)
+      },
+      models,
+      forms,
+      names(models),
+      seq_along(models)
+    )
+  })
 
   scored <- if (plan$holdout) which(plan$folds > 0L)
   tested <- function(x) if (plan$holdout) take(x, scored) else x
@@ -142,7 +143,9 @@ compare_predictions <- function(
         weighted = !is.null(cases$roles$weights),
         cautions = c(
           caution_identifiers(cases$identifiers),
-          caution_unseen(runs)
+          caution_unseen(runs),
+          caution_undetermined(runs),
+          caution_weights(cases)
         )
       )
     ),
@@ -150,12 +153,8 @@ compare_predictions <- function(
   )
 }
 
-in_model <- function(code, name, n_models) {
-  if (n_models == 1) {
-    code
-  } else {
-    add_context(code, paste("Model", quoted(name), "can't be scored."))
-  }
+in_model <- function(code, name) {
+  add_context(code, paste("Model", quoted(name), "can't be scored."))
 }
 
 baseline_form <- function(form) {
@@ -168,9 +167,9 @@ baseline_form <- function(form) {
 # The response's values, which must be the same for every model.
 shared_response <- function(cases) {
   responses <- lapply(cases$forms, function(form) {
-    learnt <- learn_values(list(form$response), form$env, cases)
-    check_fixed_response(learnt$variables[[1]])
-    as_response(learnt$values[[1]], form$response)
+    response <- learn_response(form, cases)
+    check_fixed_response(response$variable)
+    response$values
   })
   other <- Position(
     function(values) !identical(values, responses[[1]]),
@@ -257,6 +256,30 @@ caution_unseen <- function(runs) {
       join(unique(names(unseen)), "or"),
       " that training lacked, and got the average prediction over the",
       " other levels."
+    )
+  }
+}
+
+caution_undetermined <- function(runs) {
+  rows <- lapply(runs, `[[`, "undetermined")
+  if (any(lengths(rows) > 0)) {
+    paste0(
+      "In ",
+      join(names(runs)[lengths(rows) > 0]),
+      ", training could not determine a prediction for ",
+      name_rows(sort(unique(unlist(rows)))),
+      ": it lacked their combination of values, so a",
+      " coefficient was taken as 0."
+    )
+  }
+}
+
+caution_weights <- function(cases) {
+  outcome <- c(cases$forms[[1]]$response$inputs, "resid", "residuals", "fitted")
+  if (any(cases$weights_use %in% outcome)) {
+    paste(
+      "The weights depend on the outcome, so held-out rows help to set their",
+      "own score. These errors may be far too low."
     )
   }
 }

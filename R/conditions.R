@@ -97,3 +97,46 @@ use_seed <- function(seed, env = parent.frame()) {
   }
   withr::local_seed(seed, .local_envir = env)
 }
+
+check_flag <- function(x, arg = rlang::caller_arg(x)) {
+  if (!rlang::is_bool(x)) {
+    refuse_argument(x, arg, "TRUE or FALSE")
+  }
+  x
+}
+
+# Forces an argument that takes text, where users may well type a bare name.
+force_text <- function(x, arg = rlang::caller_arg(x)) {
+  force(arg)
+  value <- attempt(x)
+  if (failed(value)) {
+    refuse(
+      "argument",
+      "`{arg}` can't be evaluated.",
+      i = "Put names in quotes.",
+      parent = value
+    )
+  }
+  value
+}
+
+check_names <- function(x, arg = rlang::caller_arg(x)) {
+  force(arg)
+  x <- force_text(x, arg)
+  if (rlang::is_formula(x, lhs = FALSE)) {
+    x <- attr(read_terms(x), "term.labels")
+  }
+  if (!is.null(x) && (!is.character(x) || anyNA(x) || !all(nzchar(x)))) {
+    refuse_argument(x, arg, "names of columns or terms, in quotes")
+  }
+  x
+}
+
+# Raises our errors again under a line that says where they arose.
+add_context <- function(code, context) {
+  withCallingHandlers(code, twofold_error = function(error) {
+    error$call <- NULL
+    kind <- sub("twofold_error_", "", class(error)[[1]], fixed = TRUE)
+    refuse(kind, "{context}", parent = error)
+  })
+}

@@ -1,10 +1,11 @@
-# Turns a data frame's columns into a frame: a plain named list of doubles,
+# Turns a data frame's columns into a frame: a plain named list of numbers,
 # logicals, factors, text, dates and numeric matrices, with NA for every kind
 # of gap. Plain double columns are shared with the user's data, not copied.
 
 read_columns <- function(data, wanted, arg = "data") {
-  check_columns_exist(wanted, names(data), arg)
-  twice <- intersect(wanted, names(data)[duplicated(names(data))])
+  columns <- column_names(data)
+  check_columns_exist(wanted, columns, arg)
+  twice <- intersect(wanted, columns[duplicated(columns)])
   if (length(twice) > 0) {
     refuse(
       "column",
@@ -12,11 +13,14 @@ read_columns <- function(data, wanted, arg = "data") {
       i = "Give each column a name of its own."
     )
   }
-  frame <- .subset(data, wanted)
+  frame <- stats::setNames(.subset(data, match(wanted, columns)), wanted)
   odd <- !are_plain(frame)
   frame[odd] <- Map(clean_column, frame[odd], wanted[odd])
   frame
 }
+
+# As formulas spell them: R keeps its symbols in the native encoding.
+column_names <- function(data) enc2native(as.character(names(data)))
 
 are_plain <- function(values) {
   vapply(values, function(x) is.double(x) && is.null(attributes(x)), NA)
@@ -40,8 +44,8 @@ clean_column <- function(x, name) {
     x
   } else if (inherits(x, c("Date", "POSIXt", "difftime"))) {
     if (inherits(x, "POSIXlt")) as.POSIXct(x) else x
-  } else if (is.logical(x) && NCOL(x) == 1) {
-    as.vector(x)
+  } else if ((is.logical(x) || is.integer(x)) && NCOL(x) == 1) {
+    as.vector(unclass(x))
   } else {
     as_numbers(x, name)
   }
@@ -60,7 +64,7 @@ as_numbers <- function(x, name) {
       i = "A model takes numbers, dates, logicals, text and factors."
     )
   }
-  values <- as.double(unclass(x))
+  values <- as.double(if (isS4(x)) x else unclass(x))
   if (NCOL(x) == 1) {
     return(values)
   }
@@ -137,8 +141,12 @@ conform_column <- function(x, prototype, name) {
   if (is.logical(prototype) && is.numeric(x) && all(x %in% c(0, 1, NA))) {
     return(x == 1)
   }
-  if (kind == "numbers" && is.logical(x)) {
-    return(as.double(x))
+  if (kind == "numbers" && is.vector(x) && (is.logical(x) || is.numeric(x))) {
+    # Integers and doubles spell 100000 differently when they become labels.
+    whole <- is.integer(prototype) &&
+      rlang::is_integerish(x) &&
+      all(abs(x) < 2^31, na.rm = TRUE)
+    return(if (whole) as.integer(x) else as.double(x))
   }
   if (kind != column_kind(x)) {
     check_text(x, name)

@@ -93,31 +93,67 @@ encode_terms <- function(
   which = seq_along(blueprint$terms)
 ) {
   terms <- blueprint$terms[which]
-  first <- vapply(terms, `[[`, 1L, 1)
-  simple <- lengths(terms) == 1 & are_plain(values)[first]
+  simple <- are_simple(terms, values)
   blocks <- vector("list", length(terms))
-  columns <- stats::setNames(values[first], names(terms))
+  columns <- stats::setNames(values[first_members(terms)], names(terms))
   blocks[simple] <- lapply(which(simple), function(j) columns[j])
   blocks[!simple] <- Map(
     encode_term,
     terms[!simple],
-    blueprint$full[which][!simple],
+    Map(
+      takes_all_levels,
+      terms[!simple],
+      blueprint$full[which][!simple],
+      list(blueprint)
+    ),
     MoreArgs = list(variables = blueprint$variables, values = values)
   )
   blocks
 }
 
+# Under a penalty a factor of three or more levels has a column for each, so
+# that no level is singled out as the reference.
+takes_all_levels <- function(term, full, blueprint) {
+  if (!isTRUE(blueprint$one_hot)) {
+    return(full)
+  }
+  full |
+    vapply(
+      blueprint$variables[term],
+      function(v) length(v$coding$levels) > 2,
+      NA
+    )
+}
+
 # The number of columns of each term, without building any.
 term_widths <- function(blueprint, values) {
-  levels <- vapply(blueprint$variables, function(v) length(v$coding$levels), 1L)
-  widths <- ifelse(levels > 0, levels - 1, vapply(values, NCOL, 1L))
-  unlist(Map(
-    function(term, full) {
-      prod(widths[term] + (full & levels[term] > 0))
-    },
-    blueprint$terms,
-    blueprint$full
-  ))
+  terms <- blueprint$terms
+  widths <- rep(1, length(terms))
+  for (j in which(!are_simple(terms, values))) {
+    term <- terms[[j]]
+    levels <- vapply(
+      blueprint$variables[term],
+      function(v) length(v$coding$levels),
+      1L
+    )
+    full <- takes_all_levels(term, blueprint$full[[j]], blueprint)
+    widths[[j]] <- prod(ifelse(
+      levels > 0,
+      levels - 1 + full,
+      vapply(values[term], NCOL, 1L)
+    ))
+  }
+  widths
+}
+
+# Whether each term is one numeric vector.
+are_simple <- function(terms, values) {
+  lengths(terms) == 1 & are_plain(values)[first_members(terms)]
+}
+
+first_members <- function(terms) {
+  sizes <- lengths(terms, use.names = FALSE)
+  as.integer(unlist(terms, use.names = FALSE))[cumsum(sizes) - sizes + 1]
 }
 
 # Without an intercept the first factor takes a column per level in its place.

@@ -22,7 +22,7 @@ freeze <- function(expr, frame, env) {
   if (opaque || !any(all.vars(expr) %in% names(frame))) {
     return(expr)
   }
-  value <- attempt(eval(expr, frame, env))
+  value <- evaluate_safely(expr, frame, env)
   if (failed(value)) {
     return(expr)
   }
@@ -76,15 +76,18 @@ fix_labels <- function(expr, frame, env) {
 
 # Whether `replay` gives rows their `value` when they come alone or in other
 # company. The rows tried are those where cumsum(), rank(), clipping, lumping
-# and imputing would show: the ends, the extremes, each level and a gap.
+# and imputing would show: the ends, the extremes, the rarest and commonest
+# levels, and a gap.
 replays <- function(replay, value, frame, env) {
   n <- NROW(value)
   landmarks <- lapply(c(frame, list(value)), function(x) {
     x <- if (is.matrix(x)) x[, 1] else x
-    if (is.double(x)) {
+    if (is.double(x) || is.integer(x)) {
       c(which.min(x), which.max(x), utils::head(which(is.na(x)), 1))
     } else {
-      utils::head(which(!duplicated(x)), 12)
+      firsts <- which(!duplicated(x))
+      by_rarity <- firsts[order(tabulate(match(x, x[firsts])))]
+      c(utils::head(by_rarity, 6), utils::tail(by_rarity, 6))
     }
   })
   alone <- unique(c(1, n, unlist(landmarks)))
@@ -127,8 +130,16 @@ check_replayable <- function(variables) {
   }
 }
 
-as_replayed <- function(variables) {
+# `columns` are names, taken for constants so far, that the data turn out to
+# have.
+as_replayed <- function(variables, columns = NULL) {
   lapply(variables, function(variable) {
+    if (length(columns) > 0) {
+      variable$inputs <- union(
+        variable$inputs,
+        intersect(columns, all.vars(variable$expr))
+      )
+    }
     variable$expr <- variable[["replay"]] %||% variable$expr
     variable
   })

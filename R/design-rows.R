@@ -12,7 +12,8 @@ capture_role <- function(quosure) {
   )
 }
 
-# list(values, label, column); `column` is NULL unless the role is one.
+# list(values, label, column, uses). `column` is NULL unless the role is one;
+# `uses` has the names in its expression.
 resolve_role <- function(role, data, arg) {
   if (is.null(role)) {
     return(NULL)
@@ -20,6 +21,15 @@ resolve_role <- function(role, data, arg) {
   expr <- role$expr
   values <- evaluate_role(role, data, arg)
   if (rlang::is_formula(values, lhs = FALSE)) {
+    if (
+      arg != "weights" && rlang::is_call(values[[2]], c("+", "*", ":", "/"))
+    ) {
+      refuse(
+        "argument",
+        "`{arg}` takes one column, not {ticked(label_of(values[[2]]))}.",
+        i = "For each combination of two, write `interaction(a, b)`."
+      )
+    }
     return(resolve_role(capture_role(rlang::as_quosure(values)), data, arg))
   }
   if (rlang::is_string(values) && nzchar(values) && nrow(data) > 1) {
@@ -28,11 +38,12 @@ resolve_role <- function(role, data, arg) {
   if (is.null(values)) {
     return(NULL)
   }
-  column <- role_column(expr, data)
+  column <- role_column(expr, values, data)
   list(
     values = check_role_values(values, nrow(data), arg),
     label = column %||% arg,
-    column = column
+    column = column,
+    uses = all.names(expr)
   )
 }
 
@@ -40,9 +51,9 @@ column_role <- function(name) list(expr = as.name(name), env = emptyenv())
 
 evaluate_role <- function(role, data, arg) {
   if (is.symbol(role$expr) && !exists(as.character(role$expr), role$env)) {
-    check_columns_exist(as.character(role$expr), names(data))
+    check_columns_exist(as.character(role$expr), column_names(data))
   }
-  inputs <- intersect(free_names(role$expr)$variables, names(data))
+  inputs <- intersect(free_names(role$expr)$variables, column_names(data))
   values <- attempt(eval(role$expr, read_columns(data, inputs), role$env))
   if (failed(values)) {
     refuse("argument", "`{arg}` can't be evaluated.", parent = values)
@@ -51,12 +62,14 @@ evaluate_role <- function(role, data, arg) {
 }
 
 # The column that `w`, `d$w` or `d[["w"]]` names.
-role_column <- function(expr, data) {
-  if (rlang::is_call(expr, c("$", "[["))) {
-    expr <- expr[[3]]
+role_column <- function(expr, values, data) {
+  indexed <- rlang::is_call(expr, c("$", "[["))
+  name <- if (indexed) expr[[3]] else expr
+  name <- if (is.symbol(name) || rlang::is_string(name)) as.character(name)
+  at <- match(name, column_names(data))
+  if (isTRUE(at > 0) && (!indexed || identical(values, .subset2(data, at)))) {
+    name
   }
-  name <- if (is.symbol(expr) || rlang::is_string(expr)) as.character(expr)
-  if (isTRUE(name %in% names(data))) name
 }
 
 check_role_values <- function(values, n, arg) {
@@ -70,7 +83,7 @@ check_role_values <- function(values, n, arg) {
 check_weights <- function(weights) {
   values <- weights$values
   label <- ticked(weights$label)
-  if (!is.double(values) || is.object(values)) {
+  if (!is.numeric(values) || is.object(values)) {
     refuse(
       "argument",
       "Weights must be numbers; {label} holds {column_kind(values)}."
@@ -150,12 +163,19 @@ gaps_in_call <- function(variable, gaps, frame, env, n, absent) {
   if (!is.null(value)) {
     gaps <- lapply(gaps, intersect, rows[by_row(is.na(value))])
   }
-  if (any(lengths(gaps) > 0)) {
+  # A gap spoils every row of some variables, such as `x - mean(x)`.
+  if (any(lengths(gaps) > 0) && all(is.na(value))) {
     rows <- setdiff(rows, unlist(gaps))
     value <- value_on(rows)
   }
   made <- if (!is.null(value)) rows[by_row(is.na(value) & !is.nan(value))]
-  c(gaps, stats::setNames(list(as.integer(made)), variable$label))
+  c(
+    gaps,
+    stats::setNames(
+      list(setdiff(as.integer(made), unlist(gaps))),
+      variable$label
+    )
+  )
 }
 
 # NULL if every row was used.

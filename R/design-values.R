@@ -29,10 +29,26 @@ evaluate_variables <- function(variables, frame, env, rows) {
 # as poly(x, z), take an argument of length one for a setting.
 evaluate_call <- function(expr, frame, env) {
   if (NROW(frame[[1]]) != 1) {
-    return(attempt(eval(expr, frame, env)))
+    return(evaluate_safely(expr, frame, env))
   }
-  value <- attempt(eval(expr, take_rows(frame, c(1, 1)), env))
+  value <- evaluate_safely(expr, take_rows(frame, c(1, 1)), env)
   if (is.atomic(value) && NROW(value) == 2) take(value, 1) else value
+}
+
+# Integers stay integers, unless that overflows.
+evaluate_safely <- function(expr, frame, env) {
+  value <- attempt(eval(expr, frame, env))
+  whole <- vapply(frame, is.integer, NA)
+  if (!any(whole) || !is.atomic(value) || !anyNA(value)) {
+    return(value)
+  }
+  frame[whole] <- lapply(frame[whole], as.double)
+  wider <- attempt(eval(expr, frame, env))
+  if (is.atomic(wider) && sum(is.na(wider)) < sum(is.na(value))) {
+    wider
+  } else {
+    value
+  }
 }
 
 as_value <- function(x, label) {

@@ -15,15 +15,26 @@ read_cases <- function(models, data, roles = list(), split = NULL) {
     Map(resolve_role, roles, list(data), names(roles)),
     if (!is.null(split)) split_roles(split, data)
   )
+  for (i in seq_along(models)) {
+    tuning <- models[[i]][["tuning"]]
+    own <- if (!is.null(tuning)) split_roles(tuning, data)
+    roles[sprintf("tuning %d %s", i, names(own))] <- own
+  }
   roles["weights"] <- list(shared_weights(models, data, roles$weights))
   roles <- Filter(Negate(is.null), roles)
   if (!is.null(roles$weights)) {
     check_weights(roles$weights)
+    roles$weights$values <- as.double(roles$weights$values)
   }
   reserved <- unlist(lapply(roles, `[[`, "column"))
-  forms <- lapply(models, function(model) {
-    read_formula(model$formula, names(data), reserved)
-  })
+  columns <- column_names(data)
+  forms <- Map(
+    function(model, index) {
+      c(read_formula(model$formula, columns, reserved), index = index)
+    },
+    models,
+    seq_along(models)
+  )
   whole <- read_columns(data, unique(unlist(lapply(forms, form_inputs))))
   check_text_columns(forms, whole)
 
@@ -50,12 +61,13 @@ read_cases <- function(models, data, roles = list(), split = NULL) {
   frame <- keep(whole)
   list(
     forms = forms,
-    columns = names(data),
+    columns = columns,
     whole = whole,
     sound = sound,
     frame = frame,
     rows = rows,
     roles = keep(lapply(roles, `[[`, "values")),
+    weights_use = roles$weights$uses,
     identifiers = find_identifiers(
       frame,
       unique(unlist(lapply(forms, `[[`, "swept")))
@@ -116,6 +128,12 @@ learn_design <- function(
   if (!blueprint$intercept) {
     blueprint <- absorb_intercept(blueprint)
   }
+  if (inherits(model, "twofold_penalised")) {
+    blueprint$one_hot <- TRUE
+  }
+  if (length(blueprint$terms) == 0 && !blueprint$intercept) {
+    refuse("formula", "The formula has no intercept and no terms to fit.")
+  }
   check_size(model, term_widths(blueprint, values), blueprint, n_train)
   blueprint$prototypes <- column_prototypes(cases$frame[inputs_of(
     form$variables
@@ -127,11 +145,35 @@ learn_design <- function(
     weights = weights,
     response = as_response(learnt$values[[1]], form$response),
     frame = cases$frame,
-    rows = rows
+    rows = rows,
+    tuning = list(
+      rows = cases$rows,
+      roles = tuning_roles(cases$roles, form$index)
+    )
   )
   design <- set_columns(design, values, encode_terms(blueprint, values))
   check_products(design)
   design
+}
+
+# Tuning respects the groups of the outer split, unless it has its own.
+tuning_roles <- function(roles, index) {
+  prefix <- sprintf("tuning %d ", index)
+  own <- roles[startsWith(rlang::names2(roles), prefix)]
+  names(own) <- sub(prefix, "", names(own), fixed = TRUE)
+  c(
+    own,
+    roles[setdiff(intersect(c("group", "time"), names(roles)), names(own))]
+  )
+}
+
+# list(variable, values) for the response alone.
+learn_response <- function(form, cases) {
+  learnt <- learn_values(list(form$response), form$env, cases)
+  list(
+    variable = learnt$variables[[1]],
+    values = as_response(learnt$values[[1]], form$response)
+  )
 }
 
 # Plain doubles, by far the commonest, need no prototype.
@@ -273,13 +315,18 @@ relearn_design <- function(design, train, which) {
 # The design of the complete rows of new data, without a response. Its `rows`
 # are their numbers.
 replay_design <- function(blueprint, newdata, arg = "newdata") {
-  frame <- read_columns(newdata, inputs_of(blueprint$variables), arg)
+  optional <- intersect(blueprint$constants, column_names(newdata))
+  frame <- read_columns(
+    newdata,
+    c(inputs_of(blueprint$variables), optional),
+    arg
+  )
   replay_frame(blueprint, frame, seq_len(nrow(newdata)))
 }
 
-replay_frame <- function(blueprint, frame, rows) {
-  check_replayable(blueprint$variables)
-  variables <- as_replayed(blueprint$variables)
+# list(frame, rows): the rows of new data that lack no variable, with each
+# column given the type that it had in training.
+complete_cases <- function(blueprint, variables, frame, rows) {
   frame <- frame[inputs_of(variables)]
   typed <- names(frame) %in% names(blueprint$prototypes) | !are_plain(frame)
   for (name in setdiff(names(frame)[typed], blueprint$untyped)) {
@@ -287,10 +334,21 @@ replay_frame <- function(blueprint, frame, rows) {
     frame[[name]] <- conform_column(frame[[name]], prototype, name)
   }
   gaps <- unlist(gaps_in(variables, frame, blueprint$env, length(rows)))
-  if (length(gaps) > 0) {
-    frame <- take_rows(frame, -gaps)
-    rows <- rows[-gaps]
+  if (length(gaps) == 0) {
+    return(list(frame = frame, rows = rows))
   }
+  list(frame = take_rows(frame, -gaps), rows = rows[-gaps])
+}
+
+replay_frame <- function(blueprint, frame, rows) {
+  check_replayable(blueprint$variables)
+  variables <- as_replayed(
+    blueprint$variables,
+    intersect(blueprint$constants, names(frame))
+  )
+  complete <- complete_cases(blueprint, variables, frame, rows)
+  frame <- complete$frame
+  rows <- complete$rows
   design <- list(blueprint = blueprint, n = length(rows), rows = rows)
   if (length(rows) == 0) {
     return(design)
@@ -319,4 +377,44 @@ coefficient_names <- function(blueprint) {
 # From C's layout, which always has a place for the intercept, to the user's.
 drop_unused_intercept <- function(x, blueprint) {
   if (blueprint$intercept) x else x[-1]
+}
+
+name_coefficients <- function(solution, blueprint) {
+  stats::setNames(
+    drop_unused_intercept(solution, blueprint),
+    coefficient_names(blueprint)
+  )
+}
+
+# What C reads of the design, for some of its cases.
+take_cases <- function(design, cases) {
+  fields <- intersect(c("response", "offset", "weights", "rows"), names(design))
+  c(
+    list(
+      blueprint = design$blueprint,
+      columns = take_rows(design$columns, cases),
+      n = length(cases)
+    ),
+    take_rows(design[fields], cases)
+  )
+}
+
+# A fit's cases and design, built again from the columns that it keeps.
+restore_cases <- function(fit) {
+  used <- fit$rows$used
+  list(
+    forms = list(fit$blueprint),
+    whole = fit$data,
+    rows = fit$rows,
+    roles = fit$roles,
+    frame = if (length(used) == fit$rows$n_data) {
+      fit$data
+    } else {
+      take_rows(fit$data, used)
+    }
+  )
+}
+
+restore_design <- function(fit) {
+  learn_design(fit$model, fit$blueprint, restore_cases(fit))
 }

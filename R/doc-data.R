@@ -48,9 +48,9 @@
 #'
 #' @section Conditions:
 #' Errors have class `twofold_error` and one of `twofold_error_argument`,
-#' `_column`, `_comparison`, `_formula`, `_level`, `_limit`, `_model`,
-#' `_response`, `_rows`, `_split`, `_term`, `_text` and `_value`. Warnings have
-#' class `twofold_warning`.
+#' `_column`, `_comparison`, `_formula`, `_learner`, `_level`, `_limit`,
+#' `_model`, `_response`, `_rows`, `_split`, `_term`, `_text` and `_value`.
+#' Warnings have class `twofold_warning`.
 #'
 #' @name twofold-data
 #' @examples

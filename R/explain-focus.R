@@ -23,9 +23,6 @@ find_subjects <- function(focus, blueprint, skip = NULL) {
     subjects <- subjects[!duplicated(lapply(subjects, `[[`, "terms"))]
     return(utils::head(subjects, DEFAULT_SUBJECTS))
   }
-  if (!is.character(focus) || anyNA(focus)) {
-    refuse_argument(focus, "focus", "names of columns or terms, in quotes")
-  }
   unique(lapply(focus, find_subject, blueprint, inputs))
 }
 
@@ -33,12 +30,8 @@ find_subjects <- function(focus, blueprint, skip = NULL) {
 find_subject <- function(name, blueprint, inputs) {
   columns <- intersect(name, unlist(inputs))
   if (length(columns) == 0) {
-    spellings <- c(
-      name,
-      tryCatch(label_of(str2lang(name)), error = function(e) NULL)
-    )
     term <- c(
-      which(names(inputs) %in% spellings),
+      which(names(inputs) %in% spellings_of(name)),
       blueprint$assign[blueprint$names == name]
     )
     if (length(term) == 0) {

@@ -5,11 +5,13 @@ tidy.twofold_explanation <- function(
   x,
   what = "coefficients",
   ...,
+  conf.int = TRUE, # nolint: object_name_linter.
   conf.level = x$level # nolint: object_name_linter.
 ) {
+  check_no_dots(...)
   if (check_choice(what, c("coefficients", "terms")) == "terms") {
     check_trained(x)
-    return(x$terms)
+    return(x$tests)
   }
   coefficient_table(
     x$coefficients,
@@ -20,7 +22,19 @@ tidy.twofold_explanation <- function(
 }
 
 #' @export
-vcov.twofold_explanation <- function(object, ...) object$covariance
+vcov.twofold_explanation <- function(object, ..., complete = TRUE) {
+  check_no_dots(...)
+  kept <- complete | !is.na(object$coefficients)
+  object$covariance[kept, kept, drop = FALSE]
+}
+
+#' @export
+df.residual.twofold_explanation <- function(object, ...) {
+  glance(object)$df.residual
+}
+
+#' @export
+sigma.twofold_explanation <- function(object, ...) glance(object)$sigma
 
 #' @export
 confint.twofold_explanation <- function(
@@ -59,7 +73,9 @@ glance.twofold_explanation <- function(x, ...) {
     nobs = nobs(x),
     df.residual = x$df_residual %||% NA_integer_,
     sigma = x$sigma %||% NA_real_,
-    r.squared = training_scores(x$observed, x$fitted, x$weights)[["r.squared"]],
+    r.squared = training_scores(x$observed, x$fitted, x$roles$weights)[[
+      "r.squared"
+    ]],
     se = x$se
   )
 }
@@ -69,7 +85,7 @@ augment.twofold_explanation <- function(x, data = NULL, newdata = NULL, ...) {
   data <- NextMethod()
   if (is.null(newdata)) {
     h <- x$leverage
-    distance <- (x$weights %||% 1) *
+    distance <- (x$roles$weights %||% 1) *
       ((x$observed - x$fitted) / (x$sigma * (1 - h)))^2 *
       h /
       (nobs(x) - x$df_residual)
@@ -136,7 +152,7 @@ note_joint_tests <- function(x) {
     function(terms) length(terms) == 1,
     lapply(x$subjects, `[[`, "terms")
   ))
-  tests <- x$terms[setdiff(which(widths > 1 & !is.na(x$terms$p.value)), told), ]
+  tests <- x$tests[setdiff(which(widths > 1 & !is.na(x$tests$p.value)), told), ]
   if (NROW(tests) > 0) {
     stated <- paste0(tests$term, " (", vapply(tests$p.value, state_p, ""), ")")
     paste0(agree(nrow(tests), "Joint test"), ": ", join(stated, most = 4), ".")
@@ -172,7 +188,7 @@ report.twofold_explanation <- function(x, full) {
       coefficient_columns(x$table[shown, ], x$level),
       c(hidden, if (!full) note_joint_tests(x), describe_se(x))
     ),
-    if (full && NROW(x$terms) > 0) table_block(term_columns(x$terms)),
+    if (full && NROW(x$tests) > 0) table_block(term_columns(x$tests)),
     text_block(vapply(x$subjects, state_subject, "", x)),
     caution_block(x$cautions),
     text_block(

@@ -78,6 +78,9 @@ explain_model <- function(
 ) {
   check_no_dots(...)
   model <- as_model(model)
+  check_explainable(model)
+  focus <- check_names(focus)
+  units <- force_text(units)
   se <- check_choice(se, c("HC2", "HC3", "classical"))
   check_fraction(level)
   fields <- if (inherits(model, "twofold_known")) {
@@ -88,6 +91,27 @@ explain_model <- function(
   }
   fields$units <- check_units(units, fields$blueprint)
   new_result(c(fields, level = level), c("twofold_explanation", "twofold_fit"))
+}
+
+check_explainable <- function(model) {
+  reason <- if (inherits(model, "twofold_search")) {
+    "A search keeps the terms that look strongest in these rows, so ordinary
+     intervals for them are too narrow and their p-values too small."
+  } else if (inherits(model, "twofold_penalised")) {
+    "A penalty biases coefficients toward 0 on purpose, so ordinary intervals
+     and p-values don't apply to them."
+  } else if (inherits(model, "twofold_custom")) {
+    "A custom learner gives only predictions."
+  }
+  if (!is.null(reason)) {
+    refuse(
+      "model",
+      "This model ({describe_method(model)}) has no ordinary standard errors.",
+      i = reason,
+      i = "Explain a formula that you chose in advance, or use `fit()` to see
+           the coefficients alone."
+    )
+  }
 }
 
 explain_known <- function(model, focus, level) {
@@ -159,7 +183,7 @@ explain_cases <- function(model, cases, focus, se, level) {
       covariance = covariance,
       se = se,
       subjects = subjects,
-      terms = cbind(
+      tests = cbind(
         term = as.character(names(design$blueprint$terms)),
         tests[seq_len(n_terms), ],
         vif = vapply(seq_len(n_terms), inflation, 0)
@@ -176,10 +200,23 @@ term_of_coefficients <- function(blueprint) {
   c(if (blueprint$intercept) 0L, blueprint$assign)
 }
 
+# The term, if any, whose coefficients are means that stand in for the
+# intercept. Its test is that they are equal, not that they are 0.
+term_of_means <- function(blueprint) {
+  coded <- !vapply(blueprint$variables, function(v) is.null(v$coding), NA)
+  means <- mapply(
+    function(term, full) all(coded[term] & full),
+    blueprint$terms,
+    blueprint$full
+  )
+  if (!blueprint$intercept) utils::head(which(as.logical(means)), 1)
+}
+
 # An F test for each set of terms. That of one coefficient is its t test.
 test_terms <- function(sets, table, inference, design) {
   term <- term_of_coefficients(design$blueprint)[inference$kept]
   columns <- lapply(sets, function(set) which(term %in% set))
+  level <- which(term %in% term_of_means(design$blueprint))
   single <- table[inference$kept, ][vapply(columns, `[`, 1L, 1), ]
   tests <- data.frame(
     statistic = single$statistic^2,
@@ -198,7 +235,16 @@ test_terms <- function(sets, table, inference, design) {
       list(inference$root * response)
     ))
     distinct <- unique(columns[several])
-    tests[several, ] <- joint_tests(inference, distinct, effects)[
+    spans <- lapply(distinct, function(own) {
+      directions <- inference$directions[, own, drop = FALSE]
+      means <- which(own %in% level)
+      if (length(means) == 0) {
+        return(directions)
+      }
+      directions[, means] <- directions[, means] - directions[, means[[1]]]
+      directions[, -means[[1]], drop = FALSE]
+    })
+    tests[several, ] <- joint_tests(inference, spans, effects)[
       match(columns[several], distinct),
     ]
   }

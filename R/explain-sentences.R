@@ -75,13 +75,7 @@ choose_change <- function(variable, span, slope, x) {
   name <- plain_name(variable)
   coding <- variable$coding
   if (!is.null(coding)) {
-    name <- if (
-      rlang::is_call(variable$expr, c("factor", "as.factor", "relevel"))
-    ) {
-      variable$inputs[[1]]
-    } else {
-      name
-    }
+    name <- held_name(variable)
     return(list(
       text = sprintf(
         "%s = %s rather than %s",
@@ -143,17 +137,74 @@ time_unit <- function(prototype, size) {
   if (!is.null(unit)) agree(size, sub("s$", "", unit), unit)
 }
 
+# Functions of one column that lose nothing of it.
+FAITHFUL <- c(
+  "log",
+  "log2",
+  "log10",
+  "log1p",
+  "sqrt",
+  "scale",
+  "poly",
+  "ns",
+  "bs",
+  "factor",
+  "as.factor",
+  "ordered",
+  "relevel",
+  "offset"
+)
+
+# What is the same in two cases that have the same value of the variable.
+held_name <- function(variable) {
+  expr <- variable$expr
+  while (rlang::is_call(expr, FAITHFUL) && length(variable$inputs) == 1) {
+    expr <- expr[[2]]
+  }
+  plain_name(list(expr = expr, label = label_of(expr)))
+}
+
+estimated_terms <- function(x) {
+  setdiff(term_of_coefficients(x$blueprint)[!is.na(x$coefficients)], 0)
+}
+
 # "Holding a and b fixed". A term with no coefficient is not held fixed.
 state_held <- function(subject, x) {
   blueprint <- x$blueprint
-  estimated <- unique(term_of_coefficients(blueprint)[!is.na(x$coefficients)])
-  members <- unlist(blueprint$terms[setdiff(estimated, c(0, subject$terms))])
-  held <- inputs_of(blueprint$variables[sort(c(members, blueprint$offsets))])
-  held <- setdiff(held, subject$inputs)
+  members <- unlist(blueprint$terms[setdiff(estimated_terms(x), subject$terms)])
+  variables <- blueprint$variables[sort(unique(c(members, blueprint$offsets)))]
+  names <- vapply(variables, held_name, "")
+  implied <- vapply(
+    variables,
+    function(v) all(v$inputs %in% c(names, subject$inputs)),
+    NA
+  )
+  held <- setdiff(
+    names[!implied | names %in% inputs_of(variables)],
+    subject$inputs
+  )
   if (length(held) == 0) {
     return("With nothing else held fixed")
   }
   paste("Holding", join(held, rest = "other predictors"), "fixed")
+}
+
+# The estimated terms that lost a column to the subject, as a factor does to one
+# that it is nested in. The subject can't then vary while they are held fixed.
+tangled_terms <- function(subject, x) {
+  aliases <- x[["aliases"]]
+  if (length(aliases$columns) == 0) {
+    return(NULL)
+  }
+  assign <- x$blueprint$assign
+  own <- c(FALSE, assign %in% subject$terms)
+  losers <- assign[aliases$columns[
+    colSums(aliases$relations[own, , drop = FALSE] != 0) > 0
+  ]]
+  names(x$blueprint$terms)[setdiff(
+    intersect(losers, estimated_terms(x)),
+    subject$terms
+  )]
 }
 
 state_subject <- function(subject, x) {
@@ -164,6 +215,16 @@ state_subject <- function(subject, x) {
       "These rows can't show the association with ",
       subject$name,
       "."
+    ))
+  }
+  tangled <- tangled_terms(subject, x)
+  if (length(tangled) > 0) {
+    return(paste0(
+      "These rows can't separate ",
+      subject$name,
+      " from ",
+      join(tangled),
+      ", so its coefficients and its test mean nothing."
     ))
   }
   at <- sole_variable(subject, blueprint)
@@ -181,6 +242,11 @@ state_subject <- function(subject, x) {
     change$text,
     " is associated with ",
     state_difference(values, x),
+    if (
+      any(subject$inputs %in% inputs_of(blueprint$variables[blueprint$offsets]))
+    ) {
+      ", beyond its part in the offset"
+    },
     "."
   )
 }

@@ -186,12 +186,10 @@ testable_span <- function(inference, directions) {
     ]
 }
 
-# F tests that all coefficients in each set are zero. `sets` holds positions
-# among the columns of inference$directions; `effects` is Q'y.
+# For each matrix of directions, an F test that all its estimates are zero.
+# `effects` is Q'y.
 joint_tests <- function(inference, sets, effects) {
-  spans <- lapply(sets, function(set) {
-    testable_span(inference, inference$directions[, set, drop = FALSE])
-  })
+  spans <- lapply(sets, testable_span, inference = inference)
   q <- vapply(spans, ncol, 1L)
   statistic <- den_df <- rep(NA_real_, length(sets))
   if (any(q > 0)) {

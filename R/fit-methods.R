@@ -33,6 +33,9 @@ nobs.twofold_fit <- function(object, ...) {
 }
 
 #' @export
+formula.twofold_fit <- function(x, ...) x$model$formula
+
+#' @export
 vcov.twofold_fit <- function(object, ...) {
   refuse(
     "model",
@@ -45,17 +48,26 @@ vcov.twofold_fit <- function(object, ...) {
 confint.twofold_fit <- function(object, parm, level, ...) vcov(object)
 
 #' @export
-tidy.twofold_fit <- function(x, ...) {
-  new_table(term = names(x$coefficients), estimate = x$coefficients)
+tidy.twofold_fit <- function(x, what = "coefficients", ...) {
+  check_no_dots(...)
+  if (check_choice(what, c("coefficients", "path")) == "path") {
+    return(path_of(x))
+  }
+  new_table(
+    term = as.character(names(x$coefficients)),
+    estimate = as.double(x$coefficients)
+  )
 }
 
 #' @export
 glance.twofold_fit <- function(x, ...) {
-  training <- training_scores(x$observed, x$fitted, x$weights)
+  training <- training_scores(x$observed, x$fitted, x$roles$weights)
   new_table(
     nobs = nobs(x),
     train.rmse = training[["rmse"]],
-    train.r.squared = training[["r.squared"]]
+    train.r.squared = training[["r.squared"]],
+    lambda = x[["lambda"]],
+    size = if (!is.null(x$selected)) length(x$selected)
   )
 }
 
@@ -69,7 +81,7 @@ augment.twofold_fit <- function(x, data = NULL, newdata = NULL, ...) {
   check_trained(x)
   n <- x$rows$n_data
   data <- data %||%
-    structure(x$data, class = "data.frame", row.names = .set_row_names(n))
+    as_data_frame(x$data, n)
   check_data(data)
   if (nrow(data) != n) {
     refuse(
@@ -91,7 +103,7 @@ heading_block <- function(title, x) {
       " of ",
       response_name(x$blueprint),
       ": ",
-      if (!is.null(x$weights)) "weighted ",
+      if (!is.null(x$roles$weights)) "weighted ",
       describe_method(x$model),
       if (!is.null(x$rows)) paste0(", ", count_of(nobs(x), "row"))
     ),
@@ -109,21 +121,30 @@ response_name <- function(blueprint) plain_name(blueprint$response)
 #' @export
 report.twofold_fit <- function(x, full) {
   estimates <- x$coefficients
-  shown <- rows_to_show(length(estimates), full)
+  if (!full && !is.null(x[["lambda"]])) {
+    estimates <- estimates[estimates != 0]
+  }
+  shown <- estimates[rows_to_show(length(estimates), full)]
   new_report(
     heading_block("Fit", x),
-    table_block(
-      list(
-        " " = names(estimates)[shown],
-        Coefficient = format_number(
-          estimates[shown],
-          decimals_for(estimates[shown], 4)
-        )
-      ),
-      note_hidden(length(estimates) - length(shown), "coefficient")
-    ),
+    text_block(paste(
+      describe_choice(x$model, x),
+      collapse = " "
+    )[is_data_driven(x$model)]),
+    if (length(shown) > 0) {
+      table_block(
+        list(
+          " " = names(shown),
+          Coefficient = format_number(shown, decimals_for(shown, 4))
+        ),
+        note_hidden(length(x$coefficients) - length(shown), "coefficient")
+      )
+    },
     caution_block(x$cautions),
     text_block(
+      if (is_data_driven(x$model)) {
+        "These coefficients serve prediction; they do not rank the terms."
+      },
       if (!is.null(x$rows)) {
         paste0(
           "Training RMSE ",

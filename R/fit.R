@@ -17,8 +17,14 @@
 #' * [predict()][predict.twofold_fit], [coef()] and [nobs()].
 #' * [fitted()] and [residuals()] (observed minus fitted) have a value for each
 #'   row of `data`, and `NA` where the row was not used.
-#' * [tidy()] and [as.data.frame()]: `term`, `estimate`.
-#' * [glance()]: `nobs`, `train.rmse`, `train.r.squared`.
+#' * [tidy()] and [as.data.frame()]: `term`, `estimate`. Like [coef()], they
+#'   list the kept columns of a searched model, and all of a penalised one.
+#' * `tidy(x, "path")`, for those two: a row per `lambda` or `size`, with
+#'   `n.slopes` (those not 0), `train.rmse`, the held-out `rmse` and its
+#'   `rmse.se`, and `chosen`. The least `rmse` is optimistic, having been
+#'   picked.
+#' * [glance()]: `nobs`, `train.rmse`, `train.r.squared`, and the `lambda` or
+#'   `size` that was chosen.
 #' * [augment()]: the model's columns, or those of `data` or `newdata` if you
 #'   pass one, with `.fitted` and, for the training rows, `.resid`.
 #' * [summary()] is the print with nothing shortened.
@@ -36,9 +42,15 @@ fit.twofold_model <- function(object, data, weights = NULL, seed = NULL, ...) {
     data,
     list(weights = capture_role(rlang::enquo(weights)))
   )
+  new_result(c(fit_cases(model, cases), seed = seed %||% 1), "twofold_fit")
+}
+
+fit_cases <- function(model, cases) {
+  if (inherits(model, "twofold_custom")) {
+    return(fit_custom(model, cases))
+  }
   design <- learn_design(model, cases$forms[[1]], cases)
-  fields <- fit_fields(model, cases, design, fit_design(model, design))
-  new_result(fields, "twofold_fit")
+  fit_fields(model, cases, design, fit_design(model, design))
 }
 
 #' @export
@@ -57,25 +69,28 @@ known_fields <- function(model) {
   c(list(model = model), model[c("blueprint", "solution", "coefficients")])
 }
 
-# What a fit and an explanation both hold. Per-row fields cover the rows used,
-# except `data`, which has the model's columns for all rows.
-fit_fields <- function(model, cases, design, solved) {
-  c(
-    list(
-      model = settle_model(model, design$blueprint, cases$columns),
-      blueprint = design$blueprint,
-      data = cases$whole,
-      rows = cases$rows,
-      weights = design$weights,
-      observed = design$response,
-      fitted = linear_predictor(design, solved$solution),
-      cautions = c(
-        caution_identifiers(cases$identifiers),
-        caution_aliases(solved$aliases, design$blueprint)
-      )
-    ),
-    solved[names(solved) != "factor"]
+# What every fit to data holds. Per-row fields cover the rows used, except
+# `data`, which has the model's columns for all rows.
+case_fields <- function(model, cases, blueprint, observed) {
+  list(
+    model = settle_model(model, blueprint, cases$columns),
+    blueprint = blueprint,
+    data = cases$whole,
+    rows = cases$rows,
+    roles = cases$roles,
+    observed = observed,
+    cautions = caution_identifiers(cases$identifiers)
   )
+}
+
+fit_fields <- function(model, cases, design, solved) {
+  fields <- case_fields(model, cases, design$blueprint, design$response)
+  fields$fitted <- linear_predictor(design, solved$solution)
+  fields$cautions <- c(
+    fields$cautions,
+    caution_aliases(solved$aliases, design$blueprint)
+  )
+  c(fields, solved[names(solved) != "factor"])
 }
 
 #' Predict new cases
@@ -107,6 +122,9 @@ predict.twofold_fit <- function(object, newdata = NULL, ..., unseen = "error") {
     return(fitted(object))
   }
   check_data(newdata)
+  if (inherits(object$model, "twofold_custom")) {
+    return(predict_custom(object, newdata))
+  }
   design <- replay_design(object$blueprint, newdata)
   spread_rows(
     predict_design(object, design, unseen),

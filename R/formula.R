@@ -11,15 +11,19 @@
 
 # The formula with an environment of its own; see capture.R. Bare variables
 # must be columns, so only calls can refer to anything else.
-capture_formula <- function(formula) {
+capture_formula <- function(formula, custom = FALSE) {
   if (!rlang::is_formula(formula, lhs = TRUE)) {
     refuse_argument(formula, "formula", "a formula such as `y ~ x + z`")
   }
   env <- environment(formula) %||% globalenv()
   formula <- stats::as.formula(call("~", formula[[2]], formula[[3]]), env)
   calls <- Filter(is.call, formula_variables(read_terms(formula)))
-  check_operators(formula[[3]], calls)
+  if (!custom) {
+    check_bars(calls)
+  }
+  check_powers(formula[[3]])
   environment(formula) <- capture_environment(as.call(c(list, calls)), env)
+  check_lags(calls, environment(formula))
   formula
 }
 
@@ -38,8 +42,8 @@ read_terms <- function(formula) {
 
 formula_variables <- function(terms) as.list(attr(terms, "variables"))[-1]
 
-# Two things that R reads in silence as something else than was meant.
-check_operators <- function(rhs, calls) {
+# Three things that R reads in silence as something else than was meant.
+check_bars <- function(calls) {
   for (expr in Filter(
     function(expr) rlang::is_call(expr, c("|", "||")),
     calls
@@ -50,6 +54,20 @@ check_operators <- function(rhs, calls) {
       i = "Write groups as a factor term, and a logical \"or\" inside `I()`."
     )
   }
+}
+
+check_lags <- function(calls, env) {
+  lagged <- Filter(function(expr) "lag" %in% free_names(expr)$functions, calls)
+  if (length(lagged) > 0 && identical(env$lag, stats::lag)) {
+    refuse(
+      "formula",
+      "R's own `lag()` moves no value in {ticked(label_of(lagged[[1]]))}.",
+      i = "Compute the lagged values as a column first."
+    )
+  }
+}
+
+check_powers <- function(rhs) {
   pending <- if ("^" %in% all.names(rhs)) list(rhs)
   while (length(pending) > 0) {
     expr <- pending[[1]]
@@ -246,7 +264,13 @@ check_response_is_apart <- function(form) {
     refuse(
       "formula",
       "{join(ticked(outcome))} can't be on both sides of the formula.",
-      i = "Remove it from the right-hand side."
+      i = "Remove it from the right. To use its lag, make that a column first."
     )
   }
+}
+
+# A term as the user typed it, and as R would label it.
+spellings_of <- function(name) {
+  expr <- attempt(str2lang(name))
+  c(name, if (!failed(expr)) label_of(expr))
 }

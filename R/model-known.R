@@ -87,6 +87,7 @@ known_blueprint <- function(formula, levels) {
   if (!blueprint$intercept) {
     blueprint <- absorb_intercept(blueprint)
   }
+  blueprint$constants <- setdiff(all.vars(formula[[3]]), columns)
   blueprint$prototypes <- column_prototypes(frame)
   bare <- Filter(
     function(variable) is.symbol(variable$expr),
@@ -102,6 +103,7 @@ known_blueprint <- function(formula, levels) {
 
 # With no data to consult, a variable's names are columns, except for single
 # numbers in the workspace that stand beside one, as `k` does in `I(x / k)`.
+# Even those give way to a column of that name in new data.
 known_columns <- function(formula) {
   exprs <- formula_variables(read_terms(formula))
   unique(unlist(lapply(exprs, function(expr) {

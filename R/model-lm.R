@@ -29,7 +29,43 @@ model_from_lm <- function(fit) {
   if (!is.null(fit$call$contrasts)) {
     model$contrasts <- fit$contrasts
   }
+  check_settings_unchanged(fit)
   model
+}
+
+# lm() keeps the names of workspace values, such as the `k` in
+# `subset = cyl == k`, and not the values. So where there are any, its model
+# frame is built again, to see that they still mean what they meant.
+check_settings_unchanged <- function(fit) {
+  env <- environment(stats::formula(fit))
+  used <- unlist(lapply(
+    list(
+      stats::formula(fit),
+      fit$call$weights,
+      fit$call$subset,
+      fit$call$offset
+    ),
+    all.vars
+  ))
+  own <- attempt(names(eval(fit$call$data, env)))
+  settings <- if (!failed(own) && !is.null(own)) setdiff(used, own)
+  if (length(settings) == 0 || is.null(fit$model)) {
+    return()
+  }
+  call <- fit$call
+  call[c("formula", "method")] <- list(stats::formula(fit), "model.frame")
+  frame <- attempt(eval(call, env))
+  flatten <- function(frame) unname(lapply(frame, as.vector))
+  if (
+    !failed(frame) && !isTRUE(all.equal(flatten(frame), flatten(fit$model)))
+  ) {
+    refuse(
+      "model",
+      "This fit used {join(ticked(settings), 'or')}, which no longer gives the
+       same model.",
+      i = "Call `model_ols()` on each fit as soon as it is made."
+    )
+  }
 }
 
 # The one set of weights for all models: those `given`, or the models' own.
@@ -38,7 +74,10 @@ shared_weights <- function(models, data, given) {
     resolve_role(model[["weights"]], data, "weights") %||% given
   })
   candidates <- c(if (!is.null(given)) list(given), own)
-  if (length(unique(lapply(candidates, `[[`, "values"))) > 1) {
+  agrees <- function(role) {
+    isTRUE(all.equal(role$values, candidates[[1]]$values))
+  }
+  if (!all(vapply(candidates[-1], agrees, NA))) {
     refuse(
       "comparison",
       "More than one set of weights is in play.",

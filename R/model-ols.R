@@ -39,21 +39,17 @@ MOST_COLUMNS <- 5000
 
 #' @export
 check_size.twofold_ols <- function(model, widths, blueprint, n_train) {
+  check_least_squares_size(widths, blueprint, n_train)
+}
+
+check_least_squares_size <- function(widths, blueprint, n_train) {
   size <- sum(widths) + blueprint$intercept
-  widest <- which.max(widths)
-  culprit <- if (isTRUE(widths[widest] > max(1, size / 2))) {
-    "{ticked(names(blueprint$terms)[widest])} alone has
-     {format_count(widths[widest])}."
-  }
-  if (size == 0) {
-    refuse("formula", "The formula has no intercept and no terms to fit.")
-  }
   if (sum(widths) > MOST_COLUMNS) {
     refuse(
       "limit",
       "The model has {count_of(sum(widths), 'column')}; least squares takes at
        most {format_count(MOST_COLUMNS)}.",
-      i = culprit
+      i = "{name_widest(widths, blueprint)}"
     )
   }
   if (size > n_train) {
@@ -61,24 +57,39 @@ check_size.twofold_ols <- function(model, widths, blueprint, n_train) {
       "rows",
       "The model has {count_of(size, 'coefficient')} but only
        {count_of(n_train, 'row')} to fit them on.",
-      i = culprit,
-      i = "Least squares needs at least as many rows: use fewer terms."
+      i = "{name_widest(widths, blueprint)}",
+      i = "To predict with more columns than rows, use `model_ridge()` or
+           `model_lasso()`."
     )
   }
+}
+
+name_widest <- function(widths, blueprint) {
+  widest <- which.max(widths)
+  if (!isTRUE(widths[widest] > max(1, sum(widths) / 2))) {
+    return("Use fewer terms.")
+  }
+  paste0(
+    ticked(names(blueprint$terms)[widest]),
+    " alone has ",
+    format_count(widths[widest]),
+    "."
+  )
+}
+
+#' @export
+native_method.twofold_ols <- function(model, design, n_train) {
+  new_method("ols", design$blueprint, grid = 0)
 }
 
 #' @export
 fit_design.twofold_ols <- function(model, design) {
   factor <- native_least_squares(design)
   factor$kept <- diag(factor$r) != 0
-  blueprint <- design$blueprint
   coefficients <- replace(factor$coefficients, !factor$kept, NA)
   list(
     solution = factor$coefficients,
-    coefficients = stats::setNames(
-      drop_unused_intercept(coefficients, blueprint),
-      coefficient_names(blueprint)
-    ),
+    coefficients = name_coefficients(coefficients, design$blueprint),
     aliases = find_aliases(factor),
     factor = factor
   )

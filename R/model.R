@@ -2,8 +2,15 @@
 # twofold_<method>, and supplies the generics below.
 
 new_model <- function(method, formula, ...) {
+  if (missing(formula)) {
+    formula <- NULL
+  }
   structure(
-    list(formula = capture_formula(formula), ..., format_version = 1L),
+    list(
+      formula = capture_formula(formula, "custom" %in% method),
+      ...,
+      format_version = 1L
+    ),
     class = c(paste0("twofold_", method), "twofold_model")
   )
 }
@@ -20,6 +27,29 @@ check_size <- function(model, widths, blueprint, n_train) {
 # Fits the design. The result has at least `solution` (see native.R) and
 # `coefficients`, named and as users see them.
 fit_design <- function(model, design) UseMethod("fit_design")
+
+# The method as C takes it; see new_method().
+native_method <- function(model, design, n_train) UseMethod("native_method")
+
+# Whether fitting it takes cross-validation.
+is_tuned <- function(model) UseMethod("is_tuned")
+
+#' @export
+is_tuned.twofold_model <- function(model) FALSE
+
+# Sentences on what the data chose for this fit.
+describe_choice <- function(model, fit) UseMethod("describe_choice")
+
+#' @export
+describe_choice.twofold_model <- function(model, fit) NULL
+
+is_data_driven <- function(model) {
+  inherits(model, c("twofold_penalised", "twofold_search"))
+}
+
+method_name <- function(model) {
+  sub("twofold_", "", class(model)[[1]], fixed = TRUE)
+}
 
 as_model <- function(model, arg = rlang::caller_arg(model)) {
   if (missing(model)) {
@@ -66,7 +96,7 @@ default_name <- function(model) {
   if (inherits(model, "twofold_ols")) {
     return(label_of(model$formula))
   }
-  sub("twofold_", "", class(model)[[1]], fixed = TRUE)
+  method_name(model)
 }
 
 check_model_names <- function(names) {
@@ -85,9 +115,19 @@ check_model_names <- function(names) {
 # with a column was captured in case it was needed, and is now let go.
 settle_model <- function(model, form, columns) {
   environment(model$formula) <- form$env
+  settle <- function(role) {
+    list(
+      expr = role$expr,
+      env = capture_environment(role$expr, role$env, columns)
+    )
+  }
   for (name in intersect(c("weights", "subset"), names(model))) {
-    role <- model[[name]]
-    model[[name]]$env <- capture_environment(role$expr, role$env, columns)
+    model[[name]] <- settle(model[[name]])
+  }
+  for (name in intersect(c("group", "time"), names(model$tuning))) {
+    if (!is.null(model$tuning[[name]])) {
+      model$tuning[[name]] <- settle(model$tuning[[name]])
+    }
   }
   model
 }

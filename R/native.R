@@ -9,7 +9,7 @@ session <- new.env(parent = emptyenv())
 
 # OpenMP hangs in a forked child of a process that has used it, so a fork gets
 # one thread.
-runtime <- function() {
+runtime <- function(progress = NULL) {
   threads <- getOption("twofold.threads", 2L)
   threads <- check_count(threads, arg = "options(twofold.threads)")
   kernel <- check_choice(
@@ -18,7 +18,7 @@ runtime <- function() {
     arg = "options(twofold.kernel)"
   )
   forked <- Sys.getpid() != session$pid
-  c(if (forked) 1L else min(threads, 256L), kernel == "portable")
+  list(if (forked) 1L else min(threads, 256L), kernel == "portable", progress)
 }
 
 kernel_name <- function() .Call(C_kernel_name, runtime())
@@ -49,15 +49,50 @@ native_least_squares <- function(design) {
   .Call(C_least_squares, native_design(design), runtime())
 }
 
-native_cross_validate <- function(solver, design, fold, n_folds, target = 0L) {
+# `options` are named in the solver's file. `margins` is as in search_terms().
+new_method <- function(
+  solver,
+  blueprint,
+  options = NULL,
+  keep = FALSE,
+  margins = NULL,
+  grid = NULL,
+  one_se = FALSE,
+  wide = FALSE
+) {
+  n_terms <- length(blueprint$terms)
+  list(
+    solver,
+    as.double(options),
+    tabulate(blueprint$assign, n_terms),
+    rep_len(as.integer(keep), n_terms),
+    as.integer(margins) - 1L,
+    as.double(grid),
+    one_se,
+    wide
+  )
+}
+
+native_fit_path <- function(method, design, layout, progress) {
+  .Call(C_fit_path, method, native_design(design), layout, runtime(progress))
+}
+
+native_cross_validate <- function(
+  method,
+  design,
+  layout,
+  fold,
+  target,
+  progress
+) {
   .Call(
     C_cross_validate,
-    solver,
+    method,
     native_design(design),
+    layout,
     fold,
-    n_folds,
     target,
-    runtime()
+    runtime(progress)
   )
 }
 

@@ -5,62 +5,92 @@
 #   fitted     the predictions of the model whose error is being estimated: the
 #              one fitted to all rows or, in a holdout, to the training rows
 #   unseen     by variable, the cases held out with a level that training lacked
+#   undetermined  the cases whose prediction rested on an aliased column
 
-cross_predict <- function(model, form, cases, plan) UseMethod("cross_predict")
+cross_predict <- function(model, form, cases, plan, progress) {
+  UseMethod("cross_predict")
+}
 
 #' @export
-cross_predict.twofold_known <- function(model, form, cases, plan) {
+cross_predict.twofold_known <- function(model, form, cases, plan, progress) {
   design <- replay_frame(model$blueprint, cases$frame, cases$rows$used)
   predicted <- predict_design(known_fields(model), design, "error")
   list(predicted = ifelse(plan$folds > 0L, predicted, NA_real_))
 }
 
 #' @export
-cross_predict.twofold_model <- function(model, form, cases, plan) {
+cross_predict.twofold_model <- function(model, form, cases, plan, progress) {
   design <- learn_design(model, form, cases, plan$n_train)
   check_replayable(design$blueprint$variables)
-  runs <- lapply(seq_len(ncol(plan$folds)), function(run) {
-    fold <- plan$folds[, run]
-    # A label that no row has holds nothing out, and so gives the fit to all.
-    target <- if (plan$holdout) {
-      1L
-    } else if (run == 1) {
-      max(fold) + 1L
-    }
-    predict_run(model, design, fold, run, target)
+  n_runs <- ncol(plan$folds)
+  runs <- lapply(seq_len(n_runs), function(run) {
+    predict_run(
+      model,
+      design,
+      plan,
+      run,
+      progress_of_step(progress, run, n_runs)
+    )
   })
-  unseen <- unlist(lapply(runs, `[[`, "unseen"), recursive = FALSE)
   list(
     predicted = vapply(runs, `[[`, double(design$n), "predicted"),
     fitted = runs[[1]]$fitted,
-    unseen = unseen
+    unseen = unlist(lapply(runs, `[[`, "unseen"), recursive = FALSE),
+    undetermined = unlist(lapply(runs, `[[`, "undetermined"))
   )
+}
+
+# The fold whose training set gives `fitted`. A label that no row has holds
+# nothing out, and so gives the fit to all rows.
+target_label <- function(plan, run) {
+  if (plan$holdout) {
+    1L
+  } else if (run == 1) {
+    max(plan$folds[, 1]) + 1L
+  }
+}
+
+# Every model gets the same seed in a fold, so adding one changes no other.
+fold_seed <- function(plan, run, label) {
+  (plan$seed + 1000003 * run + label) %% .Machine$integer.max
 }
 
 # C holds the moments of each fold in a call, so this bounds its memory.
 FOLDS_PER_CALL <- 32L
 
+LEAST_NESTED_FOLDS <- 5L
+
+tunes_on_other_folds <- function(model, plan, run) {
+  is_tuned(model) &&
+    is.null(model$tuning) &&
+    !plan$holdout &&
+    max(plan$folds[, run]) %in% LEAST_NESTED_FOLDS:FOLDS_PER_CALL
+}
+
 # One pass over the folds. Most share the design. A fold whose training rows
 # would learn something else from the data gets a design of its own.
-predict_run <- function(model, design, fold, run, target) {
+predict_run <- function(model, design, plan, run, progress) {
+  fold <- plan$folds[, run]
   n_folds <- max(fold)
   learnt <- variables_to_relearn(model, design$blueprint)
   lacking <- folds_lacking_levels(design, fold)
   own <- if (length(learnt) > 0) seq_len(n_folds) else unique(unlist(lacking))
 
-  predicted <- NULL
+  result <- list()
   shared <- setdiff(seq_len(n_folds), own)
-  if (n_folds == design$n && length(shared) > 0) {
-    predicted <- predict_each_left_out(model, design)
-    shared <- intersect(shared, fold[is.na(predicted)])
+  if (
+    n_folds == design$n && length(shared) > 0 && inherits(model, "twofold_ols")
+  ) {
+    result$predicted <- predict_each_left_out(model, design)
+    shared <- intersect(shared, fold[is.na(result$predicted)])
   }
-  shared <- union(shared, setdiff(target, own))
-  batches <- c(split(shared, (seq_along(shared) - 1L) %/% FOLDS_PER_CALL), own)
+  shared <- union(shared, setdiff(target_label(plan, run), own))
+  alone <- is_tuned(model) && !tunes_on_other_folds(model, plan, run)
+  per_call <- if (alone) 1L else FOLDS_PER_CALL + 1L
+  batches <- c(split(shared, (seq_along(shared) - 1L) %/% per_call), own)
 
-  fitted <- NULL
-  unseen <- list()
-  cli::cli_progress_bar(paste("Repeat", run), total = length(batches))
-  for (labels in batches) {
+  for (i in seq_along(batches)) {
+    labels <- batches[[i]]
     local <- design
     if (labels[[1]] %in% own) {
       changed <- union(
@@ -68,57 +98,112 @@ predict_run <- function(model, design, fold, run, target) {
         which(vapply(lacking, is.element, NA, el = labels))
       )
       local <- in_fold(
-        relearn_design(design, which(fold != labels), changed),
+        plan,
+        run,
         labels,
-        run
+        relearn_design(design, training_cases(plan, run, labels), changed)
       )
-      unseen <- c(unseen, unseen_rows(local))
+      result$unseen <- c(result$unseen, unseen_rows(local))
     }
-    batch <- match(fold, labels, nomatch = 0L)
-    at <- match(c(target, 0L)[[1]], labels, nomatch = 0L)
-    solved <- native_cross_validate("ols", local, batch, length(labels), at)
-    if (is.null(predicted)) {
-      predicted <- add_offset(solved$predicted, local)
-    } else {
-      held_out <- which(batch > 0L)
-      predicted[held_out] <- add_offset(solved$predicted, local)[held_out]
-    }
-    if (at > 0) {
-      fitted <- add_offset(solved$fitted, local)
-    }
-    cli::cli_progress_update()
+    step <- progress_of_step(progress, i, length(batches))
+    result <- merge_batch(
+      result,
+      predict_batch(model, local, plan, run, labels, step)
+    )
+    step(1)
   }
-  list(predicted = predicted, fitted = fitted, unseen = unseen)
+  result
 }
 
-in_fold <- function(code, fold, run) {
-  add_context(code, paste0("Fold ", fold, " of repeat ", run, " failed."))
+predict_batch <- function(model, design, plan, run, labels, progress) {
+  layout <- if (!is_tuned(model)) {
+    untuned_layout(plan, run, labels)
+  } else if (tunes_on_other_folds(model, plan, run)) {
+    nested_layout(plan, run, labels)
+  } else {
+    use_seed(fold_seed(plan, run, labels))
+    train <- training_cases(plan, run, labels)
+    tuned_layout(
+      add_context(
+        tuning_plan(model, design, train),
+        "A training set can't be split for tuning."
+      ),
+      design,
+      train
+    )
+  }
+  batch <- match(plan$folds[, run], labels, nomatch = 0L)
+  target <- match(target_label(plan, run) %||% 0L, labels, nomatch = 0L)
+  method <- native_method(model, design, plan$n_train)
+  solved <- native_cross_validate(
+    method,
+    design,
+    layout,
+    batch,
+    target,
+    progress
+  )
+  list(
+    batch = batch,
+    predicted = add_offset(solved$predicted, design),
+    fitted = if (target > 0) add_offset(solved$fitted, design),
+    undetermined = if (inherits(model, "twofold_ols")) {
+      undetermined_cases(model, design, plan, run, labels, solved$n_aliased)
+    }
+  )
 }
 
-# Raises our errors again under a line that says where they arose.
-add_context <- function(code, context) {
-  withCallingHandlers(code, twofold_error = function(error) {
-    error$call <- NULL
-    kind <- sub("twofold_error_", "", class(error)[[1]], fixed = TRUE)
-    refuse(kind, "{context}", parent = error)
-  })
+merge_batch <- function(result, batch) {
+  if (is.null(result$predicted)) {
+    result$predicted <- batch$predicted
+  } else {
+    held_out <- which(batch$batch > 0L)
+    result$predicted[held_out] <- batch$predicted[held_out]
+  }
+  result$fitted <- batch$fitted %||% result$fitted
+  result$undetermined <- c(result$undetermined, batch$undetermined)
+  result
 }
 
-# Least squares depends only on the space that the columns span. Learning a
-# polynomial's basis or a scale again leaves that space as it is, provided that
-# each term which holds the variable is also there without it.
+# There are such cases only where a training set has less rank than all rows.
+undetermined_cases <- function(model, design, plan, run, labels, n_aliased) {
+  if (all(n_aliased == 0)) {
+    return(NULL)
+  }
+  aliases_in <- function(design) fit_design(model, design)$aliases
+  deficient <- labels[n_aliased > length(aliases_in(design)$columns)]
+  unlist(lapply(deficient, function(label) {
+    aliases <- aliases_in(take_cases(design, training_cases(plan, run, label)))
+    test <- which(plan$folds[, run] == label)
+    rows_off_aliases(aliases, take_cases(design, test))
+  }))
+}
+
+in_fold <- function(plan, run, label, code) {
+  add_context(
+    code,
+    if (label > max(plan$folds[, run])) {
+      "The fit to all rows failed."
+    } else {
+      paste0("Fold ", label, " of repeat ", run, " failed.")
+    }
+  )
+}
+
+# Least squares, searched or not, depends only on the space that each term
+# spans. Learning a polynomial's basis or a scale again leaves that space as it
+# is, provided that each term which holds the variable is also there without it.
 variables_to_relearn <- function(model, blueprint) {
   learnt <- which(vapply(blueprint$variables, function(v) isTRUE(v$learnt), NA))
+  if (length(learnt) == 0 || inherits(model, "twofold_penalised")) {
+    return(learnt)
+  }
   terms <- unname(c(blueprint$terms, if (blueprint$intercept) list(integer())))
   keeps_span <- function(i) {
     margins <- lapply(Filter(function(term) i %in% term, terms), setdiff, i)
     blueprint$variables[[i]]$affine && all(margins %in% terms)
   }
-  if (inherits(model, "twofold_ols")) {
-    Filter(Negate(keeps_span), learnt)
-  } else {
-    learnt
-  }
+  Filter(Negate(keeps_span), learnt)
 }
 
 # For each variable, the folds that hold every row of one of its levels.
@@ -139,9 +224,6 @@ MOST_SHORTCUT_LEVERAGE <- 0.99
 
 # Leave-one-out predictions that need no refit, and NA for the rest.
 predict_each_left_out <- function(model, design) {
-  if (!inherits(model, "twofold_ols")) {
-    return(rep(NA_real_, design$n))
-  }
   solved <- fit_design(model, design)
   leverage <- ols_basis(design, solved$factor, keep = FALSE)$leverage
   leverage[leverage > MOST_SHORTCUT_LEVERAGE] <- NA

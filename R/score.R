@@ -5,6 +5,7 @@ BASELINE <- "(mean only)"
 METRICS <- c(rmse = "RMSE", mse = "MSE", mae = "MAE")
 
 check_scoring <- function(metric, reference, interval, level, names) {
+  reference <- force_text(reference)
   if (is_number(reference) && reference %in% seq_along(names)) {
     reference <- names[[reference]]
   }

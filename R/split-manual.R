@@ -6,7 +6,7 @@ split_manual <- function(folds) {
   if (inherits(folds, "rset")) {
     return(split_from_rset(folds))
   }
-  runs <- if (is.data.frame(folds)) {
+  runs <- if (is.data.frame(folds) && length(folds) > 0) {
     as.list(folds)
   } else if (is.atomic(folds) && length(folds) > 1) {
     lapply(seq_len(NCOL(folds)), function(j) {
@@ -100,6 +100,13 @@ split_roles.twofold_manual <- function(split, data) {
 make_plan.twofold_manual <- function(split, cases) {
   labels <- split$labels[cases$rows$used, , drop = FALSE]
   group <- number_groups(cases$roles$group)
+  if (!is.null(group) && any(labels != labels[match(group, group), ])) {
+    refuse(
+      "split",
+      "The folds split a group of rows that belong together.",
+      i = "Folds must be made for `data` as it is, in the same order."
+    )
+  }
   if (any(split$labels == 0L, na.rm = TRUE)) {
     return(holdout_plan(labels[, 1] > 0L, group))
   }

@@ -70,7 +70,10 @@ new_plan <- function(folds, description, group = NULL) {
   })
   list(
     folds = folds,
-    description = description,
+    description = paste0(
+      description,
+      if (!is.null(group)) paste0(", ", count_of(max(group), "group"))
+    ),
     group = group,
     holdout = min(folds) == 0L,
     k = mean(vapply(sizes, function(size) sum(size > 0), 0)),
@@ -142,11 +145,7 @@ make_plan.twofold_kfold <- function(split, cases) {
     },
     integer(n)
   )
-  description <- paste0(
-    describe_runs(split$k, repeats),
-    if (!is.null(group)) paste0(", ", count_of(units, "group"))
-  )
-  new_plan(folds, description, group)
+  new_plan(folds, describe_runs(split$k, repeats), group)
 }
 
 number_groups <- function(group) {
@@ -162,7 +161,8 @@ format.twofold_loo <- function(x, ...) "leave-one-out cross-validation"
 
 #' @export
 make_plan.twofold_loo <- function(split, cases) {
-  new_plan(matrix(seq_along(cases$rows$used)), format(split))
+  group <- number_groups(cases$roles$group)
+  new_plan(matrix(group %||% seq_along(cases$rows$used)), format(split), group)
 }
 
 #' @rdname splits
@@ -209,12 +209,15 @@ make_plan.twofold_holdout <- function(split, cases) {
        `data` has {count_of(rows$n_data, 'row')}."
     )
   }
+  group <- number_groups(cases$roles$group)
   held_out <- if (is.null(split$test)) {
-    seq_len(n) %in% sample.int(n, ceiling(round(split$prop * n, 8)))
+    units <- group %||% seq_len(n)
+    units %in%
+      sample.int(max(units), ceiling(round(split$prop * max(units), 8)))
   } else {
     rows$used %in% split$test
   }
-  holdout_plan(held_out)
+  holdout_plan(held_out, group)
 }
 
 holdout_plan <- function(held_out, group = NULL) {

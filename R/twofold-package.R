@@ -24,7 +24,8 @@
 #' compare_predictions(list(mpg ~ wt, mpg ~ wt + hp), mtcars, seed = 1)
 #' @keywords internal
 #' @useDynLib twofold, .registration = TRUE, .fixes = "C_"
-#' @importFrom stats coef confint fitted nobs predict residuals vcov
+#' @importFrom stats coef confint df.residual fitted formula nobs predict
+#' @importFrom stats residuals sigma vcov
 #' @importFrom rlang %||%
 "_PACKAGE"
 

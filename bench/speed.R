@@ -49,6 +49,23 @@ job <- function(name, peer, data, ours, theirs) {
 tall <- function() simulated(1e5, 100)
 one_run <- split_kfold(repeats = 1)
 
+tuned <- function(method, n, p) {
+  make <- if (method == "lasso") model_lasso else model_ridge
+  job(
+    paste0("Tuned ", method, ", ", size(n, p)),
+    "`cv.glmnet()`",
+    function() simulated(n, p),
+    function(d) fit(make(y ~ .), d),
+    function(d, x) {
+      glmnet::cv.glmnet(x, d$y, alpha = as.numeric(method == "lasso"))
+    }
+  )
+}
+
+size <- function(n, p) {
+  paste(formatC(c(n, p), format = "d", big.mark = ","), collapse = " x ")
+}
+
 jobs <- list(
   job(
     "One 10-fold run of least squares, 100,000 x 100",
@@ -70,6 +87,33 @@ jobs <- list(
     tall,
     function(d) explain_model(y ~ ., d),
     function(d, x) estimatr::lm_robust(y ~ ., d)
+  ),
+  tuned("lasso", 1e5, 100),
+  tuned("ridge", 1e5, 100),
+  tuned("lasso", 1000, 50),
+  tuned("lasso", 100, 20),
+  tuned("lasso", 200, 5000),
+  job(
+    "One 10-fold run of stepwise AIC, 1,000 x 30",
+    "a loop over `step()`",
+    function() simulated(1000, 30),
+    function(d) compare_predictions(model_stepwise(y ~ .), d, one_run),
+    function(d, x) {
+      lapply(split(seq_len(1000), 1:10), function(test) {
+        train <- d[-test, ]
+        predict(
+          step(lm(y ~ ., train), direction = "both", trace = 0),
+          d[test, ]
+        )
+      })
+    }
+  ),
+  job(
+    "Best subset by BIC, 1,000 x 40",
+    "`leaps::regsubsets()`",
+    function() simulated(1000, 40),
+    function(d) fit(model_best_subset(y ~ .), d),
+    function(d, x) summary(leaps::regsubsets(x, d$y, nvmax = 40))
   )
 )
 

@@ -25,8 +25,14 @@ A \code{twofold_fit}, with these methods.
 \item \link[=predict.twofold_fit]{predict()}, \code{\link[=coef]{coef()}} and \code{\link[=nobs]{nobs()}}.
 \item \code{\link[=fitted]{fitted()}} and \code{\link[=residuals]{residuals()}} (observed minus fitted) have a value for each
 row of \code{data}, and \code{NA} where the row was not used.
-\item \code{\link[=tidy]{tidy()}} and \code{\link[=as.data.frame]{as.data.frame()}}: \code{term}, \code{estimate}.
-\item \code{\link[=glance]{glance()}}: \code{nobs}, \code{train.rmse}, \code{train.r.squared}.
+\item \code{\link[=tidy]{tidy()}} and \code{\link[=as.data.frame]{as.data.frame()}}: \code{term}, \code{estimate}. Like \code{\link[=coef]{coef()}}, they
+list the kept columns of a searched model, and all of a penalised one.
+\item \code{tidy(x, "path")}, for those two: a row per \code{lambda} or \code{size}, with
+\code{n.slopes} (those not 0), \code{train.rmse}, the held-out \code{rmse} and its
+\code{rmse.se}, and \code{chosen}. The least \code{rmse} is optimistic, having been
+picked.
+\item \code{\link[=glance]{glance()}}: \code{nobs}, \code{train.rmse}, \code{train.r.squared}, and the \code{lambda} or
+\code{size} that was chosen.
 \item \code{\link[=augment]{augment()}}: the model's columns, or those of \code{data} or \code{newdata} if you
 pass one, with \code{.fitted} and, for the training rows, \code{.resid}.
 \item \code{\link[=summary]{summary()}} is the print with nothing shortened.

@@ -42,6 +42,9 @@ explain_model(stay, units = c(days = "days", dose = "mg"))
 }
 \seealso{
 Other models: 
-\code{\link{model_ols}()}
+\code{\link{model_custom}()},
+\code{\link{model_ols}()},
+\code{\link{penalised}},
+\code{\link{searches}}
 }
 \concept{models}

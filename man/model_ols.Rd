@@ -38,6 +38,9 @@ fit(model, mtcars)
 }
 \seealso{
 Other models: 
-\code{\link{model_known}()}
+\code{\link{model_custom}()},
+\code{\link{model_known}()},
+\code{\link{penalised}},
+\code{\link{searches}}
 }
 \concept{models}

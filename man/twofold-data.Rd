@@ -67,9 +67,9 @@ between 1e-50 and 1e50.
 \section{Conditions}{
 
 Errors have class \code{twofold_error} and one of \code{twofold_error_argument},
-\verb{_column}, \verb{_comparison}, \verb{_formula}, \verb{_level}, \verb{_limit}, \verb{_model},
-\verb{_response}, \verb{_rows}, \verb{_split}, \verb{_term}, \verb{_text} and \verb{_value}. Warnings have
-class \code{twofold_warning}.
+\verb{_column}, \verb{_comparison}, \verb{_formula}, \verb{_learner}, \verb{_level}, \verb{_limit},
+\verb{_model}, \verb{_response}, \verb{_rows}, \verb{_split}, \verb{_term}, \verb{_text} and \verb{_value}.
+Warnings have class \code{twofold_warning}.
 }
 
 \examples{

@@ -22,14 +22,35 @@ static void *allocate(const size_t count, const size_t size) {
   return memset(memory, 0, count * size);
 }
 
-/* c(threads, whether to force the portable kernel) */
-Runtime unpack_runtime(SEXP settings) {
-  const int *values = unpack_integers(settings, 2, 0, INT_MAX);
-  const size_t threads =
-      min_size((size_t)values[0], (size_t)omp_get_thread_limit());
-  return (Runtime){values[1] ? portable_kernel() : fastest_kernel(),
-                   max_size(threads, 1), allocate, R_CheckUserInterrupt};
+static void show_progress(void *listener, const double done) {
+  SEXP value = PROTECT(Rf_ScalarReal(done));
+  Rf_eval(PROTECT(Rf_lang2((SEXP)listener, value)), R_BaseEnv);
+  UNPROTECT(2);
 }
+
+/* list(threads, whether to force the portable kernel, progress or NULL) */
+Runtime unpack_runtime(SEXP settings) {
+  require_list(settings, 3);
+  const size_t threads = min_size(unpack_count(VECTOR_ELT(settings, 0)),
+                                  (size_t)omp_get_thread_limit());
+  const bool portable = unpack_flag(VECTOR_ELT(settings, 1));
+  SEXP listener = VECTOR_ELT(settings, 2);
+  return (Runtime){
+      .kernel = portable ? portable_kernel() : fastest_kernel(),
+      .threads = max_size(threads, 1),
+      .allocate = allocate,
+      .check_interrupt = R_CheckUserInterrupt,
+      .show_progress = Rf_isFunction(listener) ? show_progress : NULL,
+      .listener = listener,
+      .to = 1};
+}
+
+void require_list(SEXP x, const size_t length) {
+  require_shape(TYPEOF(x) == VECSXP && (size_t)XLENGTH(x) == length,
+                "a list of a matching length");
+}
+
+bool unpack_flag(SEXP x) { return Rf_asLogical(x) == TRUE; }
 
 const double *unpack_doubles(SEXP x, const size_t length) {
   require_shape(TYPEOF(x) == REALSXP && (size_t)XLENGTH(x) == length,
@@ -76,14 +97,14 @@ Columns unpack_basis(SEXP list) {
 }
 
 Design unpack_design(SEXP design) {
-  require_shape(TYPEOF(design) == VECSXP && XLENGTH(design) == 4, "a design");
+  require_list(design, 4);
   SEXP response = VECTOR_ELT(design, 1), weights = VECTOR_ELT(design, 2);
   const size_t n_rows = (size_t)Rf_xlength(response);
   require_shape(n_rows > 0, "at least one row");
   return (Design){unpack_columns(VECTOR_ELT(design, 0), n_rows),
                   unpack_doubles(response, n_rows),
                   Rf_isNull(weights) ? NULL : unpack_doubles(weights, n_rows),
-                  Rf_asLogical(VECTOR_ELT(design, 3)) == TRUE};
+                  unpack_flag(VECTOR_ELT(design, 3))};
 }
 
 SEXP new_columns(const size_t n_rows, const size_t count, double *const **out) {

@@ -8,11 +8,13 @@
 
 #include <Rinternals.h>
 
-#include "design.h"
+#include "resample.h"
 
 void require_shape(bool condition, const char *expected);
+void require_list(SEXP x, size_t length);
 
 Runtime unpack_runtime(SEXP settings);
+bool unpack_flag(SEXP x);
 const double *unpack_doubles(SEXP x, size_t length);
 /* Every value lies between `least` and `most`. */
 const int *unpack_integers(SEXP x, size_t length, int least, int most);
@@ -23,6 +25,10 @@ Columns unpack_columns(SEXP list, size_t n_rows);
 Columns unpack_basis(SEXP list);
 /* list(predictors, response, weights, intercept) */
 Design unpack_design(SEXP design);
+
+/* list(solver, options, widths, keep, margins, grid, one_se, wide) */
+Method unpack_method(const Runtime *runtime, SEXP method, size_t p,
+                     bool intercept);
 
 /* An unprotected list of `count` double vectors, and where to write them. */
 SEXP new_columns(size_t n_rows, size_t count, double *const **out);
@@ -38,7 +44,8 @@ SEXP call_predict(SEXP columns, SEXP n_rows, SEXP coefficients, SEXP settings);
 
 /* call_solve.c */
 SEXP call_least_squares(SEXP design, SEXP settings);
-SEXP call_cross_validate(SEXP solver, SEXP design, SEXP fold, SEXP n_folds,
+SEXP call_fit_path(SEXP method, SEXP design, SEXP layout, SEXP settings);
+SEXP call_cross_validate(SEXP method, SEXP design, SEXP layout, SEXP fold,
                          SEXP target, SEXP settings);
 
 /* call_inference.c */

@@ -14,7 +14,7 @@ SEXP call_basis(SEXP design, SEXP centre, SEXP inverse, SEXP keep,
   const char *names[] = {"leverage", "columns", ""};
   SEXP out = PROTECT(Rf_mkNamed(VECSXP, names));
   double *const *basis = NULL;
-  if (Rf_asLogical(keep) == TRUE) {
+  if (unpack_flag(keep)) {
     SET_VECTOR_ELT(out, 1, new_columns(n_rows, map.n_cols, &basis));
   }
   form_basis(&runtime, &data, unpack_doubles(centre, size), map,

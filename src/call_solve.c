@@ -1,7 +1,7 @@
+#include <limits.h>
 #include <string.h>
 
 #include "call.h"
-#include "resample.h"
 #include "solve_ols.h"
 
 SEXP call_least_squares(SEXP design, SEXP settings) {
@@ -12,8 +12,8 @@ SEXP call_least_squares(SEXP design, SEXP settings) {
                          "inverse",      "orthogonal", ""};
   SEXP out = PROTECT(Rf_mkNamed(VECSXP, names));
 
-  const Factor *factor = ols_factor(
-      solve_all_rows(&runtime, &OLS_SOLVER, &data, set_doubles(out, 0, size)));
+  const Factor *factor =
+      least_squares(&runtime, &data, set_doubles(out, 0, size));
   const size_t square = size * size * sizeof(double);
   memcpy(set_doubles(out, 1, size), factor->centre, size * sizeof(double));
   memcpy(set_matrix(out, 2, size, size), factor->r, square);
@@ -23,26 +23,131 @@ SEXP call_least_squares(SEXP design, SEXP settings) {
   return out;
 }
 
-/* Each row's held-out prediction, and its prediction by the fit that leaves
- * out fold `target` (0 for none). */
-SEXP call_cross_validate(SEXP solver, SEXP design, SEXP fold, SEXP n_folds,
+typedef struct {
+  Parts parts;
+  size_t n_parts, n_rows;
+  Fit *fits;
+  size_t n_fits, n_trials;
+} Layout;
+
+static Set unpack_set(SEXP set, const Layout *layout) {
+  const size_t count = (size_t)Rf_xlength(set);
+  const Set parts = {unpack_integers(set, count, 1, (int)layout->n_parts),
+                     count};
+  const size_t n_rows = count_rows(&layout->parts, parts);
+  require_shape(n_rows > 0 && n_rows <= layout->n_rows, "a set with rows");
+  return parts;
+}
+
+/* list(train, the trials' training sets, their test sets, runs) */
+static Fit unpack_fit(const Runtime *runtime, SEXP fit, const Layout *layout) {
+  require_list(fit, 4);
+  SEXP trains = VECTOR_ELT(fit, 1), tests = VECTOR_ELT(fit, 2);
+  const size_t count = (size_t)Rf_xlength(trains);
+  require_list(trains, count);
+  require_list(tests, count);
+  Trial *trials = runtime->allocate(count, sizeof(Trial));
+  for (size_t t = 0; t < count; t++) {
+    trials[t] = (Trial){unpack_set(VECTOR_ELT(trains, (R_xlen_t)t), layout),
+                        unpack_set(VECTOR_ELT(tests, (R_xlen_t)t), layout)};
+  }
+  return (Fit){unpack_set(VECTOR_ELT(fit, 0), layout), trials, count,
+               (size_t)*unpack_integers(VECTOR_ELT(fit, 3), 1, 1, INT_MAX)};
+}
+
+/* list(labels, n_parts, fits). Each vector of labels cuts the rows into its own
+ * n_parts parts, which are numbered on from those before. */
+static Layout unpack_layout(const Runtime *runtime, SEXP list,
+                            const Design *design, const bool wide) {
+  require_list(list, 3);
+  SEXP labels = VECTOR_ELT(list, 0), fits = VECTOR_ELT(list, 2);
+  const size_t n_cuts = (size_t)Rf_xlength(labels);
+  const int *sizes = unpack_integers(VECTOR_ELT(list, 1), n_cuts, 1, INT_MAX);
+  Layout layout = {.n_rows = design->predictors.n_rows,
+                   .n_fits = (size_t)Rf_xlength(fits)};
+  require_list(labels, n_cuts);
+  require_list(fits, max_size(layout.n_fits, 1));
+  for (size_t k = 0; k < n_cuts; k++) layout.n_parts += (size_t)sizes[k];
+
+  Rows *rows = runtime->allocate(layout.n_parts, sizeof(Rows));
+  for (size_t k = 0, first = 0; k < n_cuts; first += (size_t)sizes[k++]) {
+    SEXP label = VECTOR_ELT(labels, (R_xlen_t)k);
+    rows_by_label(runtime, unpack_integers(label, layout.n_rows, 0, sizes[k]),
+                  layout.n_rows, (size_t)sizes[k], rows + first);
+  }
+  layout.parts = (Parts){
+      design, rows,
+      wide ? NULL : moments_of_parts(runtime, design, rows, layout.n_parts)};
+  layout.fits = runtime->allocate(layout.n_fits, sizeof(Fit));
+  for (size_t k = 0; k < layout.n_fits; k++) {
+    layout.fits[k] =
+        unpack_fit(runtime, VECTOR_ELT(fits, (R_xlen_t)k), &layout);
+    layout.n_trials += layout.fits[k].n_trials;
+  }
+  return layout;
+}
+
+static const Results *run_layout(const Runtime *runtime, const Method *method,
+                                 const Layout *layout, const bool trace) {
+  Loop *loop = new_loop(runtime, method, layout->n_fits, layout->n_trials,
+                        layout->n_rows, trace);
+  return run_loop(runtime, loop, &layout->parts, layout->fits, layout->n_fits);
+}
+
+/* The layout's first fit, with its whole path. */
+SEXP call_fit_path(SEXP method, SEXP design, SEXP layout, SEXP settings) {
+  const Runtime runtime = unpack_runtime(settings);
+  const Design data = unpack_design(design);
+  const size_t p = data.predictors.count;
+  const Method how = unpack_method(&runtime, method, p, data.intercept);
+  const Layout fits = unpack_layout(&runtime, layout, &data, how.wide);
+  const Results *results = run_layout(&runtime, &how, &fits, true);
+
+  const char *names[] = {"grid",   "error",        "error_se", "training_error",
+                         "n_used", "coefficients", "use",      "chosen",
+                         ""};
+  const double *path[] = {results->grid, results->error, results->error_se,
+                          results->training_error, results->n_used};
+  SEXP out = PROTECT(Rf_mkNamed(VECSXP, names));
+  for (int k = 0; k < 5; k++) {
+    memcpy(set_doubles(out, k, how.n_candidates), path[k],
+           how.n_candidates * sizeof(double));
+  }
+  memcpy(set_doubles(out, 5, p + 1), results->coefficients,
+         (p + 1) * sizeof(double));
+  double *use = set_doubles(out, 6, p);
+  for (size_t j = 0; j < p; j++) use[j] = results->use[j];
+  *set_doubles(out, 7, 1) = (double)results->chosen[0] + 1;
+  UNPROTECT(1);
+  return out;
+}
+
+/* Each row's prediction by fit number fold[i], and by fit number `target`; 0
+ * stands for none. */
+SEXP call_cross_validate(SEXP method, SEXP design, SEXP layout, SEXP fold,
                          SEXP target, SEXP settings) {
   const Runtime runtime = unpack_runtime(settings);
-  const Solver *method = find_solver(CHAR(Rf_asChar(solver)));
-  require_shape(method != NULL, "a known solver");
   const Design data = unpack_design(design);
-  const size_t n_rows = data.predictors.n_rows, count = unpack_count(n_folds);
-  const size_t size = data.predictors.count + 1;
-  const int *labels = unpack_integers(fold, n_rows, 0, (int)count);
-  const size_t common = (size_t)*unpack_integers(target, 1, 0, (int)count);
-  double *coefficients = new_doubles(&runtime, size * max_size(count, 1));
-  cross_validate(&runtime, method, &data, labels, count, coefficients);
+  const size_t n_rows = data.predictors.n_rows, p = data.predictors.count;
+  const Method how = unpack_method(&runtime, method, p, data.intercept);
+  const Layout fits = unpack_layout(&runtime, layout, &data, how.wide);
+  const int *labels = unpack_integers(fold, n_rows, 0, (int)fits.n_fits);
+  const size_t common =
+      (size_t)*unpack_integers(target, 1, 0, (int)fits.n_fits);
+  const Results *results = run_layout(&runtime, &how, &fits, false);
+  const double *coefficients = results->coefficients;
 
-  const char *names[] = {"predicted", "fitted", ""};
+  const char *names[] = {"predicted", "fitted", "n_aliased", ""};
   SEXP out = PROTECT(Rf_mkNamed(VECSXP, names));
+  double *n_aliased = set_doubles(out, 2, fits.n_fits);
+  for (size_t k = 0; k < fits.n_fits; k++) {
+    n_aliased[k] = 0;
+    for (size_t j = 0; j < p; j++)
+      n_aliased[k] += results->use[j + k * p] == ALIASED;
+  }
   Prediction wanted[2] = {{coefficients, labels, set_doubles(out, 0, n_rows)}};
   if (common > 0) {
-    wanted[1] = (Prediction){coefficients + (common - 1) * size, NULL,
+    wanted[1] = (Prediction){coefficients + (common - 1) * (p + 1), NULL,
                              set_doubles(out, 1, n_rows)};
   }
   predict_rows(&runtime, data.predictors, wanted, common > 0 ? 2 : 1);

@@ -117,6 +117,6 @@ void measure_magnitudes(const Runtime *runtime, Magnitude *columns,
   for (size_t j = 0; j < count; j++) {
     cost = larger(cost, (double)columns[j].length);
   }
-  run_tasks(runtime, plan_workers(runtime, count, cost), count, cost,
-            measure_column, columns);
+  run_tasks(runtime, plan_workers(runtime, count, cost), count, measure_column,
+            columns);
 }

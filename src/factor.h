@@ -8,13 +8,15 @@
  * and column j holds its coordinates in the earlier ones. In a model without
  * an intercept, the centre and the first column are zero. */
 
-#include "solver.h"
+#include "training.h"
+#include "triangle.h"
 
 typedef struct {
   size_t size;     /* 1 + p */
   double *centre;  /* for the columns of [X y] */
   double *r;       /* size x (size + 1), upper: R, then Q'(y - its centre) */
   double *inverse; /* size x size, upper: of R; zero where aliased */
+  double residual; /* the norm of what R leaves of y */
   bool orthogonal; /* whether Householder reflections were needed */
 } Factor;
 
@@ -30,21 +32,23 @@ RowScratch new_row_scratch(const Runtime *runtime, size_t p, size_t n_rows);
 /* Empties the factor and centres it on the training means. */
 void start_factor(const Training *training, Factor *factor);
 
-/* The one rank rule, for column j >= 1 whose residual on the earlier columns
- * has the given norm. */
+/* Whether column j >= 1 is aliased, given the norm of its residual on the
+ * earlier columns. */
 bool is_aliased(const Training *training, size_t j, double residual_norm);
 
 /* The sum of squares of column j >= 1 of [1 X y], about its centre. */
 double sum_of_squares(const Training *training, size_t j);
 
-/* Overwrite x[0..count) with the solution of R x = b or R'x = b for the
- * leading count x count part of R. Aliased entries become 0. */
-void solve_upper(const Kernel *kernel, const Factor *factor, size_t count,
-                 double *x);
-void solve_transposed(const Kernel *kernel, const Factor *factor, size_t count,
-                      double *x);
+/* The leading count x count part of R. */
+static inline Triangle leading(const Factor *factor, const size_t count) {
+  return (Triangle){factor->r, factor->size, count};
+}
 
 void invert_factor(const Runtime *runtime, Factor *factor);
+
+/* By the first route that applies. False if that takes rows not on offer. */
+bool factorise(const Runtime *runtime, const Training *training,
+               const RowScratch *scratch, Factor *factor);
 
 /* Cholesky factorisation of the moments. Fails unless the result is good to
  * about ten digits and its rank is certain; confirming that a column which
@@ -55,5 +59,8 @@ bool factor_moments(const Runtime *runtime, const Training *training,
 /* Householder factorisation of the rows. Never fails. */
 void factor_rows(const Runtime *runtime, const Training *training,
                  const RowScratch *scratch, Factor *factor);
+
+/* Operations in the slower route, roughly; n_rows is 0 for moments alone. */
+double factor_cost(size_t p, size_t n_rows);
 
 #endif

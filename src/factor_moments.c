@@ -90,7 +90,7 @@ static bool suspects_are_aliased(const Runtime *runtime,
     if (!is_suspect(training, factor, j)) continue;
     double *relation = relations + s++ * size;
     memcpy(relation, factor->r + j * size, j * sizeof(double));
-    solve_upper(runtime->kernel, factor, j, relation);
+    solve_upper(runtime->kernel, leading(factor, j), relation);
     relation[j] = -1;
   }
 
@@ -116,12 +116,12 @@ bool factor_moments(const Runtime *runtime, const Training *training,
   for (size_t j = 1; j <= size; j++) {
     double *column = factor->r + j * size;
     load_column(training, j, column);
-    solve_transposed(runtime->kernel, factor, j, column);
-    if (j == size) break; /* the response has no diagonal entry */
-
+    solve_transposed(runtime->kernel, leading(factor, j), column);
     const double squares = sum_of_squares(training, j);
     const double left = squares - runtime->kernel->dot(column, column, j);
-    if (left > SUSPECT_SHARE * squares) {
+    if (j == size) {
+      factor->residual = sqrt(fmax(left, 0));
+    } else if (left > SUSPECT_SHARE * squares) {
       if (left * MOST_INFLATION < squares) return false;
       column[j] = sqrt(left);
     } else if (squares > 0) {

@@ -5,10 +5,7 @@
 #include <string.h>
 
 #include "factor.h"
-
-/* What dependent columns leave behind shrinks at every step. Below this sum of
- * squares a reflection would be built from underflowed numbers. */
-static const double NEGLIGIBLE_SQUARES = 1e-250;
+#include "reflection.h"
 
 /* Replaces the upper-triangular r by the factor of r stacked on the block,
  * which it destroys. Both have block->n_cols columns. */
@@ -94,5 +91,6 @@ void factor_rows(const Runtime *runtime, const Training *training,
   for (size_t j = 0; j < width; j++) {
     memcpy(factor->r + j * size, r + j * width, size * sizeof(double));
   }
+  factor->residual = fabs(r[width * width - 1]);
   invert_factor(runtime, factor);
 }

@@ -102,7 +102,7 @@ static void by_pairs(const Runtime *runtime, const Columns basis,
     loop.rows_j = rows;
     loop.basis_j = (Matrix){basis_j, p, rows.count};
     loop.loadings_j = (Matrix){loadings_j, rows.count, m};
-    run_tasks(runtime, plan_workers(runtime, j + 1, cost), j + 1, cost,
+    run_tasks(runtime, plan_workers(runtime, j + 1, cost), j + 1,
               add_block_pair, &loop);
   }
   sum_lanes(loop.sums, m, n_blocks);

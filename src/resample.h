@@ -1,17 +1,45 @@
 #ifndef TWOFOLD_RESAMPLE_H
 #define TWOFOLD_RESAMPLE_H
 
-/* The cross-validation loop, for any solver. */
+/* The loop that fits a method, tuning included, to many training sets. */
 
+#include "parts.h"
 #include "solver.h"
 
-/* fold[i] is 1 to n_folds, or 0 for a row that is never held out. For each k,
- * solves on the rows outside fold k, of which there must be some; a fold
- * without rows so gives the fit to all of them.
- *
- * Writes the (1 + p) x n_folds coefficients. Memory grows as n_folds p^2. */
-void cross_validate(const Runtime *runtime, const Solver *solver,
-                    const Design *design, const int *fold, size_t n_folds,
-                    double *coefficients);
+typedef struct {
+  Set train, test;
+} Trial;
+
+/* Where the method has several candidates, the trials choose among them. They
+ * lie within `train`, and are n_runs runs of cross-validation. */
+typedef struct {
+  Set train;
+  const Trial *trials;
+  size_t n_trials, n_runs;
+} Fit;
+
+/* One column per fit in each. Those after `chosen` have a row per candidate. */
+typedef struct {
+  double *coefficients; /* 1 + p rows */
+  Use *use;             /* p rows */
+  size_t *chosen;
+  double *grid;
+  double *error, *error_se; /* the trials' mean squared error, if any */
+  /* Only for a loop that traces the whole path: the training mean squared
+   * error, and the number of coefficients that are not 0. */
+  double *training_error, *n_used;
+} Results;
+
+typedef struct Loop Loop;
+
+/* For up to n_fits fits at a time, with up to n_trials trials in all, on
+ * training sets of up to n_rows rows. */
+Loop *new_loop(const Runtime *runtime, const Method *method, size_t n_fits,
+               size_t n_trials, size_t n_rows, bool trace);
+
+/* The results last until the next run. NULL if a fit needs rows and
+ * parts->design is NULL. */
+const Results *run_loop(const Runtime *runtime, Loop *loop, const Parts *parts,
+                        const Fit *fits, size_t n_fits);
 
 #endif

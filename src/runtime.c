@@ -5,10 +5,25 @@
 /* In floating-point operations: what repays starting threads, and what takes
  * a few tenths of a second on a slow core. */
 static const double LEAST_SHARED_COST = 2e5;
-static const double MOST_UNCHECKED_COST = 1e9;
+static const double MOST_UNCHECKED_COST = 2e9;
+
+/* In seconds: when threads stop taking tasks, and when a task must give up. */
+static const double BATCH_TIME = 0.2, PATIENCE = 0.7;
 
 void allow_interrupt(const Runtime *runtime) {
   if (runtime->check_interrupt) runtime->check_interrupt();
+}
+
+bool may_continue(const Runtime *runtime) {
+  allow_interrupt(runtime);
+  return runtime->check_interrupt || omp_get_wtime() < runtime->deadline;
+}
+
+Runtime stretch(const Runtime *runtime, const double from, const double to) {
+  Runtime part = *runtime;
+  part.from = runtime->from + from * (runtime->to - runtime->from);
+  part.to = runtime->from + to * (runtime->to - runtime->from);
+  return part;
 }
 
 size_t plan_workers(const Runtime *runtime, const size_t count,
@@ -18,21 +33,39 @@ size_t plan_workers(const Runtime *runtime, const size_t count,
   return min_size(runtime->threads, count);
 }
 
+/* Runs tasks from `next` on for about BATCH_TIME; returns the first not run. */
+static size_t run_batch(const Runtime *runtime, const size_t workers,
+                        size_t next, const size_t count, const Task task,
+                        void *context) {
+  const double start = omp_get_wtime();
+  if (workers == 1) {
+    const Runtime quiet = stretch(runtime, 0, 0);
+    do {
+      task(&quiet, context, next++, 0);
+    } while (next < count && omp_get_wtime() < start + BATCH_TIME);
+    return next;
+  }
+  const Runtime threaded = {
+      .kernel = runtime->kernel, .threads = 1, .deadline = start + PATIENCE};
+  OMP(parallel num_threads((int)workers))
+  do {
+    size_t index;
+    OMP(atomic capture)
+    index = next++;
+    if (index >= count) break;
+    task(&threaded, context, index, (size_t)omp_get_thread_num());
+  } while (omp_get_wtime() < start + BATCH_TIME);
+  return min_size(next, count);
+}
+
 void run_tasks(const Runtime *runtime, const size_t workers, const size_t count,
-               const double cost, const Task task, void *context) {
-  const Runtime threaded = {runtime->kernel, 1, NULL, NULL};
-  const size_t each = (size_t)(MOST_UNCHECKED_COST / (cost + 1e3));
-  const size_t batch = workers * max_size(each, 1);
-  for (size_t first = 0; first < count; first += batch) {
-    const size_t end = min_size(first + batch, count);
-    if (workers == 1) {
-      for (size_t i = first; i < end; i++) task(runtime, context, i, 0);
-    } else {
-      OMP(parallel for num_threads((int)workers) schedule(dynamic))
-      for (size_t i = first; i < end; i++) {
-        task(&threaded, context, i, (size_t)omp_get_thread_num());
-      }
-    }
+               const Task task, void *context) {
+  for (size_t next = 0; next < count;) {
+    next = run_batch(runtime, workers, next, count, task, context);
     allow_interrupt(runtime);
+    if (runtime->show_progress && runtime->to > runtime->from && next < count) {
+      const Runtime done = stretch(runtime, 0, (double)next / (double)count);
+      runtime->show_progress(runtime->listener, done.to);
+    }
   }
 }

@@ -6,12 +6,13 @@
  * Work is cut into pieces by its size alone, and pieces are combined in a
  * fixed order, so the number of threads never changes a digit. */
 
+#include <stdbool.h>
 #include <stddef.h>
 
 #include "kernel.h"
 
-/* Either callback may leave by a long jump; the host then frees all that was
- * allocated. Both are NULL in the runtime that a threaded task is given. */
+/* A callback may leave by a long jump; the host then frees all that was
+ * allocated. All are NULL in the runtime that a threaded task is given. */
 typedef struct {
   const Kernel *kernel;
   size_t threads;
@@ -19,6 +20,13 @@ typedef struct {
    * returns. Never NULL. */
   void *(*allocate)(size_t count, size_t size);
   void (*check_interrupt)(void);
+  /* May be NULL. Hears how much of the call is done, from 0 to 1. The tasks
+   * being run take it from `from` to `to`; if those are equal it hears nothing.
+   */
+  void (*show_progress)(void *listener, double done);
+  void *listener;
+  double from, to;
+  double deadline; /* of a threaded task; see may_continue() */
 } Runtime;
 
 static inline size_t min_size(const size_t a, const size_t b) {
@@ -36,6 +44,13 @@ static inline double *new_doubles(const Runtime *runtime, const size_t count) {
 /* Lets the user interrupt, unless called from a threaded task. */
 void allow_interrupt(const Runtime *runtime);
 
+/* The same for work of unpredictable length. A threaded task that has kept the
+ * user waiting gets false: it must give up, and be run again by one worker. */
+bool may_continue(const Runtime *runtime);
+
+/* The runtime for a stretch of its own progress, given as shares of it. */
+Runtime stretch(const Runtime *runtime, double from, double to);
+
 /* `worker` indexes scratch space: no two running tasks share one. */
 typedef void (*Task)(const Runtime *runtime, void *context, size_t index,
                      size_t worker);
@@ -47,7 +62,7 @@ typedef void (*Task)(const Runtime *runtime, void *context, size_t index,
 size_t plan_workers(const Runtime *runtime, size_t count, double cost);
 
 /* Runs tasks 0 to count - 1 in batches, allowing an interrupt after each. */
-void run_tasks(const Runtime *runtime, size_t workers, size_t count,
-               double cost, Task task, void *context);
+void run_tasks(const Runtime *runtime, size_t workers, size_t count, Task task,
+               void *context);
 
 #endif

@@ -10,24 +10,25 @@ typedef struct {
   Factor factor;
   RowScratch scratch;
   Doubled *gradients; /* per lane, 1 + p */
-  double *step;
+  double *step, *coefficients;
+  Use *use;
 } Workspace;
 
-static void *new_workspace(const Runtime *runtime, const size_t p,
+static void *new_workspace(const Runtime *runtime, const Method *method,
                            const size_t n_rows) {
+  const size_t p = method->p;
   Workspace *work = runtime->allocate(1, sizeof(Workspace));
-  work->factor = new_factor(runtime, p);
-  if (n_rows > 0) {
-    work->scratch = new_row_scratch(runtime, p, n_rows);
-    work->gradients = runtime->allocate(MAX_LANES * (p + 1), sizeof(Doubled));
-    work->step = new_doubles(runtime, p + 1);
-  }
+  *work = (Workspace){new_factor(runtime, p),
+                      new_row_scratch(runtime, p, n_rows),
+                      runtime->allocate(MAX_LANES * (p + 1), sizeof(Doubled)),
+                      new_doubles(runtime, p + 1),
+                      new_doubles(runtime, p + 1),
+                      runtime->allocate(p, sizeof(Use))};
   return work;
 }
 
-static double cost(const size_t p, const size_t n_rows) {
-  const double width = (double)p + 2;
-  return width * width * width + (double)n_rows * width * (2 * width + 100);
+static double cost(const Method *method, const size_t n_rows) {
+  return factor_cost(method->p, n_rows);
 }
 
 /* Turns coefficients of the centred columns into those of the raw ones. */
@@ -97,10 +98,10 @@ static void refine(const Runtime *runtime, const Training *training,
   double *step = work->step, previous = INFINITY;
   for (int i = 0; i < MOST_REFINEMENTS; i++) {
     measure_gradient(runtime, training, coefficients, work);
-    solve_transposed(kernel, &work->factor, size, step);
+    solve_transposed(kernel, leading(&work->factor, size), step);
     const double misfit = sqrt(kernel->dot(step, step, size));
     if (!(misfit < 4 * previous)) return;
-    solve_upper(kernel, &work->factor, size, step);
+    solve_upper(kernel, leading(&work->factor, size), step);
     uncentre(kernel, &work->factor, step);
 
     bool settled = true;
@@ -114,25 +115,43 @@ static void refine(const Runtime *runtime, const Training *training,
 }
 
 static Status solve(const Runtime *runtime, const Training *training,
-                    void *workspace, double *coefficients) {
+                    void *workspace, const Path *path) {
   Workspace *work = workspace;
   Factor *factor = &work->factor;
-  if (!factor_moments(runtime, training, &work->scratch, factor)) {
-    if (!training->design) return NEEDS_ROWS;
-    factor_rows(runtime, training, &work->scratch, factor);
-  }
+  if (!factorise(runtime, training, &work->scratch, factor)) return NEEDS_ROWS;
 
   const size_t size = factor->size;
+  double *coefficients = work->coefficients;
   memcpy(coefficients, factor->r + size * size, size * sizeof(double));
-  solve_upper(runtime->kernel, factor, size, coefficients);
+  solve_upper(runtime->kernel, leading(factor, size), coefficients);
   uncentre(runtime->kernel, factor, coefficients);
   coefficients[0] += factor->centre[size - 1];
   if (training->design) refine(runtime, training, work, coefficients);
+  for (size_t j = 1; j < size; j++) {
+    work->use[j - 1] = factor->r[j + j * size] == 0 ? ALIASED : USED;
+  }
+  path->receive(path->context, 0, (Solution){coefficients, work->use});
   return SOLVED;
 }
 
-const Solver OLS_SOLVER = {"ols", new_workspace, cost, solve};
+static bool accepts(const Method *method) {
+  return !method->wide && method->n_candidates == 1;
+}
 
-const Factor *ols_factor(const void *workspace) {
-  return &((const Workspace *)workspace)->factor;
+const Solver OLS_SOLVER = {"ols", 0, accepts, new_workspace, cost, solve, NULL};
+
+static void ignore(void *context, const size_t index, const Solution solution) {
+  (void)context, (void)index, (void)solution;
+}
+
+const Factor *least_squares(const Runtime *runtime, const Design *design,
+                            double *coefficients) {
+  const Rows rows = all_rows(design->predictors.n_rows);
+  const Method method = {.p = design->predictors.count};
+  const Training training = {moments_of_parts(runtime, design, &rows, 1),
+                             design->intercept, design, rows};
+  Workspace *work = new_workspace(runtime, &method, rows.count);
+  work->coefficients = coefficients;
+  solve(runtime, &training, work, &(Path){.count = 1, .receive = ignore});
+  return &work->factor;
 }

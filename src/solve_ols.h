@@ -6,10 +6,10 @@
  * answer with residuals in doubled precision. */
 
 #include "factor.h"
+#include "solver.h"
 
-extern const Solver OLS_SOLVER;
-
-/* The factor from the last solve in this workspace. */
-const Factor *ols_factor(const void *workspace);
+/* Solves on every row, and returns the factor for inference to build on. */
+const Factor *least_squares(const Runtime *runtime, const Design *design,
+                            double *coefficients);
 
 #endif

@@ -1,45 +1,85 @@
 #ifndef TWOFOLD_SOLVER_H
 #define TWOFOLD_SOLVER_H
 
-/* The one interface between a method and the loops that call it. */
+/* The one interface between a method and the loops that call it.
+ *
+ * A solver fits a path of candidates, from the simplest model on: penalties
+ * that fall, or sizes that rise. Choosing among them is resample.c's job. */
 
-#include "moments.h"
+#include "training.h"
 
-/* A training set: always its moments, and its rows where the caller offers
- * them. */
+/* Term t has columns first[t] to first[t + 1] - 1. */
 typedef struct {
-  const Moments *moments;
+  size_t count;
+  const size_t *first;
+  const int *keep; /* per term: never dropped or penalised */
+  /* Pairs: term margins[2k + 1] may be in a model only with margins[2k]. */
+  const int *margins;
+  size_t n_margins;
+} Terms;
+
+typedef struct Solver Solver;
+
+typedef struct {
+  const Solver *solver;
+  size_t p;
   bool intercept;
-  const Design *design; /* NULL if the rows are not on offer */
-  Rows rows;
-} Training;
+  bool wide; /* the training sets come as rows, and no p x p matrix is formed */
+  Terms terms;
+  const double *options; /* solver->n_options, named in the solver's file */
+  const double *grid;    /* the candidates, or NULL for the solver's own */
+  size_t n_candidates;
+  bool one_se; /* choose the simplest within a standard error of the best */
+} Method;
+
+typedef enum { LEFT_OUT, USED, ALIASED } Use;
+
+/* 1 + p coefficients, with 0 for a column that is not used. `use` has a place
+ * for each of the p columns, or is NULL if all that are not 0 are used. */
+typedef struct {
+  const double *coefficients;
+  const Use *use;
+} Solution;
+
+/* Candidates `first` to count - 1 are wanted, in any order. */
+typedef struct {
+  const double *grid;
+  size_t first, count;
+  void (*receive)(void *context, size_t index, Solution solution);
+  void *context;
+} Path;
 
 typedef enum {
   SOLVED,
-  /* The moments cannot give an accurate answer. Never returned to a caller
-   * that offers the rows. */
-  NEEDS_ROWS
+  NEEDS_ROWS, /* the moments can't give an accurate answer */
+  NEEDS_TIME  /* may_continue() said no */
 } Status;
 
-typedef struct {
+/* No function but new_workspace allocates, so the others can run in threads. */
+struct Solver {
   const char *name;
-  /* For p predictors and up to n_rows rows (0 for moments alone), to be used
-   * by one solve at a time on up to runtime->threads threads. */
-  void *(*new_workspace)(const Runtime *runtime, size_t p, size_t n_rows);
-  /* Operations in the slowest such solve, roughly. */
-  double (*cost)(size_t p, size_t n_rows);
-  /* Writes 1 + p coefficients, with 0 for a column left out. Allocates
-   * nothing, so it can run in a threaded task. */
+  size_t n_options;
+  /* Whether the settings are within what the solver can hold. May be NULL. */
+  bool (*accepts)(const Method *method);
+  /* For up to n_rows rows (0 for moments alone), to be used by one solve at a
+   * time on up to runtime->threads threads. */
+  void *(*new_workspace)(const Runtime *runtime, const Method *method,
+                         size_t n_rows);
+  /* Operations in such a solve, roughly. */
+  double (*cost)(const Method *method, size_t n_rows);
   Status (*solve)(const Runtime *runtime, const Training *training,
-                  void *workspace, double *coefficients);
-} Solver;
+                  void *workspace, const Path *path);
+  /* Writes GRID_SIZE candidates that suit the training set. May be NULL. */
+  void (*default_grid)(const Runtime *runtime, const Training *training,
+                       void *workspace, double *grid);
+};
+
+enum { GRID_SIZE = 104 };
+
+extern const Solver OLS_SOLVER, RIDGE_SOLVER, LASSO_SOLVER, STEPWISE_SOLVER,
+    BEST_SUBSET_SOLVER;
 
 /* NULL if no solver has that name. */
 const Solver *find_solver(const char *name);
-
-/* Solves on every row of the design, and returns the workspace for what the
- * method left there. */
-void *solve_all_rows(const Runtime *runtime, const Solver *solver,
-                     const Design *design, double *coefficients);
 
 #endif

@@ -138,3 +138,15 @@ test_that("new data keep the training meaning of factor codes and time units", {
     "must hold dates"
   )
 })
+
+test_that("integers keep their spelling inside a term, and in new data", {
+  d <- transform(small_data(), limit = rep(c(50000L, 100000L), 5))
+  formula <- y ~ factor(limit, levels = c("50000", "100000"))
+  expect_equal(
+    coef(fit(formula, d)),
+    coef(lm(formula, d)),
+    tolerance = ROUNDING
+  )
+  trained <- fit(y ~ factor(limit), d)
+  expect_close(predict(trained, data.frame(limit = 1e5)), fitted(trained)[[2]])
+})

@@ -100,3 +100,24 @@ test_that("an unseen level is refused by name, or averaged", {
     weighted.mean(predict(trained, transform(d, x = 2)), d$w)
   )
 })
+
+test_that("lumping of rare levels is found among many common ones", {
+  d <- data.frame(
+    y = sin(1:202),
+    g = c(rep(letters[1:20], 5), "u", "v", rep(letters[1:20], 5))
+  )
+  lump <- function(g) ifelse(table(g)[g] < length(g) / 100, "other", g)
+  expect_refusal(compare_predictions(y ~ lump(g), d), "term", "lump(g)")
+})
+
+test_that("differences over a gap are missing, as in lm()", {
+  d <- longley
+  d$GNP[8] <- NA
+  formula <- Employed ~ c(NA, diff(GNP))
+  expect_close(coef(explain_model(formula, d)), coef(lm(formula, d)))
+  expect_refusal(
+    explain_model(Employed ~ lag(GNP), d),
+    "formula",
+    "moves no value"
+  )
+})

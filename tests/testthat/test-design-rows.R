@@ -137,3 +137,21 @@ test_that("too few rows are refused with what is needed", {
   )
   expect_refusal(fit(y ~ x + z, transform(d, z = NA)), "rows", "z is missing")
 })
+
+test_that("per-row arguments mean what they seem to", {
+  other <- data.frame(hp = rep(1:2, 16))
+  expect_named(
+    coef(fit(mpg ~ ., mtcars[c("mpg", "hp")], weights = other$hp)),
+    c("(Intercept)", "hp")
+  )
+  split <- split_kfold(3, group = ~ cyl + gear)
+  expect_refusal(
+    compare_predictions(mpg ~ wt, mtcars, split),
+    "argument",
+    "interaction("
+  )
+  expect_says(
+    compare_predictions(mpg ~ wt, mtcars, weights = 1 / mpg),
+    "weights depend on the outcome"
+  )
+})

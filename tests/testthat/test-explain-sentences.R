@@ -93,3 +93,32 @@ test_that("focus and units are checked", {
   expect_refusal(explain_model(y ~ x, d, units = "kg"), "argument", "named")
   expect_refusal(explain_model(y ~ x, d, se = "HC1"), "argument", "\"HC2\"")
 })
+
+test_that("a sentence claims no more adjustment than the model makes", {
+  expect_says(
+    explain_model(mpg ~ hp + I(wt > 3), mtcars),
+    "Holding I(wt > 3) fixed"
+  )
+  expect_says(
+    explain_model(mpg ~ hp + wt + I(wt^2) + log(disp), mtcars, "hp"),
+    "Holding wt and disp fixed"
+  )
+  expect_says(
+    explain_model(mpg ~ factor(cyl > 4), mtcars),
+    "cyl > 4 = TRUE rather than FALSE"
+  )
+  expect_says(
+    explain_model(mpg ~ wt + offset(wt), mtcars),
+    "beyond its part in the offset"
+  )
+  chicks <- transform(ChickWeight, Chick = factor(Chick, ordered = FALSE))
+  expect_says(
+    explain_model(weight ~ Diet + Chick + Time, chicks),
+    "can't separate Diet from Chick"
+  )
+  expect_refusal(
+    explain_model(mpg ~ wt, mtcars, focus = wt),
+    "argument",
+    "in quotes"
+  )
+})

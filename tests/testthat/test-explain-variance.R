@@ -19,9 +19,15 @@ test_that("the default equals clubSandwich, with and without weights", {
       )
 
       own <- grep("^g", names(coef(model)))
+      # Without an intercept g's coefficients are means, tested for equality.
+      constrain <- if (length(own) == 4) {
+        clubSandwich::constrain_equal
+      } else {
+        clubSandwich::constrain_zero
+      }
       wald <- clubSandwich::Wald_test(
         model,
-        clubSandwich::constrain_zero(own),
+        constrain(own),
         covariance,
         test = "HTZ"
       )
@@ -125,4 +131,24 @@ test_that("variance inflation equals its definitions", {
   expect_close(vif[[1]], 1 / (1 - summary(lm(x ~ z + g, d))$r.squared))
   r <- cor(model.matrix(y ~ x + z + g, d)[, -1])
   expect_close(vif[[3]], det(r[1:2, 1:2]) * det(r[3:5, 3:5]) / det(r))
+})
+
+test_that("a factor has the same test with and without an intercept", {
+  tests <- function(formula) {
+    tidy(explain_model(formula, ToothGrowth), "terms")[2:5]
+  }
+  expect_close(tests(len ~ 0 + supp + dose), tests(len ~ supp + dose))
+})
+
+test_that("the usual accessors answer, and stray arguments are refused", {
+  model <- lm(mpg ~ wt, mtcars)
+  explained <- explain_model(model, mtcars)
+  expect_close(c(df.residual(explained), sigma(explained)), c(30, sigma(model)))
+  expect_identical(deparse(formula(explained)), "mpg ~ wt")
+  expect_refusal(
+    tidy(explained, exponentiate = TRUE),
+    "argument",
+    "`exponentiate`"
+  )
+  expect_refusal(vcov(explained, type = "HC3"), "argument", "`type`")
 })

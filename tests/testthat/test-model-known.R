@@ -91,3 +91,9 @@ test_that("a known model is scored as it stands, with no training error", {
   expect_close(table$mse[[1]], mean((d$y - 1 - 1.5 * d$x)^2))
   expect_identical(is.na(table$train.rmse), c(TRUE, FALSE, FALSE))
 })
+
+test_that("a column of new data wins over a workspace number of its name", {
+  height <- 1.7
+  known <- model_known(y ~ I(weight / height^2), c(100, 1))
+  expect_close(predict(known, data.frame(weight = 80, height = 2)), 120)
+})

@@ -77,3 +77,12 @@ test_that("searched fits and other kinds of fit are refused with a pointer", {
   )
   expect_refusal(explain_model(full), "argument", "`data` is needed")
 })
+
+test_that("a fit whose settings have since changed is refused", {
+  fits <- list()
+  for (k in c(4, 8)) {
+    fits[[paste(k)]] <- lm(mpg ~ wt, mtcars, subset = cyl == k)
+  }
+  expect_refusal(explain_model(fits[["4"]], mtcars), "model", "`k`")
+  expect_close(coef(explain_model(fits[["8"]], mtcars)), coef(fits[["8"]]))
+})

@@ -64,7 +64,14 @@ test_that("C refuses malformed arguments instead of crashing", {
     blueprint = list(intercept = TRUE)
   )
   expect_error(
-    native_cross_validate("ols", design, c(1L, 3L), 2L),
+    native_cross_validate(
+      new_method("ols", list(assign = integer()), grid = 0),
+      design,
+      whole_layout(2),
+      c(1L, 3L),
+      0L,
+      NULL
+    ),
     "Internal error"
   )
 })

@@ -161,3 +161,16 @@ test_that("a failure in a fold names the model and the fold", {
     "row 1"
   )
 })
+
+test_that("a prediction that training can't determine is named", {
+  compared <- compare_predictions(
+    breaks ~ wool * tension,
+    warpbreaks[-(2:9), ],
+    split_loo()
+  )
+  expect_says(compared, "could not determine a prediction for row 1:")
+  expect_omits(
+    compare_predictions(y ~ x + I(2 * x), small_data(), split_loo()),
+    "determine"
+  )
+})

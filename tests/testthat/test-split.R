@@ -79,9 +79,11 @@ test_that("an rset gives rsample's own folds", {
     d,
     rsample::group_vfold_cv(d, site, 4, repeats = 2)
   )
-  expect_identical(
-    tidy(grouped)$conf.low > 0 & is.finite(tidy(grouped)$conf.high),
-    c(TRUE, TRUE)
+  expect_says(grouped, "8 groups")
+  expect_refusal(
+    folds_of(rsample::group_vfold_cv(d, site, 4), d[order(d$site), ]),
+    "split",
+    "same order"
   )
   expect_refusal(
     split_manual(rsample::bootstraps(d, 3)),

@@ -1,0 +1,90 @@
+# Describes training and test sets to C (src/resample.h).
+#
+# A layout is list(labels, n_parts, fits). Each vector in `labels` cuts the
+# cases into parts, numbered on from those before, with 0 for a case in none. A
+# set is a vector of part numbers.
+
+new_layout <- function(cuts, fits) {
+  list(lapply(cuts, `[[`, "part"), vapply(cuts, `[[`, 1L, "n_parts"), fits)
+}
+
+new_fit <- function(
+  train,
+  trial_trains = list(),
+  trial_tests = list(),
+  runs = 1L
+) {
+  list(train, trial_trains, trial_tests, runs)
+}
+
+whole_layout <- function(n) {
+  new_layout(list(list(part = rep(1L, n), n_parts = 1L)), list(new_fit(1L)))
+}
+
+# One run of a plan, cut finely enough for the folds in `labels`:
+# list(part, n_parts), and for each of those folds its `train` and `test` sets.
+cut_run <- function(plan, run, labels) {
+  rest <- length(labels) + 1L
+  list(
+    part = match(plan$folds[, run], labels, nomatch = rest),
+    n_parts = rest,
+    train = lapply(seq_along(labels), function(k) seq_len(rest)[-k]),
+    test = as.list(seq_along(labels))
+  )
+}
+
+training_cases <- function(plan, run, label) which(plan$folds[, run] != label)
+
+untuned_layout <- function(plan, run, labels) {
+  cut <- cut_run(plan, run, labels)
+  new_layout(list(cut), lapply(cut$train, new_fit))
+}
+
+# Each fit is tuned on the run's other folds, which costs no pass over the data.
+nested_layout <- function(plan, run, labels) {
+  folds <- seq_len(max(plan$folds[, run]))
+  fits <- lapply(labels, function(label) {
+    train <- folds[folds != label]
+    new_fit(
+      train,
+      lapply(seq_along(train), function(k) train[-k]),
+      as.list(train)
+    )
+  })
+  new_layout(list(cut_run(plan, run, folds)), fits)
+}
+
+# Past this many numbers in the moments of all tuning folds, a split is refused.
+MOST_TUNING_MOMENTS <- 5e8
+
+# One fit to the cases in `train` (NULL for all), tuned by a plan for those.
+tuned_layout <- function(plan, design, train = NULL) {
+  cuts <- lapply(seq_len(ncol(plan$folds)), function(run) {
+    cut <- cut_run(plan, run, seq_len(max(plan$folds[, run])))
+    if (!is.null(train)) {
+      cut$part <- replace(integer(design$n), train, cut$part)
+    }
+    cut
+  })
+  sizes <- vapply(cuts, `[[`, 1L, "n_parts")
+  if (
+    !is_wide(design$blueprint, nrow(plan$folds)) &&
+      sum(sizes) * length(design$columns)^2 > MOST_TUNING_MOMENTS
+  ) {
+    refuse(
+      "limit",
+      "`tuning` has too many folds for so many columns.",
+      i = "Use fewer folds or repeats."
+    )
+  }
+  sets <- function(side) {
+    shifted <- Map(
+      function(cut, before) lapply(cut[[side]], `+`, before),
+      cuts,
+      cumsum(sizes) - sizes
+    )
+    unlist(shifted, recursive = FALSE)
+  }
+  fit <- new_fit(seq_len(sizes[[1]]), sets("train"), sets("test"), length(cuts))
+  new_layout(cuts, list(fit))
+}

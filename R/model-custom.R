@@ -1,0 +1,267 @@
+#' Any R learner as a model
+#'
+#' Wraps a pair of functions so that [compare_predictions()] can score them on
+#' the same rows and folds as every other model. Do any tuning inside `fit`, so
+#' that it is repeated for each training set.
+#'
+#' @param formula A formula; see [twofold-data].
+#' @param fit A function of `formula` and `data` that returns a fitted object.
+#'   `data` holds the training rows of the formula's columns, with text as
+#'   factors. To be used with weights, it must also take `weights`.
+#' @param predict A function of that object and `newdata`, which lacks the
+#'   response. It must return a finite number for each row, on the scale of the
+#'   formula's left-hand side.
+#'
+#' @details
+#' The functions take a copy of the workspace values that they use, unless they
+#' assign with `<<-`. Each training set gets its own random seed, derived from
+#' `seed`. A failure in any fold is an error: a model is never scored on the
+#' remaining rows alone.
+#'
+#' @return A model, to pass to [fit()][fit.twofold_model] or
+#'   [compare_predictions()]. The fit keeps the learner's object as `$object`.
+#' @family models
+#' @export
+#' @examplesIf rlang::is_installed(c("mgcv", "rpart"))
+#' smooth <- model_custom(
+#'   Ozone ~ s(Temp) + s(Wind),
+#'   fit = function(formula, data) mgcv::gam(formula, data = data)
+#' )
+#' tree <- model_custom(
+#'   Ozone ~ Temp + Wind,
+#'   fit = function(formula, data) rpart::rpart(formula, data),
+#'   predict = function(object, newdata) predict(object, newdata)
+#' )
+#' compare_predictions(
+#'   list(line = Ozone ~ Temp + Wind, smooth = smooth, tree = tree),
+#'   airquality,
+#'   split_kfold(repeats = 2),
+#'   seed = 1
+#' )
+model_custom <- function(formula, fit, predict = predict_response) {
+  if (missing(fit)) {
+    fit <- NULL
+  }
+  new_model(
+    "custom",
+    formula,
+    fit = check_learner(fit, "formula and data"),
+    predict = check_learner(predict, "a fitted object and new data")
+  )
+}
+
+# A glm() or gam() would otherwise predict on the scale of its link.
+predict_response <- function(object, newdata) {
+  if (inherits(object, "glm")) {
+    return(stats::predict(object, newdata = newdata, type = "response"))
+  }
+  stats::predict(object, newdata)
+}
+
+check_learner <- function(f, takes, arg = rlang::caller_arg(f)) {
+  arguments <- if (is.function(f)) names(formals(args(f)))
+  if (length(arguments) < 2 && !"..." %in% arguments) {
+    refuse_argument(f, arg, paste("a function of", takes))
+  }
+  if ("<<-" %in% all.names(body(f))) f else capture_value(f, new.env())
+}
+
+#' @export
+describe_method.twofold_custom <- function(model) "a custom learner"
+
+# What a learner is given: list(formula, data, weights, observed, blueprint).
+learner_inputs <- function(model, form, cases) {
+  weights <- cases$roles$weights
+  if (!is.null(weights) && !takes_weights(model)) {
+    refuse(
+      "model",
+      "The custom `fit` function has no `weights` argument.",
+      i = "Write it as `function(formula, data, weights)`."
+    )
+  }
+  frame <- cases$frame[form_inputs(form)]
+  check_finite_inputs(frame, cases$rows$used)
+  text <- vapply(frame, is.character, NA)
+  frame[text] <- lapply(frame[text], factor)
+  form$prototypes <- column_prototypes(frame[inputs_of(form$variables)])
+  list(
+    formula = spell_out(form),
+    frame = frame,
+    weights = weights,
+    blueprint = form,
+    observed = learn_response(form, cases)$values,
+    rows = cases$rows$used
+  )
+}
+
+# The form as a formula with no `.` or `-`, so that it needs no other column.
+spell_out <- function(form) {
+  exprs <- lapply(form$variables, function(variable) {
+    if (rlang::is_call(variable$expr, c("|", "||"))) {
+      call("(", variable$expr)
+    } else {
+      variable$expr
+    }
+  })
+  link <- function(operator) function(a, b) call(operator, a, b)
+  terms <- lapply(unname(form$terms), function(term) {
+    Reduce(link(":"), exprs[term])
+  })
+  parts <- c(if (!form$intercept) list(0), terms, exprs[form$offsets])
+  rhs <- Reduce(link("+"), parts) %||% 1
+  stats::as.formula(call("~", form$response$expr, rhs), form$env)
+}
+
+as_data_frame <- function(frame, n) {
+  structure(frame, class = "data.frame", row.names = .set_row_names(n))
+}
+
+# Modelling functions look for `weights`, and update() for `data`, beside the
+# formula.
+train_learner <- function(model, inputs, train) {
+  data <- as_data_frame(take_rows(inputs$frame, train), length(train))
+  weights <- inputs$weights[train]
+  formula <- inputs$formula
+  environment(formula) <- list2env(
+    list(data = data, weights = weights),
+    parent = environment(formula)
+  )
+  # A function passed as it is, such as gam(), may not take `data` second.
+  arguments <- c(
+    list(quote(formula)),
+    if ("data" %in% names(formals(model$fit))) {
+      alist(data = data)
+    } else {
+      alist(data)
+    },
+    if (takes_weights(model)) alist(weights = weights)
+  )
+  run_learner("fit", eval(as.call(c(quote(model$fit), arguments))))
+}
+
+takes_weights <- function(model) "weights" %in% names(formals(model$fit))
+
+run_learner <- function(step, code) {
+  withCallingHandlers(code, error = function(error) {
+    refuse("learner", "The custom `{step}` function failed.", parent = error)
+  })
+}
+
+# `frame` holds the rows to predict, and `rows` their numbers in the data.
+predict_learner <- function(model, object, frame, blueprint, rows) {
+  newdata <- as_data_frame(frame[inputs_of(blueprint$variables)], length(rows))
+  predicted <- run_learner("predict", model$predict(object, newdata))
+  if (is.data.frame(predicted) && ncol(predicted) == 1) {
+    predicted <- predicted[[1]]
+  }
+  if (!is.numeric(predicted) || length(predicted) != length(rows)) {
+    refuse(
+      "learner",
+      "The custom `predict` function must return
+       {count_of(length(rows), 'number')}, not {describe_value(predicted)}."
+    )
+  }
+  if (!all(is.finite(predicted))) {
+    refuse(
+      "learner",
+      "The custom `predict` function gave no finite value for
+       {name_rows(rows[!is.finite(predicted)])}."
+    )
+  }
+  as.double(predicted)
+}
+
+fit_custom <- function(model, cases) {
+  inputs <- learner_inputs(model, cases$forms[[1]], cases)
+  object <- train_learner(model, inputs, seq_along(inputs$rows))
+  coefficients <- attempt(stats::coef(object))
+  model[c("fit", "predict")] <- lapply(
+    model[c("fit", "predict")],
+    capture_value,
+    new.env()
+  )
+  c(
+    case_fields(model, cases, inputs$blueprint, inputs$observed),
+    list(
+      object = object,
+      coefficients = if (
+        is.numeric(coefficients) && rlang::is_named(coefficients)
+      ) {
+        coefficients
+      },
+      fitted = predict_learner(
+        model,
+        object,
+        inputs$frame,
+        inputs$blueprint,
+        inputs$rows
+      )
+    )
+  )
+}
+
+predict_custom <- function(fit, newdata) {
+  blueprint <- fit$blueprint
+  frame <- read_columns(newdata, inputs_of(blueprint$variables), "newdata")
+  new <- complete_cases(
+    blueprint,
+    blueprint$variables,
+    frame,
+    seq_len(nrow(newdata))
+  )
+  predicted <- if (length(new$rows) > 0) {
+    predict_learner(fit$model, fit$object, new$frame, blueprint, new$rows)
+  }
+  spread_rows(as.double(predicted), new$rows, nrow(newdata))
+}
+
+#' @export
+cross_predict.twofold_custom <- function(model, form, cases, plan, progress) {
+  inputs <- learner_inputs(model, form, cases)
+  tasks <- do.call(
+    rbind,
+    lapply(seq_len(ncol(plan$folds)), function(run) {
+      cbind(
+        run,
+        label = union(seq_len(max(plan$folds[, run])), target_label(plan, run))
+      )
+    })
+  )
+  outputs <- lapply(seq_len(nrow(tasks)), function(i) {
+    progress((i - 1) / nrow(tasks))
+    run_learner_fold(model, inputs, plan, tasks[i, "run"], tasks[i, "label"])
+  })
+  predicted <- array(NA_real_, dim(plan$folds))
+  for (i in seq_along(outputs)) {
+    run <- tasks[i, "run"]
+    predicted[plan$folds[, run] == tasks[i, "label"], run] <- outputs[[
+      i
+    ]]$predicted
+  }
+  list(predicted = predicted, fitted = unlist(lapply(outputs, `[[`, "fitted")))
+}
+
+run_learner_fold <- function(model, inputs, plan, run, label) {
+  use_seed(fold_seed(plan, run, label))
+  train <- training_cases(plan, run, label)
+  in_fold(plan, run, label, {
+    object <- train_learner(model, inputs, train)
+    predict_cases <- function(cases) {
+      if (length(cases) > 0) {
+        predict_learner(
+          model,
+          object,
+          take_rows(inputs$frame, cases),
+          inputs$blueprint,
+          inputs$rows[cases]
+        )
+      }
+    }
+    list(
+      predicted = as.double(predict_cases(which(plan$folds[, run] == label))),
+      fitted = if (label %in% target_label(plan, run)) {
+        spread_rows(predict_cases(train), train, nrow(plan$folds))
+      }
+    )
+  })
+}

@@ -1,0 +1,281 @@
+#' Stepwise and best-subset search
+#'
+#' Least squares on terms that the data choose. The search is part of the model:
+#' [compare_predictions()] repeats it inside every training set. Its winner has
+#' no valid ordinary standard errors, so none are shown.
+#'
+#' A search moves whole terms, so a factor enters or leaves at once, and it
+#' holds an interaction only together with its lower-order terms.
+#'
+#' @inheritParams model_custom
+#' @param direction `"both"` and `"backward"` start from the full model, and
+#'   `"forward"` from `keep`. The choices are those of [step()]. With `size` or
+#'   `criterion = "cv"`, `"both"` only drops terms.
+#' @param criterion `"aic"`, `"bic"`, or `"cv"` to choose the number of terms by
+#'   cross-validation.
+#' @param size The number of terms, those in `keep` included. Several sizes are
+#'   tuned by cross-validation. The best subset of a given size is the one with
+#'   the least residual sum of squares.
+#' @param keep Names of terms that are never dropped.
+#' @inheritParams penalised
+#' @param rule `"min"` takes the size with the least held-out squared error;
+#'   `"1se"` takes the smallest within one standard error of that.
+#'
+#' @section Limits:
+#' With as many columns as rows only a forward search is possible. Unless `size`
+#' says otherwise it then stops by half as many columns as rows, because a
+#' criterion alone would run on to a perfect fit.
+#'
+#' The exact search is by branch and bound. It takes up to 60 terms beyond
+#' `keep`, or 40 where the size is tuned, and up to 300 columns. Its time
+#' depends on the data and can double with every few terms; it can be
+#' interrupted.
+#'
+#' @return A model, to pass to [fit()][fit.twofold_model] or
+#'   [compare_predictions()].
+#' @family models
+#' @name searches
+#' @examples
+#' fit(model_stepwise(mpg ~ .), mtcars)
+#' fit(model_best_subset(mpg ~ ., size = 3, keep = "hp"), mtcars)
+#'
+#' # The winner's training error flatters it; its held-out error does not.
+#' compare_predictions(
+#'   list(chosen_in_advance = mpg ~ wt + hp, model_stepwise(mpg ~ .)),
+#'   mtcars,
+#'   seed = 1
+#' )
+NULL
+
+DIRECTIONS <- c("forward", "backward", "both")
+
+#' @rdname searches
+#' @export
+model_stepwise <- function(
+  formula,
+  direction = "both",
+  criterion = "aic",
+  size = NULL,
+  keep = NULL,
+  tuning = NULL,
+  rule = "min"
+) {
+  direction <- check_choice(direction, DIRECTIONS)
+  new_search(
+    "stepwise",
+    formula,
+    direction,
+    criterion,
+    size,
+    keep,
+    tuning,
+    rule
+  )
+}
+
+#' @rdname searches
+#' @export
+model_best_subset <- function(
+  formula,
+  criterion = "bic",
+  size = NULL,
+  keep = NULL,
+  tuning = NULL,
+  rule = "min"
+) {
+  new_search(
+    "best_subset",
+    formula,
+    "both",
+    criterion,
+    size,
+    keep,
+    tuning,
+    rule
+  )
+}
+
+new_search <- function(
+  method,
+  formula,
+  direction,
+  criterion,
+  size,
+  keep,
+  tuning,
+  rule
+) {
+  if (!is.null(size)) {
+    if (
+      !rlang::is_integerish(size, finite = TRUE) ||
+        length(size) == 0 ||
+        any(size < 0)
+    ) {
+      refuse_argument(size, "size", "NULL or whole numbers of at least 0")
+    }
+    size <- sort(unique(as.double(size)))
+  }
+  model <- new_model(
+    c(method, "search"),
+    formula,
+    direction = direction,
+    criterion = check_choice(criterion, c("aic", "bic", "cv")),
+    size = size,
+    keep = check_names(keep),
+    rule = check_choice(rule, c("min", "1se"))
+  )
+  model["tuning"] <- list(check_tuning(tuning, is_tuned(model)))
+  model
+}
+
+#' @export
+describe_method.twofold_stepwise <- function(model) {
+  paste(
+    if (model$direction == "both") "stepwise" else model$direction,
+    "search"
+  )
+}
+
+#' @export
+describe_method.twofold_best_subset <- function(model) "best-subset search"
+
+#' @export
+is_tuned.twofold_search <- function(model) {
+  length(model$size) > 1 || (is.null(model$size) && model$criterion == "cv")
+}
+
+#' @export
+check_size.twofold_search <- function(model, widths, blueprint, n_train) {
+  if (
+    model$direction != "forward" && sum(widths) + blueprint$intercept >= n_train
+  ) {
+    refuse(
+      "rows",
+      "This search starts from the full model, which has
+       {count_of(sum(widths) + blueprint$intercept, 'coefficient')} but only
+       {count_of(n_train, 'row')} to fit them on.",
+      i = "Use `model_stepwise(direction = \"forward\")` or `model_lasso()`."
+    )
+  }
+  if (model$direction == "forward") {
+    check_columns_or_rows(widths, blueprint, n_train)
+  } else {
+    check_least_squares_size(widths, blueprint, n_train)
+  }
+}
+
+MOST_SUBSET_TERMS <- c(untuned = 60, tuned = 40)
+MOST_SUBSET_COLUMNS <- 300
+
+#' @export
+check_size.twofold_best_subset <- function(model, widths, blueprint, n_train) {
+  free <- sum(!search_terms(model, blueprint)$keep)
+  most <- MOST_SUBSET_TERMS[[1 + is_tuned(model)]]
+  if (free > most || sum(widths) > MOST_SUBSET_COLUMNS) {
+    refuse(
+      "limit",
+      "An exact search{if (is_tuned(model)) ' with a tuned size' else ''} takes
+       up to {most} terms and {MOST_SUBSET_COLUMNS} columns, not
+       {format_count(free)} and {format_count(sum(widths))}.",
+      i = "Use `model_stepwise()` or `model_lasso()`."
+    )
+  }
+  NextMethod()
+}
+
+# list(keep, margins). `margins` has a column for each pair of a term and a
+# higher one that needs it; whatever a kept term needs is kept too.
+search_terms <- function(model, blueprint) {
+  terms <- blueprint$terms
+  variable <- unlist(terms, use.names = FALSE)
+  holders <- if (anyDuplicated(variable)) {
+    split(rep(seq_along(terms), lengths(terms)), variable)
+  }
+  margins <- lapply(
+    if (!is.null(holders)) which(lengths(terms) > 1),
+    function(whole) {
+      shared <- table(unlist(holders[as.character(terms[[whole]])]))
+      near <- as.integer(names(shared))
+      within <- setdiff(near[shared == lengths(terms)[near]], whole)
+      rbind(within, rep(whole, length(within)))
+    }
+  )
+  margins <- matrix(as.integer(unlist(margins)), 2)
+  keep <- kept_terms(model$keep, blueprint)
+  keep[margins[1, keep[margins[2, ]]]] <- TRUE
+  list(keep = keep, margins = margins)
+}
+
+# The numbers of terms to try, or NaN to leave that to the criterion.
+search_sizes <- function(model, keep, blueprint, n_train) {
+  range <- c(sum(keep), length(keep))
+  if (any(model$size < range[[1]] | model$size > range[[2]])) {
+    refuse(
+      "argument",
+      "`size` must be from {range[[1]]} to {range[[2]]} for this formula.",
+      i = "It counts terms, those in `keep` included, and not the intercept."
+    )
+  }
+  if (!is.null(model$size) || !is_tuned(model)) {
+    return(model$size %||% NaN)
+  }
+  saturates <- length(blueprint$names) + blueprint$intercept >= n_train
+  range[[1]]:max(range[[1]], min(range[[2]], if (saturates) n_train %/% 2))
+}
+
+#' @export
+native_method.twofold_search <- function(model, design, n_train) {
+  blueprint <- design$blueprint
+  terms <- search_terms(model, blueprint)
+  new_method(
+    method_name(model),
+    blueprint,
+    options = c(model$criterion == "bic", match(model$direction, DIRECTIONS)),
+    keep = terms$keep,
+    margins = terms$margins,
+    grid = search_sizes(model, terms$keep, blueprint, n_train),
+    one_se = model$rule == "1se",
+    wide = model$direction == "forward" && is_wide(blueprint, n_train)
+  )
+}
+
+#' @export
+fit_design.twofold_search <- function(model, design) {
+  blueprint <- design$blueprint
+  solved <- fit_path(model, design, "size")
+  listed <- c(if (blueprint$intercept) TRUE, solved$use != "left out")
+  estimates <- replace(solved$solution, 1 + which(solved$use == "aliased"), NA)
+  solved$coefficients <- name_coefficients(estimates, blueprint)[listed]
+  solved$selected <- names(blueprint$terms)[unique(blueprint$assign[
+    solved$use != "left out"
+  ])]
+  solved[names(solved) != "use"]
+}
+
+#' @export
+describe_choice.twofold_search <- function(model, fit) {
+  terms <- names(fit$blueprint$terms)
+  dropped <- setdiff(terms, fit$selected)
+  how <- if (is_tuned(model)) {
+    paste("a size", describe_tuning(model, fit))
+  } else if (is.null(model$size)) {
+    paste("chosen by", toupper(model$criterion))
+  } else if (model$size == length(fit$selected)) {
+    "the size given"
+  } else {
+    "because no other term adds anything"
+  }
+  c(
+    paste0(
+      "Kept ",
+      length(fit$selected),
+      " of ",
+      count_of(length(terms), "term"),
+      ", ",
+      how,
+      "."
+    ),
+    if (length(model$keep) > 0) paste0("Always kept: ", join(model$keep), "."),
+    if (length(dropped) > 0) paste0("Left out: ", join(dropped, most = 8), ".")
+  )
+}

@@ -1,0 +1,143 @@
+# What penalised and searched models share: kept terms, tuning and paths.
+
+check_tuning <- function(tuning, tuned) {
+  if (is.null(tuning)) {
+    return(NULL)
+  }
+  if (!tuned) {
+    refuse(
+      "argument",
+      "`tuning` is given, but this model has nothing to tune.",
+      i = "Leave it out, or give several values to choose from."
+    )
+  }
+  check_split(tuning)
+}
+
+# Flags the terms that `keep` names, by label or as the main terms of a column.
+kept_terms <- function(keep, blueprint) {
+  labels <- names(blueprint$terms)
+  flags <- logical(length(labels))
+  inputs <- if (length(keep) > 0) term_inputs(blueprint)
+  for (name in keep) {
+    own <- labels == label_of(as.name(name))
+    if (!any(own)) {
+      own <- labels %in% spellings_of(name)
+    }
+    if (!any(own)) {
+      own <- lengths(blueprint$terms) == 1 & vapply(inputs, identical, NA, name)
+    }
+    if (!any(own)) {
+      refuse(
+        "argument",
+        "`keep` names {ticked(name)}, which is not a term of the formula.",
+        i = if (length(labels) > 0) {
+          "Its terms are {join(ticked(labels), most = 8)}."
+        }
+      )
+    }
+    flags <- flags | own
+  }
+  flags
+}
+
+# Wide data go to C as rows, and are never reduced to p x p moments.
+is_wide <- function(blueprint, n_train) {
+  length(blueprint$names) > min(n_train, MOST_COLUMNS)
+}
+
+check_columns_or_rows <- function(widths, blueprint, n_train) {
+  if (min(sum(widths), n_train) > MOST_COLUMNS) {
+    refuse(
+      "limit",
+      "The model has {count_of(sum(widths), 'column')} and
+       {count_of(n_train, 'row')}; one of the two must be at most
+       {format_count(MOST_COLUMNS)}.",
+      i = "{name_widest(widths, blueprint)}"
+    )
+  }
+}
+
+# The plan for tuning on the cases in `train`, or on all if that is NULL.
+tuning_plan <- function(model, design, train = NULL) {
+  cases <- design$tuning
+  if (!is.null(train)) {
+    cases$rows$used <- cases$rows$used[train]
+    cases$roles <- take_rows(cases$roles, train)
+  }
+  make_plan(model$tuning %||% default_tuning(cases), cases)
+}
+
+default_tuning <- function(cases) {
+  group <- cases$roles$group
+  units <- length(if (is.null(group)) cases$rows$used else unique(group))
+  split_kfold(max(2, min(10, units)), repeats = 1)
+}
+
+# Fits a model with a path; `candidate` names what varies along it. With
+# `tuned`, the path has held-out errors and the best candidate is chosen.
+fit_path <- function(model, design, candidate, tuned = is_tuned(model)) {
+  plan <- if (tuned) tuning_plan(model, design)
+  layout <- if (tuned) tuned_layout(plan, design) else whole_layout(design$n)
+  method <- native_method(model, design, design$n)
+  solved <- with_progress_bar("Fitting", function(progress) {
+    native_fit_path(method, design, layout, progress)
+  })
+  rmse <- if (tuned) sqrt(solved$error)
+  path <- new_table(
+    candidate = solved$grid,
+    n.slopes = as.integer(solved$n_used),
+    train.rmse = sqrt(solved$training_error),
+    rmse = rmse,
+    rmse.se = if (tuned) ifelse(rmse > 0, solved$error_se / (2 * rmse), 0),
+    chosen = seq_along(solved$grid) == solved$chosen
+  )
+  names(path)[[1]] <- candidate
+  list(
+    solution = solved$coefficients,
+    path = path,
+    tuning = plan$description,
+    use = c("left out", "used", "aliased")[solved$use + 1]
+  )
+}
+
+describe_tuning <- function(model, fit) {
+  paste0(
+    "chosen by ",
+    fit$tuning,
+    if (model$rule == "1se") " with the one-standard-error rule"
+  )
+}
+
+# A model that was not tuned had no use for held-out errors, so its path gets
+# them only when it is asked for.
+path_of <- function(fit) {
+  path <- fit[["path"]]
+  if (is.null(path)) {
+    refuse("model", "Only a penalised or searched model has a path.")
+  }
+  if (!is.null(path$rmse)) {
+    return(path)
+  }
+  model <- fit$model
+  design <- restore_design(fit)
+  if (inherits(model, "twofold_search")) {
+    size <- length(fit$selected)
+    sizes <- search_sizes(
+      utils::modifyList(model, list(size = NULL, criterion = "cv")),
+      search_terms(model, design$blueprint)$keep,
+      design$blueprint,
+      design$n
+    )
+    slow <- inherits(model, "twofold_best_subset") &&
+      length(sizes) > MOST_SUBSET_TERMS[["tuned"]] + 1
+    model$size <- sort(union(
+      if (slow) sizes[sizes <= size + 3] else sizes,
+      size
+    ))
+  }
+  use_seed(fit$seed)
+  path <- fit_path(model, design, names(path)[[1]], tuned = TRUE)$path
+  path$chosen <- if (is.null(path$size)) TRUE else path$size == size
+  path
+}

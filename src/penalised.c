@@ -1,0 +1,191 @@
+#include "penalised.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "openmp.h"
+
+/* Cross-products can't tell a smaller share of a column from nothing. */
+static const double LEAST_SHARE = 1e-13;
+
+static size_t count_kept(const Terms *terms) {
+  size_t count = 0;
+  for (size_t t = 0; t < terms->count; t++) {
+    if (terms->keep[t]) count += terms->first[t + 1] - terms->first[t];
+  }
+  return count;
+}
+
+Penalised new_penalised(const Runtime *runtime, const Method *method,
+                        const size_t n_rows) {
+  const size_t size = method->p + 1, n_kept = count_kept(&method->terms);
+  return (Penalised){
+      .method = method,
+      .p = method->p,
+      .gram = method->wide ? NULL : new_doubles(runtime, size * size),
+      .columns = method->wide ? new_doubles(runtime, n_rows * size) : NULL,
+      .squares = new_doubles(runtime, size),
+      .spreads = runtime->allocate(size, sizeof(Spread)),
+      .scale = new_doubles(runtime, size),
+      .kept = runtime->allocate(n_kept, sizeof(size_t)),
+      .loadings = new_doubles(runtime, n_kept * size),
+      .scratch = new_doubles(runtime, max_size(2 * n_rows, size)),
+      .coefficients = new_doubles(runtime, size)};
+}
+
+/* Leaves in problem->scratch what each column must be multiplied by. */
+static void choose_scales(Penalised *problem, const Scaling scaling,
+                          const double weight) {
+  const bool intercept = problem->method->intercept;
+  const bool centred = intercept || scaling == BY_DEVIATION;
+  const double root = sqrt(weight);
+  for (size_t j = 0; j <= problem->p; j++) {
+    const Spread spread = problem->spreads[j];
+    const double own = intercept ? spread.centred : spread.raw;
+    const double norm = sqrt(centred ? spread.centred : spread.raw);
+    double scale = scaling == UNSCALED ? 1 : norm / root;
+    if (norm <= rank_tolerance(spread, centred)) scale = 0;
+    if (j == problem->p) {
+      scale = 1;
+      problem->response_scale = own > 0 ? sqrt(own) / root : 1;
+    }
+    const double factor = scale > 0 ? 1 / (scale * root) : 0;
+    problem->scale[j] = scale;
+    problem->scratch[j] = factor;
+    problem->squares[j] = own * factor * factor;
+  }
+}
+
+static void load_gram(const Moments *moments, const Scaling scaling,
+                      Penalised *problem) {
+  const size_t size = moments->size;
+  for (size_t j = 0; j < size; j++) {
+    problem->spreads[j] = spread_from_moments(moments, j);
+  }
+  choose_scales(problem, scaling, moments->weight);
+  const double *factor = problem->scratch, *mean = moments->mean;
+  for (size_t j = 0; j < size; j++) {
+    const double uncentre =
+        problem->method->intercept ? 0 : moments->weight * mean[j];
+    for (size_t i = 0; i <= j; i++) {
+      problem->gram[i + j * size] = problem->gram[j + i * size] =
+          (moments->cross[i + j * size] + uncentre * mean[i]) * factor[i] *
+          factor[j];
+    }
+  }
+}
+
+static void load_columns(const Kernel *kernel, const Training *training,
+                         const Scaling scaling, Penalised *problem) {
+  const double weight = centre_rows(kernel, training, problem->scratch,
+                                    problem->spreads, problem->columns);
+  choose_scales(problem, scaling, weight);
+  for (size_t j = 0; j <= problem->p; j++) {
+    double *x = problem->columns + j * problem->n_rows;
+    const double factor = problem->scratch[j];
+    OMP(simd)
+    for (size_t i = 0; i < problem->n_rows; i++) x[i] *= factor;
+  }
+}
+
+static void zero_column(Penalised *problem, const size_t j) {
+  const size_t size = problem->p + 1, n = problem->n_rows;
+  problem->squares[j] = 0;
+  if (problem->columns) {
+    memset(problem->columns + j * n, 0, n * sizeof(double));
+    return;
+  }
+  for (size_t i = 0; i < size; i++) {
+    problem->gram[i + j * size] = problem->gram[j + i * size] = 0;
+  }
+}
+
+/* Takes from every column its projection on column k. */
+static void project_out(const Kernel *kernel, Penalised *problem,
+                        const size_t k) {
+  const size_t size = problem->p + 1, n = problem->n_rows;
+  const double squares = inner(kernel, problem, k, k);
+  if (squares > LEAST_SHARE * problem->squares[k]) {
+    double *slopes = problem->loadings + problem->n_kept * size;
+    problem->kept[problem->n_kept++] = k;
+    for (size_t j = 0; j < size; j++) {
+      slopes[j] = j == k ? 0 : inner(kernel, problem, j, k) / squares;
+    }
+    for (size_t j = 0; j < size; j++) {
+      if (problem->gram) {
+        kernel->axpy(-slopes[j] * squares, slopes, problem->gram + j * size,
+                     size);
+      } else if (j != k) {
+        kernel->axpy(-slopes[j], problem->columns + k * n,
+                     problem->columns + j * n, n);
+      }
+    }
+  }
+  zero_column(problem, k);
+}
+
+void load_penalised(const Kernel *kernel, const Training *training,
+                    const Scaling scaling, Penalised *problem) {
+  problem->n_rows = training->rows.count;
+  if (problem->gram) {
+    load_gram(training->moments, scaling, problem);
+  } else {
+    load_columns(kernel, training, scaling, problem);
+  }
+
+  const Terms *terms = &problem->method->terms;
+  problem->n_kept = 0;
+  for (size_t t = 0; t < terms->count; t++) {
+    for (size_t j = terms->first[t]; terms->keep[t] && j < terms->first[t + 1];
+         j++) {
+      project_out(kernel, problem, j);
+    }
+  }
+  for (size_t j = 0; problem->n_kept > 0 && j <= problem->p; j++) {
+    const double left = inner(kernel, problem, j, j);
+    if (left > LEAST_SHARE * problem->squares[j]) {
+      problem->squares[j] = left;
+    } else if (j < problem->p) {
+      zero_column(problem, j);
+    }
+  }
+}
+
+Solution in_data_units(const Kernel *kernel, Penalised *problem,
+                       const double *b) {
+  const size_t p = problem->p;
+  double *slopes = problem->coefficients + 1;
+  for (size_t j = 0; j < p; j++) slopes[j] = problem->squares[j] > 0 ? b[j] : 0;
+  for (size_t k = problem->n_kept; k-- > 0;) {
+    const double *loadings = problem->loadings + k * (p + 1);
+    slopes[problem->kept[k]] = loadings[p] - kernel->dot(loadings, slopes, p);
+  }
+  double intercept = problem->spreads[p].mean;
+  for (size_t j = 0; j < p; j++) {
+    if (slopes[j] == 0) continue;
+    slopes[j] /= problem->scale[j];
+    intercept -= slopes[j] * problem->spreads[j].mean;
+  }
+  problem->coefficients[0] = problem->method->intercept ? intercept : 0;
+  return (Solution){problem->coefficients, NULL};
+}
+
+void fill_grid(const double top, const double bottom, const double floor,
+               double *grid) {
+  enum { FINE = 100 };
+  for (int k = 0; k < GRID_SIZE; k++) {
+    grid[k] = k < FINE ? top * pow(bottom / top, k / (FINE - 1.0))
+                       : bottom * pow(floor / bottom,
+                                      (k - FINE + 1.0) / (GRID_SIZE - FINE));
+  }
+}
+
+void survey_squares(const Penalised *problem, double *least, double *sum) {
+  *least = INFINITY;
+  *sum = 0;
+  for (size_t j = 0; j < problem->p; j++) {
+    if (problem->squares[j] > 0) *least = fmin(*least, problem->squares[j]);
+    *sum += problem->squares[j];
+  }
+  if (*sum == 0) *least = *sum = 1;
+}

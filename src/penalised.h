@@ -1,0 +1,62 @@
+#ifndef TWOFOLD_PENALISED_H
+#define TWOFOLD_PENALISED_H
+
+/* The problem that ridge and the lasso solve: minimise |y - Z b|^2 / 2 plus a
+ * penalty on every b_j.
+ *
+ * [Z y] is the training data with weights scaled to sum to 1, centred if there
+ * is an intercept, with the predictors scaled, and less its projection on the
+ * unpenalised columns. A column that is unpenalised, or has nothing left, is
+ * zero. Wide data hold [Z y] itself; other data hold only its cross-products.
+ */
+
+#include "solver.h"
+
+typedef struct {
+  const Method *method;
+  size_t p, n_rows;
+  double *gram;          /* (p + 1) x (p + 1), both triangles; or NULL */
+  double *columns;       /* n_rows x (p + 1); or NULL */
+  double *squares;       /* of each column of [Z y] */
+  double response_scale; /* glmnet's: the root mean square of the centred y */
+
+  Spread *spreads;
+  double *scale; /* of each predictor; 0 if it is constant */
+  size_t n_kept, *kept;
+  double *loadings; /* (p + 1) per kept column: all columns' part along it */
+  double *scratch, *coefficients;
+} Penalised;
+
+typedef enum {
+  UNSCALED,
+  BY_DEVIATION, /* the standard deviation, even without an intercept: glmnet */
+  BY_NORM       /* the same, but uncentred without an intercept: lm.ridge */
+} Scaling;
+
+Penalised new_penalised(const Runtime *runtime, const Method *method,
+                        size_t n_rows);
+
+void load_penalised(const Kernel *kernel, const Training *training,
+                    Scaling scaling, Penalised *problem);
+
+/* The inner product of columns j and k of [Z y]. */
+static inline double inner(const Kernel *kernel, const Penalised *problem,
+                           const size_t j, const size_t k) {
+  const size_t n = problem->n_rows;
+  return problem->gram ? problem->gram[j + k * (problem->p + 1)]
+                       : kernel->dot(problem->columns + j * n,
+                                     problem->columns + k * n, n);
+}
+
+/* The solution in the data's units, for slopes b on Z. */
+Solution in_data_units(const Kernel *kernel, Penalised *problem,
+                       const double *b);
+
+/* 100 values that fall evenly on a log scale from `top` to `bottom`, then
+ * GRID_SIZE - 100 long strides down to `floor`, for data with little noise. */
+void fill_grid(double top, double bottom, double floor, double *grid);
+
+/* The least and the sum of the predictors' positive `squares`; 1 if none. */
+void survey_squares(const Penalised *problem, double *least, double *sum);
+
+#endif

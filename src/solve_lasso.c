@@ -1,0 +1,292 @@
+/* The lasso and elastic net: |y - Z b|^2 / 2 + l1 sum|b| + l2 sum(b^2) / 2.
+ *
+ * An active-set method. Given which coefficients are not 0, and their signs,
+ * the optimality conditions are a linear system, which an updated Cholesky
+ * factor solves exactly. Columns leave when their sign would change and join
+ * when their condition fails. So collinearity does not slow it, as it does
+ * coordinate descent. */
+
+#include <math.h>
+#include <string.h>
+
+#include "lasso_gradient.h"
+#include "triangle.h"
+
+enum { STANDARDIZE, ALPHA, N_OPTIONS };
+
+/* A column with less than this share left by the active ones depends on them.
+ * It joins only on clear evidence, with LEAST_PIVOT in place of its zero pivot:
+ * the next step is then a long one that trades it for an active column. */
+static const double DEPENDENT_SHARE = 1e-12, LEAST_PIVOT = 1e-14;
+static const double CLEAR_EXCESS = 1e-11;
+
+/* Lambda falls by no more than this at a time, to keep each start warm. */
+static const double LONGEST_STRIDE = 0.5;
+
+enum { MOST_JOINING = 32 };
+
+typedef struct {
+  Penalised problem;
+  Gradient gradient;
+  double l1, l2;
+  double *b; /* per column */
+  size_t count, *active;
+  /* By position among the active columns, up to `capacity`: */
+  size_t capacity;
+  double *r; /* the factor of Z'Z + l2 I */
+  double *signs, *targets, *next, *cosines, *sines;
+  bool overflowed; /* more columns are active than that, and r is unused */
+} Workspace;
+
+/* A lasso never has more active columns than rows; an elastic net can. */
+static size_t factor_capacity(const Method *method, const size_t n_rows) {
+  const size_t most = method->options[ALPHA] == 1 ? n_rows + 1 : n_rows + 256;
+  return method->wide ? min_size(method->p, most) : method->p;
+}
+
+static void *new_workspace(const Runtime *runtime, const Method *method,
+                           const size_t n_rows) {
+  const size_t capacity = factor_capacity(method, n_rows);
+  Workspace *work = runtime->allocate(1, sizeof(Workspace));
+  *work = (Workspace){.problem = new_penalised(runtime, method, n_rows),
+                      .gradient = new_gradient(runtime, method->p, n_rows),
+                      .b = new_doubles(runtime, method->p),
+                      .active = runtime->allocate(method->p, sizeof(size_t)),
+                      .capacity = capacity,
+                      .r = new_doubles(runtime, capacity * capacity),
+                      .signs = new_doubles(runtime, capacity),
+                      .targets = new_doubles(runtime, capacity),
+                      .next = new_doubles(runtime, capacity),
+                      .cosines = new_doubles(runtime, capacity),
+                      .sines = new_doubles(runtime, capacity)};
+  return work;
+}
+
+static double cost(const Method *method, const size_t n_rows) {
+  const double size = (double)factor_capacity(method, n_rows);
+  return size * (100 * (double)method->p + size * size);
+}
+
+static Triangle active_factor(const Workspace *work, const size_t count) {
+  return (Triangle){work->r, work->capacity, count};
+}
+
+/* Column `at` of the factor. Returns whether it depends on those before. */
+static bool extend_factor(const Kernel *kernel, Workspace *work,
+                          const size_t at) {
+  const size_t j = work->active[at];
+  double *column = work->r + at * work->capacity;
+  for (size_t i = 0; i < at; i++) {
+    column[i] = inner(kernel, &work->problem, work->active[i], j);
+  }
+  const double whole = column[at] = work->problem.squares[j] + work->l2;
+  const double left = cholesky_step(kernel, active_factor(work, at), column);
+  column[at] = sqrt(fmax(left, LEAST_PIVOT * whole));
+  return left < DEPENDENT_SHARE * whole;
+}
+
+/* Closes the gap, and rotates the later columns back to a triangle. */
+static void remove_active(Workspace *work, const size_t at) {
+  work->b[work->active[at]] = 0;
+  work->count--;
+  for (size_t k = at; k < work->count; k++) {
+    double *column = work->r + k * work->capacity;
+    const double *old = column + work->capacity;
+    memcpy(column, old, at * sizeof(double));
+    double upper = old[at];
+    for (size_t i = at; i < k; i++) {
+      column[i] = work->cosines[i] * upper + work->sines[i] * old[i + 1];
+      upper = work->cosines[i] * old[i + 1] - work->sines[i] * upper;
+    }
+    column[k] = sqrt(upper * upper + old[k + 1] * old[k + 1]);
+    work->cosines[k] = upper / column[k];
+    work->sines[k] = old[k + 1] / column[k];
+    work->active[k] = work->active[k + 1];
+    work->signs[k] = work->signs[k + 1];
+    work->targets[k] = work->targets[k + 1];
+  }
+}
+
+/* Moves to the optimum over the active columns, dropping each one that reaches
+ * 0 on the way. Returns whether a column that started at 0 has moved. */
+static bool settle(const Kernel *kernel, Workspace *work) {
+  double *next = work->next;
+  bool entered = false;
+  for (;;) {
+    for (size_t i = 0; i < work->count; i++) {
+      next[i] = work->targets[i] - work->l1 * work->signs[i];
+    }
+    solve_transposed(kernel, active_factor(work, work->count), next);
+    solve_upper(kernel, active_factor(work, work->count), next);
+
+    double step = 1;
+    size_t blocking = work->count;
+    for (size_t i = 0; i < work->count; i++) {
+      const double now = work->b[work->active[i]];
+      if (next[i] * work->signs[i] > 0) continue;
+      const double reach = now == 0 ? 0 : now / (now - next[i]);
+      if (reach <= step) step = reach, blocking = i;
+    }
+    for (size_t i = 0; i < work->count && step > 0; i++) {
+      double *b = work->b + work->active[i];
+      entered = entered || *b == 0;
+      *b = step == 1 ? next[i] : *b + step * (next[i] - *b);
+      if (*b * work->signs[i] < 0) *b = 0;
+    }
+    if (blocking == work->count) return entered;
+    remove_active(work, blocking);
+  }
+}
+
+/* Activates the worst violators. Returns whether any could join. */
+static bool join(const Kernel *kernel, Workspace *work, const size_t found) {
+  const size_t before = work->count;
+  for (size_t k = 0; k < found && work->count < work->capacity; k++) {
+    const Violation violation = work->gradient.violations[k];
+    const size_t at = work->count;
+    work->active[at] = violation.column;
+    const bool dependent = extend_factor(kernel, work, at);
+    if (dependent && at > before) break;
+    if (dependent && violation.excess < CLEAR_EXCESS) continue;
+    work->signs[at] = copysign(1, violation.gradient);
+    work->targets[at] =
+        inner(kernel, &work->problem, violation.column, work->problem.p);
+    work->count++;
+    if (dependent || work->count - before == MOST_JOINING) break;
+  }
+  return work->count > before;
+}
+
+static size_t check_conditions(const Kernel *kernel, Workspace *work) {
+  return find_violations(kernel, &work->problem, work->b, work->active,
+                         work->count, work->l1, &work->gradient);
+}
+
+/* One sweep of coordinate descent over the active columns of wide data.
+ * Returns the largest failure of their conditions, relative to the data. */
+static double sweep(const Kernel *kernel, Workspace *work) {
+  const Penalised *problem = &work->problem;
+  const size_t n = problem->n_rows;
+  double worst = 0;
+  for (size_t i = 0; i < work->count; i++) {
+    const size_t j = work->active[i];
+    const double *z = problem->columns + j * n, squares = problem->squares[j];
+    const double pull =
+        kernel->dot(z, work->gradient.residual, n) + squares * work->b[j];
+    const double b =
+        copysign(fmax(fabs(pull) - work->l1, 0), pull) / (squares + work->l2);
+    kernel->axpy(work->b[j] - b, z, work->gradient.residual, n);
+    worst = fmax(worst, fabs(b - work->b[j]) * (squares + work->l2) /
+                            work->gradient.norms[j]);
+    work->b[j] = b;
+  }
+  return worst / work->gradient.norms[problem->p];
+}
+
+/* For an elastic net with more active columns than the factor holds. Its ridge
+ * part is then large enough for coordinate descent to converge. */
+static Status descend(const Runtime *runtime, Workspace *work) {
+  const double tolerance = 1e-10;
+  for (double worst = INFINITY;;) {
+    size_t count = 0;
+    for (size_t i = 0; i < work->count; i++) {
+      if (work->b[work->active[i]] != 0)
+        work->active[count++] = work->active[i];
+    }
+    work->count = count;
+    const size_t found = check_conditions(runtime->kernel, work);
+    const Violation *violations = work->gradient.violations;
+    if (worst < tolerance && (found == 0 || violations[0].excess < tolerance)) {
+      return SOLVED;
+    }
+    for (size_t k = 0; k < found; k++) {
+      work->active[work->count++] = violations[k].column;
+    }
+    for (int pass = 0; pass < 20; pass++) {
+      worst = sweep(runtime->kernel, work);
+      if (worst < tolerance) break;
+    }
+    if (!may_continue(runtime)) return NEEDS_TIME;
+  }
+}
+
+static Status solve_at(const Runtime *runtime, Workspace *work,
+                       const double lambda) {
+  const Kernel *kernel = runtime->kernel;
+  const double alpha = work->problem.method->options[ALPHA];
+  work->l1 = lambda * alpha;
+  work->l2 = lambda * (1 - alpha) / work->problem.response_scale;
+  if (work->overflowed) return descend(runtime, work);
+  for (size_t i = 0; alpha < 1 && i < work->count; i++) {
+    extend_factor(kernel, work, i);
+    if (i % 64 == 63 && !may_continue(runtime)) return NEEDS_TIME;
+  }
+  settle(kernel, work);
+  /* Every round lowers the objective. The limit is for rounding's sake. */
+  for (size_t round = 0; round < 100 + 10 * work->capacity; round++) {
+    const size_t found = check_conditions(kernel, work);
+    if (found > 0 && work->count == work->capacity && alpha < 1) {
+      work->overflowed = true;
+      return descend(runtime, work);
+    }
+    if (!join(kernel, work, found) || !settle(kernel, work)) break;
+    if (round % 8 == 7 && !may_continue(runtime)) return NEEDS_TIME;
+  }
+  return may_continue(runtime) ? SOLVED : NEEDS_TIME;
+}
+
+/* Returns the least lambda at which every coefficient is 0. */
+static double load(const Kernel *kernel, const Training *training,
+                   Workspace *work) {
+  const double *options = work->problem.method->options;
+  load_penalised(kernel, training,
+                 options[STANDARDIZE] != 0 ? BY_DEVIATION : UNSCALED,
+                 &work->problem);
+  memset(work->b, 0, work->problem.p * sizeof(double));
+  work->count = 0;
+  work->overflowed = false;
+  return start_gradient(kernel, &work->problem, &work->gradient) /
+         options[ALPHA];
+}
+
+/* The fine part is glmnet's, stretched if the columns differ in scale. */
+static void default_grid(const Runtime *runtime, const Training *training,
+                         void *workspace, double *grid) {
+  Workspace *work = workspace;
+  const Penalised *problem = &work->problem;
+  const double start = load(runtime->kernel, training, work);
+  const double top = start > 0 ? start : 1;
+  double least, sum;
+  survey_squares(problem, &least, &sum);
+  double most = least;
+  for (size_t j = 0; j < problem->p; j++)
+    most = fmax(most, problem->squares[j]);
+  const bool scaled = problem->method->options[STANDARDIZE] != 0;
+  const double reach = top * (scaled ? 1 : sqrt(least / most));
+  if (problem->n_rows < problem->p) {
+    fill_grid(top, 1e-2 * reach, 1e-4 * reach, grid);
+  } else {
+    fill_grid(top, 1e-4 * reach, 1e-10 * reach, grid);
+  }
+}
+
+static Status solve(const Runtime *runtime, const Training *training,
+                    void *workspace, const Path *path) {
+  Workspace *work = workspace;
+  const double top = load(runtime->kernel, training, work);
+  double lambda = top;
+  for (size_t k = path->first; k < path->count; k++) {
+    while (lambda > path->grid[k]) {
+      /* Once every column is active, or lambda is all but 0, go straight on. */
+      const bool gently = work->count < work->problem.p && lambda > 1e-8 * top;
+      lambda = fmax(path->grid[k], gently ? LONGEST_STRIDE * lambda : 0);
+      if (solve_at(runtime, work, lambda) != SOLVED) return NEEDS_TIME;
+    }
+    path->receive(path->context, k,
+                  in_data_units(runtime->kernel, &work->problem, work->b));
+  }
+  return SOLVED;
+}
+
+const Solver LASSO_SOLVER = {"lasso", N_OPTIONS, NULL,        new_workspace,
+                             cost,    solve,     default_grid};

@@ -1,0 +1,53 @@
+#include "training.h"
+
+#include <float.h>
+#include <math.h>
+
+#include "openmp.h"
+
+/* Relative to a column's centred norm. Rounding leaves exact dependence near
+ * 1e-13 at millions of rows; NIST's Filip, of full rank, reaches 6e-8. */
+static const double RANK_TOLERANCE = 1e-9;
+
+/* Relative to its raw norm: variation this small is the rounding of the values
+ * themselves, as between 0.1 + 0.2 and 0.3, or in a file with 15 digits. */
+static const double ROUNDING_TOLERANCE = 32 * DBL_EPSILON;
+
+static Spread new_spread(const double weight, const double mean,
+                         const double centred) {
+  return (Spread){mean, centred, centred + weight * mean * mean};
+}
+
+Spread spread_from_moments(const Moments *moments, const size_t j) {
+  return new_spread(moments->weight, moments->mean[j],
+                    moments->cross[j + j * moments->size]);
+}
+
+double rank_tolerance(const Spread spread, const bool intercept) {
+  return fmax(RANK_TOLERANCE * sqrt(intercept ? spread.centred : spread.raw),
+              ROUNDING_TOLERANCE * sqrt(spread.raw));
+}
+
+double centre_rows(const Kernel *kernel, const Training *training,
+                   double *scratch, Spread *spreads, double *out) {
+  const Design *design = training->design;
+  const size_t n = training->rows.count;
+  double *weights = scratch, *roots = scratch + n, weight = 0;
+  gather_weights(design, training->rows, weights);
+  for (size_t i = 0; i < n; i++) {
+    weight += weights[i];
+    roots[i] = sqrt(weights[i]);
+  }
+  for (size_t j = 0; j <= design->predictors.count; j++) {
+    const double *column = design_column(design, j);
+    const double origin = column[row_at(training->rows, 0)];
+    double *x = out + j * n;
+    gather(column, training->rows, origin, x);
+    const double mean = kernel->dot(x, weights, n) / weight;
+    OMP(simd)
+    for (size_t i = 0; i < n; i++) x[i] = (x[i] - mean) * roots[i];
+    spreads[j] = new_spread(weight, origin + mean, kernel->dot(x, x, n));
+    if (!training->intercept) kernel->axpy(spreads[j].mean, roots, x, n);
+  }
+  return weight;
+}

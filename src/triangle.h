@@ -1,0 +1,24 @@
+#ifndef TWOFOLD_TRIANGLE_H
+#define TWOFOLD_TRIANGLE_H
+
+/* Upper-triangular systems. An unknown whose diagonal entry is 0 is set to 0.
+ */
+
+#include "kernel.h"
+
+/* The leading count x count part of a matrix whose columns lie stride apart. */
+typedef struct {
+  const double *values;
+  size_t stride, count;
+} Triangle;
+
+/* Overwrite x with the solution of R x = b, or of R'x = b. */
+void solve_upper(const Kernel *kernel, Triangle r, double *x);
+void solve_transposed(const Kernel *kernel, Triangle r, double *x);
+
+/* One step of Cholesky's method. `column` holds the next column of R'R, down
+ * to its diagonal. The entries above the diagonal become R's; the result is
+ * the square of R's diagonal entry, for the caller to judge and store. */
+double cholesky_step(const Kernel *kernel, Triangle r, double *column);
+
+#endif
