@@ -8,11 +8,14 @@ nobs.twofold_comparison <- function(object, ...) length(object$rows$used)
 
 #' @export
 glance.twofold_comparison <- function(x, ...) {
+  estimate <- x$table[[x$metric]][x$table$model == x$best]
   new_table(
     nobs = nobs(x),
     best = x$best,
-    estimate = x$table[[x$metric]][x$table$model == x$best],
-    metric = x$metric
+    estimate = estimate,
+    corrected = correct_estimate(estimate, x$optimism, x$metric),
+    metric = x$metric,
+    uses = x[["uses"]]
   )
 }
 
@@ -38,15 +41,20 @@ report.twofold_comparison <- function(x, full) {
   first <- match(c(x$best, x$reference, BASELINE), ranked$model)
   shown <- ranked[rows_to_show(nrow(ranked), full, first), ]
   new_report(
-    text_block(comparison_heading(x), describe_dropped(x$rows)),
+    comparison_heading(x),
     table_block(
       ranking_columns(shown, x),
-      note_hidden(nrow(ranked) - nrow(shown), "model")
+      c(
+        note_hidden(nrow(ranked) - nrow(shown), "model"),
+        x[["scales"]],
+        if (isTRUE(x$nested)) "Intervals by nested cross-validation."
+      ),
+      spare = c(setdiff(c("MAE", "RMSE"), METRICS[[x$metric]]), "Train RMSE")
     ),
     if (full) table_block(metric_columns(ranked)),
     if (full) text_block(sprintf("%s: %s", names(x$models), x$models)),
-    text_block(state_verdict(ranked, x)),
-    caution_block(caution_tails(x), x$cautions),
+    text_block(state_verdict(ranked, x), state_correction(x)),
+    caution_block(remark_on_fit(ranked, x), x$cautions),
     text_block(
       if (is.null(x$split)) {
         "This is predictive accuracy only if the models never saw these rows."
@@ -58,22 +66,26 @@ report.twofold_comparison <- function(x, full) {
   )
 }
 
-comparison_heading <- function(x) {
-  rows <- count_of(nobs(x), if (x$weighted) "weighted row" else "row")
-  if (is.null(x$split)) {
-    return(paste("Scores of given predictions:", rows))
-  }
-  paste0(
-    "Prediction of ",
-    x$response,
-    ": ",
-    x$split,
-    if (!x$holdout) {
-      paste0(", ", rows)
-    } else if (x$weighted) {
-      ", weighted"
+comparison_heading <- function(x, title = "Prediction of") {
+  weighted <- !is.null(x$sample$weights)
+  rows <- count_of(nobs(x), if (weighted) "weighted row" else "row")
+  heading <- if (is.null(x$split)) {
+    paste("Scores of given predictions:", rows)
+  } else {
+    ending <- if (!x$holdout) {
+      rows
+    } else if (weighted) {
+      "weighted"
     }
-  )
+    paste0(
+      title,
+      " ",
+      x$response,
+      ": ",
+      paste(c(x$split, ending), collapse = ", ")
+    )
+  }
+  text_block(heading, describe_dropped(x$rows))
 }
 
 # Three digits of the smallest score, unless a perfect fit makes it rounding.
@@ -189,21 +201,55 @@ state_verdict <- function(table, x) {
   sub("^the mean alone", "The mean alone", c(verdict, twins))
 }
 
-caution_tails <- function(x) {
-  if (length(x$tails) == 0) {
-    return(NULL)
+state_correction <- function(x) {
+  scores <- glance(x)
+  shown <- format_number(
+    c(scores$estimate, scores$corrected),
+    score_decimals(x$table[[x$metric]])
+  )
+  if (
+    length(x$predictions) > 2 &&
+      is.null(x[["uses"]]) ||
+      shown[[1]] != shown[[2]]
+  ) {
+    paste0(
+      "Allowing for having picked the best of ",
+      x[["n_scored"]] %||% (length(x$predictions) - 1),
+      ", expect an ",
+      METRICS[[x$metric]],
+      " of about ",
+      shown[[2]],
+      "."
+    )
   }
-  name <- if (x$best %in% names(x$tails)) x$best else names(x$tails)[[1]]
-  rows <- x$scored[x$tails[[name]]$cases]
-  paste0(
-    capitalise(name_rows(rows)),
-    agree(length(rows), " supplies ", " supply "),
-    format_percent(x$tails[[name]]$share),
-    " of the squared error of ",
-    name_models(name),
-    ". With so long a tail an interval for the ",
-    METRICS[[x$metric]],
-    " would cover too seldom, so none is shown. Go by the differences, or use",
-    " metric = \"mae\"."
+}
+
+# Training RMSE below this share of held-out RMSE is called overfitting.
+OVERFIT_SHARE <- 0.8
+
+remark_on_fit <- function(table, x) {
+  baseline <- table[table$model == BASELINE, ]
+  own <- table[table$model != BASELINE, ]
+  # Where the baseline shows the same gap, the test rows are only harder.
+  drift <- min(baseline$train.rmse / baseline$rmse, 1, na.rm = TRUE)
+  overfit <- own$model[which(own$train.rmse < OVERFIT_SHARE * drift * own$rmse)]
+  # A gap that a few rows make is told as that.
+  overfit <- setdiff(overfit, x$dominant$models)
+  c(
+    if (min(own[[x$metric]]) >= baseline[[x$metric]] * (1 - 1e-9)) {
+      paste(
+        if (nrow(own) > 1) "No model predicts" else "The model predicts no",
+        "better than the mean alone."
+      )
+    },
+    if (length(overfit) > 0) {
+      paste0(
+        "Training error is far below held-out error for ",
+        join(overfit),
+        ", which ",
+        agree(length(overfit), "overfits", "overfit"),
+        " these rows."
+      )
+    }
   )
 }

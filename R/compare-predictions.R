@@ -5,7 +5,7 @@
 #' model learns from data it learns again from each training set.
 #'
 #' @param models A model, formula or [lm()] fit, or a list of them. Names in the
-#'   list label the results. All must have the same response, on the same scale.
+#'   list label the results. All must predict the same outcome.
 #' @inheritParams fit.twofold_model
 #' @param data A data frame; see [twofold-data]. A row that any model lacks is
 #'   dropped for all.
@@ -14,8 +14,17 @@
 #'   `"mae"`.
 #' @param reference The name of the model to set the others against. `NULL`
 #'   takes the best one.
-#' @param interval `"auto"` gives intervals where the split allows; `"none"`
-#'   skips them.
+#' @param interval `"auto"` for the [default intervals][error-intervals],
+#'   `"nested"` for nested cross-validation, which takes 55 times the work, or
+#'   `"none"`.
+#' @param unavailable Names of columns that won't be known when predictions are
+#'   needed. `.` leaves them out, and a model that names one is refused.
+#' @param scale `"auto"` scores models that share a left-hand side on that, and
+#'   others in the outcome's original units. `"original"` always does the
+#'   latter.
+#' @param back_transform How predictions return to the original units: `"mean"`
+#'   by smearing, `"median"` by the plain inverse, or `"auto"` for the mean in
+#'   squared errors and the median in absolute ones.
 #' @param weights Optional row weights, for both fitting and scoring: a column
 #'   (bare name, string or `~ name`) or a vector. A row of weight 0 counts as
 #'   absent.
@@ -31,28 +40,29 @@
 #' whose factor level is absent from training gets the average prediction over
 #' the training rows' levels.
 #'
-#' @section Intervals:
-#' Let \eqn{L_{ir}} be the loss of row \eqn{i} in repeat \eqn{r} of
-#' \eqn{K}-fold cross-validation, or the difference of two models' losses. Let
-#' \eqn{m_i} be its mean over repeats, and \eqn{w} the mean of its variance over
-#' repeats, which stands for the variation between training sets. Then
-#' \deqn{se^2 = (\mathrm{var}(m) + (K - 1) w) / n, \quad
-#'   df = \min(n - 1, 2n / (\mathrm{kurtosis}(m) - 1)).}{
-#'   se^2 = (var(m) + (K - 1) w) / n,  df = min(n - 1, 2n / (kurtosis(m) - 1)).}
-#' A difference gets a t interval, and an error one on the log scale. **This
-#' rule is twofold's own. It is backed by simulation, not by a theorem.**
+#' The best of several models looks better than it is, because it was picked on
+#' these rows. The corrected error allows for that; see [error-intervals].
 #'
-#' * When the data choose the reference among three or more models, Tukey's
-#'   quantile replaces that of t.
-#' * An RMSE takes the roots of the MSE's interval; a difference of RMSEs is
-#'   that of MSEs over the sum of the two RMSEs.
-#' * Weights scale each row's deviation from the mean loss. With groups, the
-#'   deviations are summed by group and \eqn{n} counts groups.
-#' * A holdout needs no \eqn{w}. A single run of cross-validation can't estimate
-#'   it, and gets no interval.
-#' * Where the worst 1% of rows supply over half of a model's squared error, no
-#'   interval for its RMSE or MSE is given, because it would cover too seldom.
-#'   Differences and the MAE keep theirs.
+#' @section Response scales:
+#' `y`, `log(y)`, `log1p(y)`, `log10(y)`, `log2(y)`, `sqrt(y)`, `I(y^(1/3))` and
+#' `asinh(y)` can be compared, as can their shifts and rescalings, such as
+#' `I(y / 1000)` and `log(y + 10)`. Other transformations are refused unless all
+#' models share them.
+#'
+#' Undoing a logarithm or a root estimates the median, which suits absolute
+#' error but falls short of the mean. Squared error wants the mean, so there the
+#' inverse is averaged over the residuals of each training set (Duan's
+#' smearing). That assumes that their spread is even. A [model_known()] has no
+#' training residuals, and takes the plain inverse.
+#'
+#' @section Cautions:
+#' * A row *dominates* if it supplies over a tenth of a model's loss, and more
+#'   than normal errors would. It lies *far outside* if a predictor passes its
+#'   training range by more than that range; rows with extreme predictions are
+#'   checked for this. The print says whether the ranking holds when such rows
+#'   are not scored. They still take part in training.
+#' * A model *overfits* if its training RMSE is under 80% of its held-out RMSE,
+#'   and no row dominates.
 #'
 #' @return A `twofold_comparison`, with these methods.
 #'
@@ -60,19 +70,23 @@
 #'   the baseline. `model`, `mse`, `rmse`, `mae`, `r.squared`, `train.rmse`,
 #'   `train.r.squared`; and for `metric`, `conf.low`, `conf.high` and the model
 #'   minus the reference, `diff`, `diff.low`, `diff.high`.
-#' * [glance()]: `nobs`, `best` (among your models), its `estimate`, `metric`.
+#' * [glance()]: `nobs`, `best` (among your models), its `estimate`, that
+#'   estimate `corrected` for having picked the best, and `metric`.
 #' * [augment()]: a row per model, repeat and scored row: `.row` (its number in
-#'   `data`), `model`, `.repeat`, `.fold`, `.observed`, `.predicted`.
+#'   `data`), `model`, `.repeat`, `.fold`, `.observed`, and the `.predicted`
+#'   that `metric` uses.
 #' * [nobs()]: the rows used, for training or testing.
 #' * [summary()] is the print with every model and metric.
-#' @seealso [score_predictions()] for predictions made elsewhere.
+#' @seealso [compare_on_test()] for a final assessment, [compare_predictors()],
+#'   [learning_curve()], and [score_predictions()] for predictions made
+#'   elsewhere.
 #' @export
 #' @examples
 #' ozone <- compare_predictions(
 #'   list(
 #'     temperature = Ozone ~ Temp,
 #'     weather = Ozone ~ Temp + Wind + Solar.R,
-#'     curved = Ozone ~ poly(Temp, 2) + poly(Wind, 2) + Solar.R
+#'     log = log(Ozone) ~ Temp + Wind + Solar.R
 #'   ),
 #'   airquality,
 #'   seed = 1
@@ -86,164 +100,122 @@ compare_predictions <- function(
   metric = "rmse",
   reference = NULL,
   interval = "auto",
-  ...,
+  unavailable = NULL,
   weights = NULL,
   seed = NULL,
+  ...,
+  scale = "auto",
+  back_transform = "auto",
   level = 0.95
 ) {
   check_no_dots(...)
   models <- as_models(models)
   check_data(data)
   split <- check_split(split)
-  scoring <- check_scoring(metric, reference, interval, level, names(models))
+  scoring <- check_scoring(
+    metric,
+    reference,
+    interval,
+    level,
+    names(models),
+    c("auto", "nested", "none")
+  )
   use_seed(seed)
-  weights <- capture_role(rlang::enquo(weights))
-  cases <- read_cases(models, data, list(weights = weights), split)
-  observed <- shared_response(cases)
-  plan <- make_plan(split, cases)
-  plan$seed <- sample.int(.Machine$integer.max, 1)
-
-  models[[BASELINE]] <- structure(
-    list(),
-    class = c("twofold_ols", "twofold_model")
+  contest <- new_contest(
+    models,
+    data,
+    split,
+    capture_role(rlang::enquo(weights)),
+    unavailable,
+    scale,
+    back_transform
   )
-  forms <- c(cases$forms, list(baseline_form(cases$forms[[1]])))
+  new_result(judge_contest(contest, scoring), "twofold_comparison")
+}
+
+# Runs and scores a contest, and gives the fields of a comparison.
+judge_contest <- function(contest, scoring) {
+  plan <- contest$plan
+  cases <- contest$cases
+  find_bounds <- if (scoring$interval == "nested") {
+    nested_bounds(contest)
+  } else {
+    rule_bounds
+  }
   runs <- with_progress_bar("Cross-validating", function(progress) {
-    Map(
-      function(model, form, name, i) {
-        step <- progress_of_step(progress, i, length(models))
-        in_model(cross_predict(model, form, cases, plan, step), name)
-      },
-      models,
-      forms,
-      names(models),
-      seq_along(models)
-    )
+    run_contest(contest, plan, progress)
   })
+  training <- training_table(runs, contest)
 
-  scored <- if (plan$holdout) which(plan$folds > 0L)
-  tested <- function(x) if (plan$holdout) take(x, scored) else x
-  predictions <- lapply(runs, function(run) tested(run$predicted))
-  sample <- plan_sample(plan, cases, tested)
-  scores <- score_models(tested(observed), predictions, sample, scoring)
-  scores$table <- add_training_scores(scores$table, runs, observed, cases, plan)
-  new_result(
-    c(
-      scores,
-      list(
-        response = response_name(forms[[1]]),
-        split = plan$description,
-        holdout = plan$holdout,
-        models = vapply(models[-length(models)], describe_model, ""),
-        rows = cases$rows,
-        scored = tested(cases$rows$used),
-        observed = tested(observed),
-        predictions = predictions,
-        folds = tested(plan$folds),
-        weighted = !is.null(cases$roles$weights),
-        cautions = c(
-          caution_identifiers(cases$identifiers),
-          caution_unseen(runs),
-          caution_undetermined(runs),
-          caution_weights(cases)
-        )
-      )
-    ),
-    "twofold_comparison"
-  )
-}
-
-in_model <- function(code, name) {
-  add_context(code, paste("Model", quoted(name), "can't be scored."))
-}
-
-baseline_form <- function(form) {
-  form[c("variables", "terms", "full")] <- list(list())
-  form$offsets <- integer()
-  form$intercept <- TRUE
-  form
-}
-
-# The response's values, which must be the same for every model.
-shared_response <- function(cases) {
-  responses <- lapply(cases$forms, function(form) {
-    response <- learn_response(form, cases)
-    check_fixed_response(response$variable)
-    response$values
+  scored <- scored_cases(plan)
+  tested <- function(x) if (is.null(scored)) x else take(x, scored)
+  held_out <- lapply(runs, function(run) {
+    lapply(run[c("predicted", "typical")], tested)
   })
-  other <- Position(
-    function(values) !identical(values, responses[[1]]),
-    responses
-  )
-  if (!is.na(other)) {
-    pair <- lapply(cases$forms[c(1, other)], `[[`, "response")
-    labels <- ticked(vapply(pair, `[[`, "", "label"))
-    related <- any(pair[[1]]$inputs %in% pair[[2]]$inputs)
-    apart <- if (related) "on different scales" else "in different outcomes"
-    refuse(
-      "comparison",
-      "Model {quoted(names(pair)[[1]])} predicts {labels[[1]]}, but
-       {quoted(names(pair)[[2]])} predicts {labels[[2]]}.",
-      i = "Errors {apart} can't be ranked.",
-      i = "Give every model the same left-hand side."
-    )
-  }
-  responses[[1]]
-}
-
-check_fixed_response <- function(response) {
-  if (isTRUE(response$learnt) || isFALSE(response$replayable)) {
-    refuse(
-      "response",
-      "The response {ticked(response$label)} depends on other rows, so held-out
-       rows would help to set their own target.",
-      i = "Use {join(ticked(response$inputs))} untransformed, or fixed numbers."
-    )
-  }
-}
-
-# What loss_spread() needs to know of the plan.
-plan_sample <- function(plan, cases, tested) {
-  first <- if (ncol(plan$folds) > 1) number_groups(plan$folds[, 1])
-  varies <- Position(
-    function(run) {
-      !identical(number_groups(plan$folds[, run]), first)
-    },
-    seq_len(ncol(plan$folds))[-1]
-  )
-  list(
+  observed <- tested(contest$observed)
+  rows <- tested(cases$rows$used)
+  sample <- list(
     weights = tested(cases$roles$weights),
     group = tested(plan$group),
+    time = tested(plan$time),
     k = plan$k,
-    obstacle = if (is.na(varies) && !plan$holdout) {
-      paste(
-        "One run of cross-validation gives no interval. For one, use",
-        "split_kfold() with 2 or more repeats, and fewer folds than",
-        if (is.null(plan$group)) "rows." else "groups."
+    single = plan$kind != "holdout" && !runs_differ(plan$folds),
+    training_mse = training$train.rmse^2
+  )
+  fields <- score_models(observed, held_out, sample, scoring, find_bounds)
+  before <- seq_len(match("r.squared", names(fields$table)))
+  fields$table <- cbind(fields$table[before], training, fields$table[-before])
+  outside <- find_outside(contest, fields$predictions, fields$dominant$cases)
+  c(
+    fields,
+    list(
+      response = contest$label,
+      split = plan$description,
+      holdout = plan$kind == "holdout",
+      nested = scoring$interval == "nested",
+      scales = describe_scales(contest),
+      models = vapply(contest$models[names(cases$forms)], describe_model, ""),
+      rows = cases$rows,
+      scored = rows,
+      observed = observed,
+      folds = tested(plan$folds),
+      sample = sample[c("weights", "group", "time")],
+      cautions = c(
+        caution_rows(fields, held_out, observed, sample, rows, outside),
+        caution_identifiers(cases$identifiers),
+        caution_unseen(runs),
+        caution_undetermined(runs),
+        caution_weights(cases)
       )
-    }
+    )
   )
 }
 
-add_training_scores <- function(table, runs, observed, cases, plan) {
-  trained <- function(x) if (plan$holdout) x[plan$folds == 0L] else x
-  training <- vapply(
+runs_differ <- function(folds) {
+  first <- if (ncol(folds) > 1) number_groups(folds[, 1])
+  differs <- function(run) !identical(number_groups(folds[, run]), first)
+  !is.na(Position(differs, seq_len(ncol(folds))[-1]))
+}
+
+# The error of each model's target fit on its own training cases.
+training_table <- function(runs, contest) {
+  plan <- contest$plan
+  train <- if (plan$kind != "folds") {
+    training_cases(plan, 1, target_label(plan, 1))
+  }
+  trained <- function(x) if (is.null(train)) x else x[train]
+  scores <- vapply(
     runs,
     function(run) {
       training_scores(
-        trained(observed),
+        trained(contest$observed),
         trained(run$fitted),
-        trained(cases$roles$weights)
+        trained(contest$cases$roles$weights)
       )
     },
     double(2)
   )
-  before <- seq_len(match("r.squared", names(table)))
-  added <- new_table(
-    train.rmse = training[1, ],
-    train.r.squared = training[2, ]
-  )
-  cbind(table[before], added, table[-before])
+  new_table(train.rmse = scores[1, ], train.r.squared = scores[2, ])
 }
 
 caution_unseen <- function(runs) {

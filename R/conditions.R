@@ -98,6 +98,17 @@ use_seed <- function(seed, env = parent.frame()) {
   withr::local_seed(seed, .local_envir = env)
 }
 
+# For resampling that only sums up a result, and so should always give the same
+# answer. R's stream is put back when the caller returns.
+use_fixed_stream <- function(env = parent.frame()) {
+  withr::local_seed(
+    1,
+    .local_envir = env,
+    .rng_kind = "Mersenne-Twister",
+    .rng_sample_kind = "Rejection"
+  )
+}
+
 check_flag <- function(x, arg = rlang::caller_arg(x)) {
   if (!rlang::is_bool(x)) {
     refuse_argument(x, arg, "TRUE or FALSE")

@@ -12,6 +12,8 @@ capture_role <- function(quosure) {
   )
 }
 
+capture_roles <- function(...) lapply(rlang::enquos(...), capture_role)
+
 # list(values, label, column, uses). `column` is NULL unless the role is one;
 # `uses` has the names in its expression.
 resolve_role <- function(role, data, arg) {
@@ -39,12 +41,16 @@ resolve_role <- function(role, data, arg) {
     return(NULL)
   }
   column <- role_column(expr, values, data)
-  list(
+  role <- list(
     values = check_role_values(values, nrow(data), arg),
     label = column %||% arg,
     column = column,
     uses = all.names(expr)
   )
+  if (arg == "time") {
+    check_time(role)
+  }
+  role
 }
 
 column_role <- function(name) list(expr = as.name(name), env = emptyenv())

@@ -1,98 +1,8 @@
-# The one door for data.
-#
-# read_cases() checks the columns and chooses the rows that all models share.
-# learn_design() then turns one model's form (formula.R) into a design:
+# Turns one model's form (formula.R) and the cases (design-cases.R) into a
+# design:
 #   columns, response, offset, weights, n   what C reads
 #   blueprint   the form, plus all that replay_design() needs for new rows
 #   frame, rows, values, blocks             what a fold needs to learn it again
-
-# `roles` is a named list of captured per-row arguments (design-rows.R). A
-# `split` may add its own.
-read_cases <- function(models, data, roles = list(), split = NULL) {
-  check_data(data)
-  n <- nrow(data)
-  roles <- c(
-    Map(resolve_role, roles, list(data), names(roles)),
-    if (!is.null(split)) split_roles(split, data)
-  )
-  for (i in seq_along(models)) {
-    tuning <- models[[i]][["tuning"]]
-    own <- if (!is.null(tuning)) split_roles(tuning, data)
-    roles[sprintf("tuning %d %s", i, names(own))] <- own
-  }
-  roles["weights"] <- list(shared_weights(models, data, roles$weights))
-  roles <- Filter(Negate(is.null), roles)
-  if (!is.null(roles$weights)) {
-    check_weights(roles$weights)
-    roles$weights$values <- as.double(roles$weights$values)
-  }
-  reserved <- unlist(lapply(roles, `[[`, "column"))
-  columns <- column_names(data)
-  forms <- Map(
-    function(model, index) {
-      c(read_formula(model$formula, columns, reserved), index = index)
-    },
-    models,
-    seq_along(models)
-  )
-  whole <- read_columns(data, unique(unlist(lapply(forms, form_inputs))))
-  check_text_columns(forms, whole)
-
-  # Most columns are complete and finite, and need no further look.
-  sound <- are_plain(whole) & in_range(magnitudes(whole))
-  sound <- names(whole)[sound]
-  rows <- select_rows(
-    forms,
-    whole,
-    n,
-    roles,
-    shared_subset(models, data),
-    sound
-  )
-  if (length(rows$used) < 2) {
-    refuse(
-      "rows",
-      "A model needs at least 2 complete rows, but `data` has
-       {length(rows$used)}.",
-      i = if (n > length(rows$used)) "{describe_dropped(rows)}"
-    )
-  }
-  keep <- function(x) if (length(rows$used) == n) x else take_rows(x, rows$used)
-  frame <- keep(whole)
-  list(
-    forms = forms,
-    columns = columns,
-    whole = whole,
-    sound = sound,
-    frame = frame,
-    rows = rows,
-    roles = keep(lapply(roles, `[[`, "values")),
-    weights_use = roles$weights$uses,
-    identifiers = find_identifiers(
-      frame,
-      unique(unlist(lapply(forms, `[[`, "swept")))
-    )
-  )
-}
-
-check_text_columns <- function(forms, frame) {
-  text <- names(Filter(function(x) is.character(x) || is.factor(x), frame))
-  if (length(text) == 0) {
-    return()
-  }
-  exprs <- lapply(forms, function(form) {
-    lapply(c(list(form$response), form$variables), `[[`, "expr")
-  })
-  exprs <- unlist(exprs, use.names = FALSE)
-  bare <- intersect(text, symbol_names(exprs))
-  compared <- intersect(text, unlist(lapply(exprs, compared_columns)))
-  for (name in union(bare, compared)) {
-    check_text(frame[[name]], name)
-  }
-  for (name in text) {
-    warn_of_spellings(frame[[name]], name)
-  }
-}
 
 # `n_train` is the size of the smallest training set that the model will get.
 learn_design <- function(
@@ -148,23 +58,13 @@ learn_design <- function(
     rows = rows,
     tuning = list(
       rows = cases$rows,
-      roles = tuning_roles(cases$roles, form$index)
+      roles = tuning_roles(cases$roles, form$index),
+      gap = cases$gap
     )
   )
   design <- set_columns(design, values, encode_terms(blueprint, values))
   check_products(design)
   design
-}
-
-# Tuning respects the groups of the outer split, unless it has its own.
-tuning_roles <- function(roles, index) {
-  prefix <- sprintf("tuning %d ", index)
-  own <- roles[startsWith(rlang::names2(roles), prefix)]
-  names(own) <- sub(prefix, "", names(own), fixed = TRUE)
-  c(
-    own,
-    roles[setdiff(intersect(c("group", "time"), names(roles)), names(own))]
-  )
 }
 
 # list(variable, values) for the response alone.
@@ -312,64 +212,6 @@ relearn_design <- function(design, train, which) {
   set_columns(design, values, blocks)
 }
 
-# The design of the complete rows of new data, without a response. Its `rows`
-# are their numbers.
-replay_design <- function(blueprint, newdata, arg = "newdata") {
-  optional <- intersect(blueprint$constants, column_names(newdata))
-  frame <- read_columns(
-    newdata,
-    c(inputs_of(blueprint$variables), optional),
-    arg
-  )
-  replay_frame(blueprint, frame, seq_len(nrow(newdata)))
-}
-
-# list(frame, rows): the rows of new data that lack no variable, with each
-# column given the type that it had in training.
-complete_cases <- function(blueprint, variables, frame, rows) {
-  frame <- frame[inputs_of(variables)]
-  typed <- names(frame) %in% names(blueprint$prototypes) | !are_plain(frame)
-  for (name in setdiff(names(frame)[typed], blueprint$untyped)) {
-    prototype <- blueprint$prototypes[[name]] %||% double()
-    frame[[name]] <- conform_column(frame[[name]], prototype, name)
-  }
-  gaps <- unlist(gaps_in(variables, frame, blueprint$env, length(rows)))
-  if (length(gaps) == 0) {
-    return(list(frame = frame, rows = rows))
-  }
-  list(frame = take_rows(frame, -gaps), rows = rows[-gaps])
-}
-
-replay_frame <- function(blueprint, frame, rows) {
-  check_replayable(blueprint$variables)
-  variables <- as_replayed(
-    blueprint$variables,
-    intersect(blueprint$constants, names(frame))
-  )
-  complete <- complete_cases(blueprint, variables, frame, rows)
-  frame <- complete$frame
-  rows <- complete$rows
-  design <- list(blueprint = blueprint, n = length(rows), rows = rows)
-  if (length(rows) == 0) {
-    return(design)
-  }
-  values <- evaluate_variables(variables, frame, blueprint$env, rows)
-  check_values(values, variables, frame, rows, fitted = FALSE)
-  set_columns(design, values, encode_terms(blueprint, values))
-}
-
-# For each variable with such rows, the rows whose level training did not see.
-unseen_rows <- function(design) {
-  variables <- design$blueprint$variables
-  coded <- which(!vapply(variables, function(v) is.null(v$coding), NA))
-  rows <- lapply(coded, function(i) {
-    coding <- variables[[i]]$coding
-    which(level_codes(design$values[[i]], coding) > length(coding$levels))
-  })
-  names(rows) <- variable_labels(design$blueprint)[coded]
-  rows[lengths(rows) > 0]
-}
-
 coefficient_names <- function(blueprint) {
   c(if (blueprint$intercept) "(Intercept)", blueprint$names)
 }
@@ -397,24 +239,4 @@ take_cases <- function(design, cases) {
     ),
     take_rows(design[fields], cases)
   )
-}
-
-# A fit's cases and design, built again from the columns that it keeps.
-restore_cases <- function(fit) {
-  used <- fit$rows$used
-  list(
-    forms = list(fit$blueprint),
-    whole = fit$data,
-    rows = fit$rows,
-    roles = fit$roles,
-    frame = if (length(used) == fit$rows$n_data) {
-      fit$data
-    } else {
-      take_rows(fit$data, used)
-    }
-  )
-}
-
-restore_design <- function(fit) {
-  learn_design(fit$model, fit$blueprint, restore_cases(fit))
 }

@@ -74,7 +74,10 @@ glance.twofold_fit <- function(x, ...) {
 #' @export
 augment.twofold_fit <- function(x, data = NULL, newdata = NULL, ...) {
   if (!is.null(newdata)) {
-    newdata$.fitted <- predict(x, newdata, ...)
+    predicted <- as.matrix(predict(x, newdata, ...))
+    for (j in seq_len(ncol(predicted))) {
+      newdata[[c(".fitted", ".lower", ".upper")[[j]]]] <- predicted[, j]
+    }
     return(newdata)
   }
   check_no_dots(...)

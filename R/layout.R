@@ -21,20 +21,6 @@ whole_layout <- function(n) {
   new_layout(list(list(part = rep(1L, n), n_parts = 1L)), list(new_fit(1L)))
 }
 
-# One run of a plan, cut finely enough for the folds in `labels`:
-# list(part, n_parts), and for each of those folds its `train` and `test` sets.
-cut_run <- function(plan, run, labels) {
-  rest <- length(labels) + 1L
-  list(
-    part = match(plan$folds[, run], labels, nomatch = rest),
-    n_parts = rest,
-    train = lapply(seq_along(labels), function(k) seq_len(rest)[-k]),
-    test = as.list(seq_along(labels))
-  )
-}
-
-training_cases <- function(plan, run, label) which(plan$folds[, run] != label)
-
 untuned_layout <- function(plan, run, labels) {
   cut <- cut_run(plan, run, labels)
   new_layout(list(cut), lapply(cut$train, new_fit))
@@ -44,14 +30,14 @@ untuned_layout <- function(plan, run, labels) {
 nested_layout <- function(plan, run, labels) {
   folds <- seq_len(max(plan$folds[, run]))
   fits <- lapply(labels, function(label) {
-    train <- folds[folds != label]
+    train <- setdiff(folds, plan[["held"]][[label]] %||% label)
     new_fit(
       train,
       lapply(seq_along(train), function(k) train[-k]),
       as.list(train)
     )
   })
-  new_layout(list(cut_run(plan, run, folds)), fits)
+  new_layout(list(list(part = plan$folds[, run], n_parts = max(folds))), fits)
 }
 
 # Past this many numbers in the moments of all tuning folds, a split is refused.

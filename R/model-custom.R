@@ -216,52 +216,65 @@ predict_custom <- function(fit, newdata) {
 }
 
 #' @export
-cross_predict.twofold_custom <- function(model, form, cases, plan, progress) {
+cross_predict.twofold_custom <- function(
+  model,
+  form,
+  cases,
+  plan,
+  progress,
+  digest = NULL
+) {
   inputs <- learner_inputs(model, form, cases)
-  tasks <- do.call(
-    rbind,
-    lapply(seq_len(ncol(plan$folds)), function(run) {
-      cbind(
-        run,
-        label = union(seq_len(max(plan$folds[, run])), target_label(plan, run))
-      )
-    })
-  )
-  outputs <- lapply(seq_len(nrow(tasks)), function(i) {
-    progress((i - 1) / nrow(tasks))
-    run_learner_fold(model, inputs, plan, tasks[i, "run"], tasks[i, "label"])
+  runs <- seq_len(ncol(plan$folds))
+  labels <- lapply(runs, function(run) {
+    union(seq_len(max(run_cells(plan, run))), target_label(plan, run))
   })
-  predicted <- array(NA_real_, dim(plan$folds))
-  for (i in seq_along(outputs)) {
-    run <- tasks[i, "run"]
-    predicted[plan$folds[, run] == tasks[i, "label"], run] <- outputs[[
-      i
-    ]]$predicted
-  }
-  list(predicted = predicted, fitted = unlist(lapply(outputs, `[[`, "fitted")))
+  run <- rep(runs, lengths(labels))
+  tasks <- Map(c, run = run, label = unlist(labels))
+  outputs <- lapply(seq_along(tasks), function(i) {
+    progress((i - 1) / length(tasks))
+    run_learner_fold(tasks[[i]], model, inputs, plan, digest)
+  })
+  join_runs(lapply(unname(split(outputs, run)), function(fits) {
+    field <- function(name) lapply(fits, `[[`, name)
+    predicted <- rep(NA_real_, length(run_cells(plan, 1)))
+    predicted[unlist(field("cells"))] <- unlist(field("predicted"))
+    list(
+      predicted = predicted,
+      fitted = unlist(field("fitted")),
+      digests = field("digest")
+    )
+  }))
 }
 
-run_learner_fold <- function(model, inputs, plan, run, label) {
+run_learner_fold <- function(task, model, inputs, plan, digest) {
+  run <- task[["run"]]
+  label <- task[["label"]]
   use_seed(fold_seed(plan, run, label))
   train <- training_cases(plan, run, label)
+  cells <- which(run_cells(plan, run) == label)
+  is_target <- label %in% target_label(plan, run)
   in_fold(plan, run, label, {
     object <- train_learner(model, inputs, train)
     predict_cases <- function(cases) {
-      if (length(cases) > 0) {
-        predict_learner(
-          model,
-          object,
-          take_rows(inputs$frame, cases),
-          inputs$blueprint,
-          inputs$rows[cases]
-        )
-      }
+      frame <- take_rows(inputs$frame, cases)
+      predict_learner(
+        model,
+        object,
+        frame,
+        inputs$blueprint,
+        inputs$rows[cases]
+      )
     }
+    predicted <- if (length(cells) > 0) {
+      predict_cases(cases_of_cells(cells, plan))
+    }
+    fitted <- if (is_target || !is.null(digest)) predict_cases(train)
     list(
-      predicted = as.double(predict_cases(which(plan$folds[, run] == label))),
-      fitted = if (label %in% target_label(plan, run)) {
-        spread_rows(predict_cases(train), train, nrow(plan$folds))
-      }
+      cells = cells,
+      predicted = predicted,
+      fitted = if (is_target) spread_rows(fitted, train, nrow(plan$folds)),
+      digest = if (!is.null(digest)) digest(fitted, train)
     )
   })
 }

@@ -84,7 +84,7 @@ shared_weights <- function(models, data, given) {
       i = "An `lm()` fit brings its own. Pass formulas, and `weights` once."
     )
   }
-  candidates[[1]]
+  if (length(candidates) > 0) candidates[[1]]
 }
 
 # Flags the rows that are in every model's subset; NULL if none has one.

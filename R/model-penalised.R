@@ -166,7 +166,7 @@ check_size.twofold_penalised <- function(model, widths, blueprint, n_train) {
 #' @export
 native_method.twofold_penalised <- function(model, design, n_train) {
   blueprint <- design$blueprint
-  keep <- kept_terms(model$keep, blueprint)
+  keep <- named_terms(model$keep, blueprint)
   if (identical(model$lambda, 0)) {
     return(new_method("ols", blueprint, grid = 0))
   }

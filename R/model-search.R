@@ -201,7 +201,7 @@ search_terms <- function(model, blueprint) {
     }
   )
   margins <- matrix(as.integer(unlist(margins)), 2)
-  keep <- kept_terms(model$keep, blueprint)
+  keep <- named_terms(model$keep, blueprint)
   keep[margins[1, keep[margins[2, ]]]] <- TRUE
   list(keep = keep, margins = margins)
 }

@@ -81,7 +81,7 @@ native_cross_validate <- function(
   method,
   design,
   layout,
-  fold,
+  cells,
   target,
   progress
 ) {
@@ -90,7 +90,7 @@ native_cross_validate <- function(
     method,
     native_design(design),
     layout,
-    fold,
+    cells,
     target,
     runtime(progress)
   )

@@ -24,19 +24,25 @@ text_block <- function(...) list(kind = "text", content = c(...))
 caution_block <- function(...) list(kind = "caution", content = c(...))
 
 # `columns` is a named list of character vectors; the first holds row labels.
-# `note` goes beneath.
-table_block <- function(columns, note = NULL) {
-  list(kind = "table", content = Filter(Negate(is.null), columns), note = note)
+# `note` goes beneath. The columns named in `spare` give way, in that order, to
+# a narrow screen.
+table_block <- function(columns, note = NULL, spare = NULL) {
+  list(
+    kind = "table",
+    content = Filter(Negate(is.null), columns),
+    note = note,
+    spare = spare
+  )
 }
 
 SCREEN_ROWS <- 10L
 
 # Which of n table rows to show, in order; those in `first` have priority.
-rows_to_show <- function(n, full, first = integer()) {
-  if (full || n <= SCREEN_ROWS + 1) {
+rows_to_show <- function(n, full, first = integer(), most = SCREEN_ROWS) {
+  if (full || n <= most + 1) {
     return(seq_len(n))
   }
-  sort(union(first, seq_len(n))[seq_len(SCREEN_ROWS)])
+  sort(union(first, seq_len(n))[seq_len(most)])
 }
 
 note_hidden <- function(n, noun) {
@@ -46,6 +52,8 @@ note_hidden <- function(n, noun) {
 # Unlike strwrap(), this keeps the spaces in users' text, and keeps "p = 0.03"
 # on one line.
 wrap <- function(text, width, first = "", rest = first) {
+  # A sentence may end in a formula that ends in a dot.
+  text <- gsub("([~+] [.])[.]( |$)", "\\1\\2", text)
   unlist(lapply(text, function(paragraph) {
     words <- strsplit(paragraph, "(?<![<=]) (?![<=] )", perl = TRUE)[[1]]
     lines <- paste0(first, words[1])
@@ -75,6 +83,12 @@ shorten <- function(labels, width) {
 
 format_table <- function(block, width, full) {
   cells <- Map(c, names(block$content), block$content)
+  for (name in if (!full) block$spare) {
+    widths <- vapply(cells, function(x) max(text_width(x)), 0)
+    if (sum(widths[-1] + 2) + min(widths[[1]], 20) + 2 > width) {
+      cells[[name]] <- NULL
+    }
+  }
   numbers <- do.call(paste, c(unname(lapply(cells[-1], pad)), sep = "  "))
   labels <- gsub("[[:cntrl:]]", " ", cells[[1]])
   if (!full) {

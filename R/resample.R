@@ -1,58 +1,59 @@
-# Held-out predictions of one model under a plan (split.R).
+# Held-out predictions of one model under a plan (plan.R).
 #
 # The result has
-#   predicted  a row per case and a column per run; NA where never held out
-#   fitted     the predictions of the model whose error is being estimated: the
-#              one fitted to all rows or, in a holdout, to the training rows
+#   predicted  a row per cell and a column per run; NA where never held out
+#   fitted     the predictions of the fit whose error is being estimated
 #   unseen     by variable, the cases held out with a level that training lacked
-#   undetermined  the cases whose prediction rested on an aliased column
+#   undetermined  the rows whose prediction rested on an aliased column
+#   digests    by run and label, what `digest(fitted, train)` makes of that
+#              fit's predictions for its own training cases
 
-cross_predict <- function(model, form, cases, plan, progress) {
+cross_predict <- function(model, form, cases, plan, progress, digest = NULL) {
   UseMethod("cross_predict")
 }
 
 #' @export
-cross_predict.twofold_known <- function(model, form, cases, plan, progress) {
+cross_predict.twofold_known <- function(
+  model,
+  form,
+  cases,
+  plan,
+  progress,
+  digest = NULL
+) {
   design <- replay_frame(model$blueprint, cases$frame, cases$rows$used)
   predicted <- predict_design(known_fields(model), design, "error")
-  list(predicted = ifelse(plan$folds > 0L, predicted, NA_real_))
+  cells <- matrix(plan[["cells"]] %||% plan$folds, ncol = ncol(plan$folds))
+  list(predicted = ifelse(cells > 0L, predicted, NA_real_))
 }
 
 #' @export
-cross_predict.twofold_model <- function(model, form, cases, plan, progress) {
+cross_predict.twofold_model <- function(
+  model,
+  form,
+  cases,
+  plan,
+  progress,
+  digest = NULL
+) {
   design <- learn_design(model, form, cases, plan$n_train)
   check_replayable(design$blueprint$variables)
   n_runs <- ncol(plan$folds)
-  runs <- lapply(seq_len(n_runs), function(run) {
-    predict_run(
-      model,
-      design,
-      plan,
-      run,
-      progress_of_step(progress, run, n_runs)
-    )
-  })
+  join_runs(lapply(seq_len(n_runs), function(run) {
+    step <- progress_of_step(progress, run, n_runs)
+    predict_run(model, design, plan, run, step, digest)
+  }))
+}
+
+join_runs <- function(runs) {
+  field <- function(name) lapply(runs, `[[`, name)
   list(
-    predicted = vapply(runs, `[[`, double(design$n), "predicted"),
+    predicted = do.call(cbind, field("predicted")),
     fitted = runs[[1]]$fitted,
-    unseen = unlist(lapply(runs, `[[`, "unseen"), recursive = FALSE),
-    undetermined = unlist(lapply(runs, `[[`, "undetermined"))
+    unseen = unlist(field("unseen"), recursive = FALSE),
+    undetermined = unlist(field("undetermined")),
+    digests = field("digests")
   )
-}
-
-# The fold whose training set gives `fitted`. A label that no row has holds
-# nothing out, and so gives the fit to all rows.
-target_label <- function(plan, run) {
-  if (plan$holdout) {
-    1L
-  } else if (run == 1) {
-    max(plan$folds[, 1]) + 1L
-  }
-}
-
-# Every model gets the same seed in a fold, so adding one changes no other.
-fold_seed <- function(plan, run, label) {
-  (plan$seed + 1000003 * run + label) %% .Machine$integer.max
 }
 
 # C holds the moments of each fold in a call, so this bounds its memory.
@@ -61,95 +62,106 @@ FOLDS_PER_CALL <- 32L
 LEAST_NESTED_FOLDS <- 5L
 
 tunes_on_other_folds <- function(model, plan, run) {
+  k <- max(plan$folds[, run]) - (plan$kind == "pairs")
   is_tuned(model) &&
     is.null(model$tuning) &&
-    !plan$holdout &&
-    max(plan$folds[, run]) %in% LEAST_NESTED_FOLDS:FOLDS_PER_CALL
+    plan$kind %in% c("folds", "pairs") &&
+    k %in% LEAST_NESTED_FOLDS:FOLDS_PER_CALL
+}
+
+fits_per_call <- function(model, plan, run) {
+  own_tuning <- is_tuned(model) && !tunes_on_other_folds(model, plan, run)
+  if (own_tuning || plan$kind == "subsample") 1L else FOLDS_PER_CALL + 1L
 }
 
 # One pass over the folds. Most share the design. A fold whose training rows
 # would learn something else from the data gets a design of its own.
-predict_run <- function(model, design, plan, run, progress) {
-  fold <- plan$folds[, run]
-  n_folds <- max(fold)
+predict_run <- function(model, design, plan, run, progress, digest) {
+  cells <- run_cells(plan, run)
+  labels <- union(seq_len(max(cells)), target_label(plan, run))
   learnt <- variables_to_relearn(model, design$blueprint)
-  lacking <- folds_lacking_levels(design, fold)
-  own <- if (length(learnt) > 0) seq_len(n_folds) else unique(unlist(lacking))
+  factors <- which(vapply(design$values, is.factor, NA))
+  lacking <- if (length(factors) > 0) {
+    fits_lacking_levels(plan, run, design$values[factors])
+  }
+  own <- if (length(learnt) > 0) labels else unique(unlist(lacking))
+  if (plan$kind == "folds") {
+    own <- setdiff(own, target_label(plan, run))
+  }
 
   result <- list()
-  shared <- setdiff(seq_len(n_folds), own)
-  if (
-    n_folds == design$n && length(shared) > 0 && inherits(model, "twofold_ols")
-  ) {
+  shared <- setdiff(labels, own)
+  each_left_out <- plan$kind == "folds" && max(cells) == design$n
+  if (each_left_out && is.null(digest) && inherits(model, "twofold_ols")) {
     result$predicted <- predict_each_left_out(model, design)
-    shared <- intersect(shared, fold[is.na(result$predicted)])
+    shared <- setdiff(shared, cells[!is.na(result$predicted)])
   }
-  shared <- union(shared, setdiff(target_label(plan, run), own))
-  alone <- is_tuned(model) && !tunes_on_other_folds(model, plan, run)
-  per_call <- if (alone) 1L else FOLDS_PER_CALL + 1L
-  batches <- c(split(shared, (seq_along(shared) - 1L) %/% per_call), own)
+  call <- (seq_along(shared) - 1L) %/% fits_per_call(model, plan, run)
+  batches <- c(split(shared, call), own)
 
   for (i in seq_along(batches)) {
     labels <- batches[[i]]
     local <- design
     if (labels[[1]] %in% own) {
-      changed <- union(
-        learnt,
-        which(vapply(lacking, is.element, NA, el = labels))
-      )
+      changed <- factors[vapply(lacking, is.element, NA, el = labels)]
+      train <- training_cases(plan, run, labels)
       local <- in_fold(
         plan,
         run,
         labels,
-        relearn_design(design, training_cases(plan, run, labels), changed)
+        relearn_design(design, train, union(learnt, changed))
       )
-      result$unseen <- c(result$unseen, unseen_rows(local))
+      test <- cases_of_cells(which(cells == labels), plan)
+      unseen <- lapply(unseen_rows(local), intersect, test)
+      result$unseen <- c(result$unseen, unseen[lengths(unseen) > 0])
     }
     step <- progress_of_step(progress, i, length(batches))
-    result <- merge_batch(
-      result,
-      predict_batch(model, local, plan, run, labels, step)
-    )
+    batch <- predict_batch(model, local, plan, run, labels, step, digest)
+    result <- merge_batch(result, batch)
     step(1)
   }
   result
 }
 
-predict_batch <- function(model, design, plan, run, labels, progress) {
-  layout <- if (!is_tuned(model)) {
-    untuned_layout(plan, run, labels)
-  } else if (tunes_on_other_folds(model, plan, run)) {
-    nested_layout(plan, run, labels)
-  } else {
-    use_seed(fold_seed(plan, run, labels))
-    train <- training_cases(plan, run, labels)
-    tuned_layout(
-      add_context(
-        tuning_plan(model, design, train),
-        "A training set can't be split for tuning."
-      ),
-      design,
-      train
-    )
+batch_layout <- function(model, design, plan, run, labels) {
+  if (!is_tuned(model)) {
+    return(untuned_layout(plan, run, labels))
   }
-  batch <- match(plan$folds[, run], labels, nomatch = 0L)
+  if (tunes_on_other_folds(model, plan, run)) {
+    return(nested_layout(plan, run, labels))
+  }
+  use_seed(fold_seed(plan, run, labels))
+  train <- training_cases(plan, run, labels)
+  tuning <- add_context(
+    tuning_plan(model, design, train),
+    "A training set can't be split for tuning."
+  )
+  tuned_layout(tuning, design, train)
+}
+
+predict_batch <- function(model, design, plan, run, labels, progress, digest) {
+  cells <- match(run_cells(plan, run), labels, nomatch = 0L)
   target <- match(target_label(plan, run) %||% 0L, labels, nomatch = 0L)
-  method <- native_method(model, design, plan$n_train)
   solved <- native_cross_validate(
-    method,
+    native_method(model, design, plan$n_train),
     design,
-    layout,
-    batch,
+    batch_layout(model, design, plan, run, labels),
+    cells,
     target,
     progress
   )
   list(
-    batch = batch,
+    labels = labels,
+    cells = cells,
     predicted = add_offset(solved$predicted, design),
     fitted = if (target > 0) add_offset(solved$fitted, design),
     undetermined = if (inherits(model, "twofold_ols")) {
       undetermined_cases(model, design, plan, run, labels, solved$n_aliased)
-    }
+    },
+    digests = lapply(seq_along(labels)[!is.null(digest)], function(k) {
+      train <- training_cases(plan, run, labels[[k]])
+      digest(linear_predictor(design, solved$solutions[, k])[train], train)
+    })
   )
 }
 
@@ -157,8 +169,11 @@ merge_batch <- function(result, batch) {
   if (is.null(result$predicted)) {
     result$predicted <- batch$predicted
   } else {
-    held_out <- which(batch$batch > 0L)
+    held_out <- which(batch$cells > 0L)
     result$predicted[held_out] <- batch$predicted[held_out]
+  }
+  if (length(batch$digests) > 0) {
+    result$digests[batch$labels] <- batch$digests
   }
   result$fitted <- batch$fitted %||% result$fitted
   result$undetermined <- c(result$undetermined, batch$undetermined)
@@ -167,7 +182,7 @@ merge_batch <- function(result, batch) {
 
 # There are such cases only where a training set has less rank than all rows.
 undetermined_cases <- function(model, design, plan, run, labels, n_aliased) {
-  if (all(n_aliased == 0)) {
+  if (all(n_aliased == 0) || plan$kind %in% c("pairs", "subsample")) {
     return(NULL)
   }
   aliases_in <- function(design) fit_design(model, design)$aliases
@@ -177,17 +192,6 @@ undetermined_cases <- function(model, design, plan, run, labels, n_aliased) {
     test <- which(plan$folds[, run] == label)
     rows_off_aliases(aliases, take_cases(design, test))
   }))
-}
-
-in_fold <- function(plan, run, label, code) {
-  add_context(
-    code,
-    if (label > max(plan$folds[, run])) {
-      "The fit to all rows failed."
-    } else {
-      paste0("Fold ", label, " of repeat ", run, " failed.")
-    }
-  )
 }
 
 # Least squares, searched or not, depends only on the space that each term
@@ -204,19 +208,6 @@ variables_to_relearn <- function(model, blueprint) {
     blueprint$variables[[i]]$affine && all(margins %in% terms)
   }
   Filter(Negate(keeps_span), learnt)
-}
-
-# For each variable, the folds that hold every row of one of its levels.
-folds_lacking_levels <- function(design, fold) {
-  lapply(design$values, function(value) {
-    if (!is.factor(value)) {
-      return(NULL)
-    }
-    level <- as.integer(value)
-    first <- fold[match(seq_len(nlevels(value)), level)]
-    elsewhere <- tabulate(level[fold != first[level]], nlevels(value)) > 0
-    unique(first[which(!elsewhere & first > 0L)])
-  })
 }
 
 # Dividing by 1 - h magnifies the rounding in h, so rows past this are refitted.

@@ -1,33 +1,52 @@
-# The uncertainty of a mean held-out loss. ?compare_predictions has the rule.
+# The uncertainty of a mean held-out loss. ?`error-intervals` has the rules.
+#
+# `losses` has a row per scored case and a column per run. A sample describes
+# those cases: their `weights`, `group` and `time`; and the split: its number of
+# folds `k`, and whether it is a `single` run of cross-validation.
 
 weighted_mean <- function(x, weights) {
   if (is.null(weights)) sum(x) / length(x) else sum(weights * x) / sum(weights)
 }
 
-# `losses` has a row per scored case and a column per run.
 mean_loss <- function(losses, weights) {
   weighted_mean(if (is.null(weights)) losses else rowMeans(losses), weights)
 }
 
-# c(se, df) for mean_loss(). `sample` has the cases' `weights` and `group`, and
-# the number of folds `k`.
-loss_spread <- function(losses, sample) {
+# What each independent unit adds to mean_loss(), times the number of units.
+unit_deviations <- function(losses, sample) {
   centred <- losses - mean_loss(losses, sample$weights)
   if (!is.null(sample$weights)) {
     centred <- centred * (sample$weights / mean(sample$weights))
   }
-  if (!is.null(sample$group)) {
-    totals <- rowsum(centred, sample$group)
-    centred <- totals * (nrow(totals) / nrow(centred))
+  units <- sample$group %||% sample$time
+  if (is.null(units)) {
+    return(centred)
   }
+  totals <- rowsum(centred, units)
+  if (!is.null(sample$time)) {
+    totals <- rowsum(totals, block_times(nrow(totals), persistence(totals)))
+  }
+  totals * (nrow(totals) / nrow(centred))
+}
+
+# c(se, df) for mean_loss(). One run can't measure what the training rows add to
+# the variance, so there it is taken as a `share` of what the cases add.
+loss_spread <- function(losses, sample, share = NULL) {
+  centred <- unit_deviations(losses, sample)
   n <- nrow(centred)
   means <- rowMeans(centred)
   between <- sum(means^2) / (n - 1)
   runs <- ncol(centred)
-  within <- if (runs > 1) sum((centred - means)^2) / (n * (runs - 1)) else 0
+  training <- if (isTRUE(sample$single)) {
+    share * between
+  } else if (runs > 1) {
+    (sample$k - 1) * sum((centred - means)^2) / (n * (runs - 1))
+  } else {
+    0
+  }
   kurtosis <- if (between > 0) mean((means^2 / mean(means^2))^2) else 1
   c(
-    se = sqrt((between + (sample$k - 1) * within) / n),
+    se = sqrt((between + training) / n),
     df = min(n - 1, 2 * n / max(kurtosis - 1, 0))
   )
 }
@@ -44,28 +63,88 @@ half_width <- function(spread, level, rivals = 2) {
   quantile * spread[["se"]]
 }
 
-error_interval <- function(losses, sample, level) {
+# A sample from a long tail usually lacks its far end, and then understates both
+# the mean and its standard error. So the upper arm of an error's interval grows
+# with Hill's index of the tail, once that passes what normal errors give.
+tail_stretch <- function(losses, weights) {
+  losses <- rowMeans(losses) * (weights %||% 1)
+  n <- length(losses)
+  count <- min(ceiling(sqrt(n)), n - 1)
+  top <- sort(losses, partial = n - count)[(n - count):n]
+  index <- mean(log(top[-1] / top[[1]]))
+  stretch <- 1 + min(count / 2, 8) * (index - 0.6)
+  if (n < LEAST_TAIL_CASES || is.na(index)) 1 else min(max(stretch, 1), 2.5)
+}
+
+error_interval <- function(losses, sample, level, share) {
   estimate <- mean_loss(losses, sample$weights)
   if (estimate == 0) {
     return(c(0, 0))
   }
-  estimate *
-    exp(c(-1, 1) * half_width(loss_spread(losses, sample), level) / estimate)
+  arms <- c(-1, tail_stretch(losses, sample$weights))
+  half <- half_width(loss_spread(losses, sample, share), level)
+  estimate * exp(arms * half / estimate)
 }
 
-# The worst 1% of cases and their share of the squared error, or NULL unless it
-# is over half and far beyond what normal errors would give. So long a tail is
-# seldom sampled in full, and intervals for its mean fall short. Under 20 cases
-# say nothing of a tail.
-dominating_cases <- function(squared, weights) {
-  losses <- rowMeans(squared) * (weights %||% 1)
-  n <- length(losses)
-  count <- ceiling(n / 100)
-  least <- sort(losses, partial = n - count + 1)[[n - count + 1]]
-  worst <- utils::head(which(losses >= least), count)
-  share <- sum(losses[worst]) / sum(losses)
-  by_chance <- stats::qbeta(0.001 / n, 0.5, (n - 1) / 2, lower.tail = FALSE)
-  if (n >= 20 && isTRUE(share > max(0.5, by_chance))) {
-    list(cases = worst[order(-losses[worst])], share = share)
+# A column per model: the bounds of its mean loss, then of that less the
+# reference's. `scores` is as score_models() has built it so far.
+rule_bounds <- function(scores, losses, sample, rivals) {
+  shares <- if (isTRUE(sample$single)) training_shares(scores, sample)
+  vapply(
+    names(losses),
+    function(name) {
+      own <- losses[[name]]
+      difference <- own - losses[[scores$reference]]
+      spread <- loss_spread(difference, sample, shares$difference[[name]])
+      c(
+        error_interval(own, sample, scores$level, shares$error[[name]]),
+        mean_loss(difference, sample$weights) +
+          c(-1, 1) * half_width(spread, scores$level, rivals)
+      )
+    },
+    double(4)
+  )
+}
+
+# For each model's `error`, and its `difference` from the reference, the share
+# that loss_spread() needs. Held-out error exceeds training error by twice the
+# variance of a prediction.
+training_shares <- function(scores, sample) {
+  predictions <- scores$predictions
+  reference <- match(scores$reference, names(predictions))
+  mse <- scores$table$mse
+  gap <- pmax(mse - sample$training_mse, 0, na.rm = TRUE)
+  error <- pmin(ifelse(gap > 0, gap / (mse - gap), 0), 3)
+  apart <- vapply(
+    predictions,
+    function(x) mean_loss((x - predictions[[reference]])^2, sample$weights),
+    0
+  )
+  noise <- pmin((gap + gap[[reference]]) / 2 / apart, 1, na.rm = TRUE)
+  shares <- list(
+    error = error,
+    difference = pmax(noise, error, error[[reference]])
+  )
+  lapply(shares, stats::setNames, names(predictions))
+}
+
+LEAST_UNITS <- 3
+
+# Why the sample can give no interval, or NULL.
+interval_obstacle <- function(sample, n) {
+  units <- sample$group %||% sample$time
+  noun <- if (is.null(units)) {
+    "row"
+  } else if (is.null(sample$time)) {
+    "group"
+  } else {
+    "time"
+  }
+  if (length(unique(units %||% seq_len(min(n, LEAST_UNITS)))) < LEAST_UNITS) {
+    paste0(
+      "An interval needs at least ",
+      count_of(LEAST_UNITS, paste("scored", noun)),
+      "."
+    )
   }
 }

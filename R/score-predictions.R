@@ -13,6 +13,7 @@
 #' @param predicted A vector of predictions for the same rows, or a named list,
 #'   data frame or matrix with one for each model.
 #' @inheritParams compare_predictions
+#' @param interval `"auto"` or `"none"`.
 #' @param weights Optional weights, one for each row.
 #' @param baseline The constant prediction that `r.squared` is relative to,
 #'   ideally the mean of the training outcomes. `NULL` takes the mean of
@@ -73,13 +74,12 @@ score_predictions <- function(
 
   observed <- values[[1]]
   values[[BASELINE]] <- baseline %||% weighted_mean(observed, weights)
-  predictions <- lapply(values[-1], matrix, length(observed))
-  scores <- score_models(
-    observed,
-    predictions,
-    list(weights = weights, k = 1),
-    scoring
-  )
+  runs <- lapply(values[-1], function(x) {
+    x <- matrix(x, length(observed))
+    list(predicted = x, typical = x)
+  })
+  sample <- list(weights = weights)
+  scores <- score_models(observed, runs, sample, scoring)
   new_result(
     c(
       scores,
@@ -87,9 +87,9 @@ score_predictions <- function(
         rows = rows,
         scored = rows$used,
         observed = observed,
-        predictions = predictions,
-        weighted = !is.null(weights),
-        folds = matrix(1L, length(observed))
+        folds = matrix(1L, length(observed)),
+        sample = sample,
+        cautions = caution_rows(scores, runs, observed, sample, rows$used)
       )
     ),
     "twofold_comparison"

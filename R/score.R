@@ -4,7 +4,14 @@ BASELINE <- "(mean only)"
 
 METRICS <- c(rmse = "RMSE", mse = "MSE", mae = "MAE")
 
-check_scoring <- function(metric, reference, interval, level, names) {
+check_scoring <- function(
+  metric,
+  reference,
+  interval,
+  level,
+  names,
+  intervals = c("auto", "none")
+) {
   reference <- force_text(reference)
   if (is_number(reference) && reference %in% seq_along(names)) {
     reference <- names[[reference]]
@@ -19,7 +26,7 @@ check_scoring <- function(metric, reference, interval, level, names) {
   list(
     metric = check_choice(metric, names(METRICS)),
     reference = reference,
-    interval = check_choice(interval, c("auto", "none")),
+    interval = check_choice(interval, intervals),
     level = check_fraction(level)
   )
 }
@@ -40,111 +47,114 @@ r_squared <- function(mse, baseline) {
   if (baseline > 0) 1 - mse / baseline else mse * NA
 }
 
-# `predictions` is a named list, baseline last, of matrices with a row per
-# scored case and a column per run. `sample` is as in loss_spread(), with
-# `obstacle` saying why the split can give no interval.
-score_models <- function(observed, predictions, sample, scoring) {
-  squared <- function(predicted) (observed - predicted)^2
-  absolute <- function(predicted) abs(observed - predicted)
-  pooled <- function(loss) {
-    vapply(predictions, function(x) mean_loss(loss(x), sample$weights), 0)
+# A run has `predicted` and `typical` (contest.R), with a row per scored case.
+losses_of <- function(run, observed, metric) {
+  if (metric == "mae") {
+    abs(observed - run$typical)
+  } else {
+    (observed - run$predicted)^2
   }
-  mse <- pooled(squared)
-  table <- new_table(
-    model = names(predictions),
-    mse = mse,
-    rmse = sqrt(mse),
-    mae = pooled(absolute),
-    r.squared = r_squared(mse, mse[[BASELINE]])
+}
+
+# `runs` is a named list, baseline last. `sample` is as in score-intervals.R.
+# `find_bounds` is as rule_bounds().
+score_models <- function(
+  observed,
+  runs,
+  sample,
+  scoring,
+  find_bounds = rule_bounds
+) {
+  metric <- scoring$metric
+  losses <- lapply(runs, losses_of, observed, metric)
+  pooled <- function(kind) {
+    same <- (kind == "mae") == (metric == "mae")
+    own <- if (same) losses else lapply(runs, losses_of, observed, kind)
+    vapply(own, mean_loss, 0, sample$weights)
+  }
+  mse <- pooled("mse")
+  scores <- list(
+    table = new_table(
+      model = names(runs),
+      mse = mse,
+      rmse = sqrt(mse),
+      mae = pooled("mae"),
+      r.squared = r_squared(mse, mse[[BASELINE]])
+    ),
+    predictions = lapply(
+      runs,
+      `[[`,
+      if (metric == "mae") "typical" else "predicted"
+    ),
+    metric = metric,
+    level = scoring$level
   )
 
-  estimates <- stats::setNames(table[[scoring$metric]], table$model)
+  estimates <- stats::setNames(scores$table[[metric]], names(runs))
   same_as <- function(name) {
+    predictions <- scores$predictions
     vapply(predictions, same_predictions, NA, predictions[[name]], observed)
   }
-  best <- names(which.max(same_as(names(which.min(estimates[-nrow(table)])))))
-  reference <- scoring$reference %||% best
-  twins <- same_as(reference)
-  diff <- ifelse(twins, 0, estimates - estimates[[reference]])
-
-  obstacle <- if (scoring$interval == "none") {
+  own <- setdiff(names(runs), BASELINE)
+  scores$best <- names(which.max(same_as(names(which.min(estimates[own])))))
+  scores$reference <- scoring$reference %||% scores$best
+  twins <- same_as(scores$reference)
+  scores$twins <- setdiff(names(which(twins)), scores$reference)
+  scores$optimism <- if (isFALSE(scoring$picks)) {
+    0
+  } else {
+    selection_optimism(losses[own], sample)
+  }
+  scores$obstacle <- if (scoring$interval == "none") {
     ""
   } else {
-    interval_obstacle(sample, observed)
+    interval_obstacle(sample, length(observed))
   }
-  bounds <- matrix(NA_real_, 4, nrow(table), dimnames = list(NULL, table$model))
-  tails <- list()
-  if (is.null(obstacle)) {
-    losses <- lapply(
-      predictions,
-      if (scoring$metric == "mae") absolute else squared
-    )
-    rivals <- if (is.null(scoring$reference)) nrow(table) - 1 else 2
-    bounds[] <- vapply(
-      losses,
-      function(own) {
-        spread <- loss_spread(own - losses[[reference]], sample)
-        half <- half_width(spread, scoring$level, rivals)
-        c(error_interval(own, sample, scoring$level), -half, half)
-      },
-      double(4)
-    )
-    if (scoring$metric == "rmse") {
-      bounds[1:2, ] <- sqrt(bounds[1:2, ])
-      bounds[3:4, ] <- bounds[3:4, ] /
-        rep(estimates + estimates[[reference]], each = 2)
+  scores$dominant <- find_dominant(losses[own], sample$weights)
+
+  bounds <- matrix(
+    NA_real_,
+    4,
+    length(runs),
+    dimnames = list(NULL, names(runs))
+  )
+  if (is.null(scores$obstacle)) {
+    rivals <- if (is.null(scoring$reference)) length(own) else 2
+    bounds[] <- find_bounds(scores, losses, sample, rivals)
+    if (metric == "rmse") {
+      sums <- estimates + estimates[[scores$reference]]
+      bounds[] <- rbind(
+        sqrt(bounds[1:2, ]),
+        bounds[3:4, ] / rep(sums, each = 2)
+      )
     }
     bounds[3:4, twins] <- 0
-    if (scoring$metric != "mae") {
-      tails <- Filter(
-        Negate(is.null),
-        lapply(losses, dominating_cases, sample$weights)
-      )
-      bounds[1:2, names(tails)] <- NA
+    if (metric != "mae") {
+      scores$withheld <- names(Filter(
+        function(x) has_long_tail(x, sample$weights),
+        losses
+      ))
+      bounds[1:2, scores$withheld] <- NA
     }
   }
-  list(
-    table = cbind(
-      table,
-      new_table(
-        conf.low = bounds[1, ],
-        conf.high = bounds[2, ],
-        diff = diff,
-        diff.low = diff + bounds[3, ],
-        diff.high = diff + bounds[4, ]
-      )
-    ),
-    best = best,
-    reference = reference,
-    metric = scoring$metric,
-    level = scoring$level,
-    twins = setdiff(names(which(twins)), reference),
-    tails = tails,
-    obstacle = obstacle
+  scores$table[c(
+    "conf.low",
+    "conf.high",
+    "diff",
+    "diff.low",
+    "diff.high"
+  )] <- new_table(
+    low = bounds[1, ],
+    high = bounds[2, ],
+    diff = ifelse(twins, 0, estimates - estimates[[scores$reference]]),
+    diff.low = bounds[3, ],
+    diff.high = bounds[4, ]
   )
+  scores
 }
 
 # Differences this small are rounding, and would pass for evidence if tested.
 same_predictions <- function(a, b, observed) {
   slack <- 1e-9 * (max(observed) - min(observed)) + 1e-13 * abs(observed[[1]])
   identical(a, b) || (abs(a[[1]] - b[[1]]) <= slack && all(abs(a - b) <= slack))
-}
-
-LEAST_UNITS <- 3
-
-interval_obstacle <- function(sample, observed) {
-  units <- if (is.null(sample$group)) {
-    length(observed)
-  } else {
-    length(unique(sample$group))
-  }
-  noun <- if (is.null(sample$group)) "row" else "group"
-  sample$obstacle %||%
-    if (units < LEAST_UNITS) {
-      paste0(
-        "An interval needs at least ",
-        count_of(LEAST_UNITS, paste("scored", noun)),
-        "."
-      )
-    }
 }

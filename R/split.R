@@ -8,11 +8,15 @@
 #' * `split_loo()` holds out one row at a time. For least squares it costs
 #'   about one fit, unless a term such as a spline must be learnt again.
 #' * `split_holdout()` holds out one test set.
+#' * `split_rolling()` forecasts: it trains on the times up to an origin,
+#'   predicts the next `horizon` times, and moves the origin on by `horizon`. So
+#'   each later row is scored once. Order comes from `time`, not from the rows.
 #' * `split_manual()` takes folds made elsewhere.
 #'
-#' Intervals need at least two different runs of cross-validation, or a
-#' holdout. One run can't show how much the error varies with the training
-#' rows, so `split_loo()` and single runs give estimates without intervals.
+#' Hold rows out as new cases will arrive. If those will be new patients, use
+#' `group`; if they lie in the future, use `split_rolling()`. Random folds would
+#' reward a model for remembering a patient, or for having seen the next day.
+#' Tuning within a training set follows the same groups or time.
 #'
 #' @param k The number of folds.
 #' @param repeats The number of runs. Two give nearly as good intervals as
@@ -23,6 +27,14 @@
 #'   the column out.
 #' @param prop The share of the usable rows to hold out, rounded up.
 #' @param test The row numbers to hold out, in place of a random `prop`.
+#' @param time A column (bare name, string or `~ name`) or a vector of numbers,
+#'   dates, date-times or an ordered factor. Rows may share a time. `.` in a
+#'   formula keeps the column, as a trend.
+#' @param initial The number of distinct times up to the first origin. `NULL`
+#'   takes half of them.
+#' @param horizon,gap The number of distinct times that each origin predicts,
+#'   and the number skipped before those.
+#' @param window The most distinct times to train on.
 #' @param folds A fold label for each row of `data`; a matrix of labels with a
 #'   column per repeat; or an `rset` from rsample that holds out each row once
 #'   per repeat, or has a single split. A row whose label is `NA` is dropped.
@@ -42,6 +54,12 @@
 #'   ChickWeight, split_kfold(group = Chick),
 #'   seed = 1
 #' )
+#'
+#' # Forecasting each year from those before it
+#' compare_predictions(
+#'   list(trend = Employed ~ Year, output = Employed ~ GNP),
+#'   longley, split_rolling(Year)
+#' )
 NULL
 
 new_split <- function(type, ...) {
@@ -56,30 +74,14 @@ split_roles <- function(split, data) UseMethod("split_roles")
 
 #' @export
 split_roles.twofold_split <- function(split, data) {
-  list(group = resolve_role(split$group, data, "group"))
-}
-
-# The split applied to the rows used; see new_plan().
-make_plan <- function(split, cases) UseMethod("make_plan")
-
-# `folds` has a row per case and a column per run. Its labels run from 1, with
-# 0 for a row that is never held out. `group` numbers the independent units.
-new_plan <- function(folds, description, group = NULL) {
-  sizes <- lapply(seq_len(ncol(folds)), function(run) {
-    tabulate(if (ncol(folds) == 1) folds else folds[, run], max(folds))
-  })
   list(
-    folds = folds,
-    description = paste0(
-      description,
-      if (!is.null(group)) paste0(", ", count_of(max(group), "group"))
-    ),
-    group = group,
-    holdout = min(folds) == 0L,
-    k = mean(vapply(sizes, function(size) sum(size > 0), 0)),
-    n_train = nrow(folds) - max(unlist(sizes))
+    group = resolve_role(split[["group"]], data, "group"),
+    time = resolve_role(split[["time"]], data, "time")
   )
 }
+
+# The split applied to the rows used; see plan.R.
+make_plan <- function(split, cases) UseMethod("make_plan")
 
 check_split <- function(split, arg = rlang::caller_arg(split)) {
   if (inherits(split, "rset")) {
@@ -211,16 +213,21 @@ make_plan.twofold_holdout <- function(split, cases) {
   }
   group <- number_groups(cases$roles$group)
   held_out <- if (is.null(split$test)) {
-    units <- group %||% seq_len(n)
-    units %in%
-      sample.int(max(units), ceiling(round(split$prop * max(units), 8)))
+    draw_units(group %||% seq_len(n), split$prop)
   } else {
     rows$used %in% split$test
   }
   holdout_plan(held_out, group)
 }
 
-holdout_plan <- function(held_out, group = NULL) {
+# Flags the cases of a random share of the units, which are numbered from 1.
+draw_units <- function(units, prop) {
+  units %in% sample.int(max(units, 0), share_of(max(units, 0), prop))
+}
+
+share_of <- function(n, prop) ceiling(round(prop * n, 8))
+
+holdout_plan <- function(held_out, group = NULL, time = NULL) {
   n_test <- sum(held_out)
   n_train <- length(held_out) - n_test
   if (n_test == 0 || n_train == 0) {
@@ -237,5 +244,5 @@ holdout_plan <- function(held_out, group = NULL) {
     " training and ",
     count_of(n_test, "test row")
   )
-  new_plan(matrix(as.integer(held_out)), description, group)
+  new_plan(matrix(as.integer(held_out)), description, group, time)
 }

@@ -1,4 +1,4 @@
-# What penalised and searched models share: kept terms, tuning and paths.
+# What penalised and searched models share: tuning and paths.
 
 check_tuning <- function(tuning, tuned) {
   if (is.null(tuning)) {
@@ -12,33 +12,6 @@ check_tuning <- function(tuning, tuned) {
     )
   }
   check_split(tuning)
-}
-
-# Flags the terms that `keep` names, by label or as the main terms of a column.
-kept_terms <- function(keep, blueprint) {
-  labels <- names(blueprint$terms)
-  flags <- logical(length(labels))
-  inputs <- if (length(keep) > 0) term_inputs(blueprint)
-  for (name in keep) {
-    own <- labels == label_of(as.name(name))
-    if (!any(own)) {
-      own <- labels %in% spellings_of(name)
-    }
-    if (!any(own)) {
-      own <- lengths(blueprint$terms) == 1 & vapply(inputs, identical, NA, name)
-    }
-    if (!any(own)) {
-      refuse(
-        "argument",
-        "`keep` names {ticked(name)}, which is not a term of the formula.",
-        i = if (length(labels) > 0) {
-          "Its terms are {join(ticked(labels), most = 8)}."
-        }
-      )
-    }
-    flags <- flags | own
-  }
-  flags
 }
 
 # Wide data go to C as rows, and are never reduced to p x p moments.
@@ -65,12 +38,26 @@ tuning_plan <- function(model, design, train = NULL) {
     cases$rows$used <- cases$rows$used[train]
     cases$roles <- take_rows(cases$roles, train)
   }
-  make_plan(model$tuning %||% default_tuning(cases), cases)
+  plan <- make_plan(model$tuning %||% default_tuning(cases), cases)
+  if (!is.null(cases$roles$time) && plan$kind != "rolling") {
+    refuse(
+      "split",
+      "`tuning` would train on later rows to predict earlier ones.",
+      i = "With rows in time, leave it out or use `split_rolling()`."
+    )
+  }
+  plan
 }
 
+# Ten folds, or about ten origins over the later half of the times.
 default_tuning <- function(cases) {
-  group <- cases$roles$group
-  units <- length(if (is.null(group)) cases$rows$used else unique(group))
+  roles <- cases$roles
+  if (!is.null(roles$time)) {
+    times <- length(unique(roles$time))
+    gap <- min(cases$gap %||% 0, times %/% 4)
+    return(split_rolling("time", horizon = ceiling(times / 20), gap = gap))
+  }
+  units <- length(unique(roles$group %||% cases$rows$used))
   split_kfold(max(2, min(10, units)), repeats = 1)
 }
 

@@ -11,15 +11,18 @@ compare_predictions(
   metric = "rmse",
   reference = NULL,
   interval = "auto",
-  ...,
+  unavailable = NULL,
   weights = NULL,
   seed = NULL,
+  ...,
+  scale = "auto",
+  back_transform = "auto",
   level = 0.95
 )
 }
 \arguments{
 \item{models}{A model, formula or \code{\link[=lm]{lm()}} fit, or a list of them. Names in the
-list label the results. All must have the same response, on the same scale.}
+list label the results. All must predict the same outcome.}
 
 \item{data}{A data frame; see \link{twofold-data}. A row that any model lacks is
 dropped for all.}
@@ -32,10 +35,12 @@ dropped for all.}
 \item{reference}{The name of the model to set the others against. \code{NULL}
 takes the best one.}
 
-\item{interval}{\code{"auto"} gives intervals where the split allows; \code{"none"}
-skips them.}
+\item{interval}{\code{"auto"} for the \link[=error-intervals]{default intervals},
+\code{"nested"} for nested cross-validation, which takes 55 times the work, or
+\code{"none"}.}
 
-\item{...}{Must be empty.}
+\item{unavailable}{Names of columns that won't be known when predictions are
+needed. \code{.} leaves them out, and a model that names one is refused.}
 
 \item{weights}{Optional row weights, for both fitting and scoring: a column
 (bare name, string or \code{~ name}) or a vector. A row of weight 0 counts as
@@ -43,6 +48,16 @@ absent.}
 
 \item{seed}{\code{NULL} draws from R's random numbers. A whole number makes the
 result repeatable, and leaves R's random numbers as they were.}
+
+\item{...}{Must be empty.}
+
+\item{scale}{\code{"auto"} scores models that share a left-hand side on that, and
+others in the outcome's original units. \code{"original"} always does the
+latter.}
+
+\item{back_transform}{How predictions return to the original units: \code{"mean"}
+by smearing, \code{"median"} by the plain inverse, or \code{"auto"} for the mean in
+squared errors and the median in absolute ones.}
 
 \item{level}{The confidence level.}
 }
@@ -53,9 +68,11 @@ A \code{twofold_comparison}, with these methods.
 the baseline. \code{model}, \code{mse}, \code{rmse}, \code{mae}, \code{r.squared}, \code{train.rmse},
 \code{train.r.squared}; and for \code{metric}, \code{conf.low}, \code{conf.high} and the model
 minus the reference, \code{diff}, \code{diff.low}, \code{diff.high}.
-\item \code{\link[=glance]{glance()}}: \code{nobs}, \code{best} (among your models), its \code{estimate}, \code{metric}.
+\item \code{\link[=glance]{glance()}}: \code{nobs}, \code{best} (among your models), its \code{estimate}, that
+estimate \code{corrected} for having picked the best, and \code{metric}.
 \item \code{\link[=augment]{augment()}}: a row per model, repeat and scored row: \code{.row} (its number in
-\code{data}), \code{model}, \code{.repeat}, \code{.fold}, \code{.observed}, \code{.predicted}.
+\code{data}), \code{model}, \code{.repeat}, \code{.fold}, \code{.observed}, and the \code{.predicted}
+that \code{metric} uses.
 \item \code{\link[=nobs]{nobs()}}: the rows used, for training or testing.
 \item \code{\link[=summary]{summary()}} is the print with every model and metric.
 }
@@ -75,31 +92,35 @@ The baseline \verb{(mean only)} predicts the mean of the training rows, and
 \code{r.squared} is one minus a model's MSE over the baseline's. A held-out row
 whose factor level is absent from training gets the average prediction over
 the training rows' levels.
+
+The best of several models looks better than it is, because it was picked on
+these rows. The corrected error allows for that; see \link{error-intervals}.
 }
 
-\section{Intervals}{
+\section{Response scales}{
 
-Let \eqn{L_{ir}} be the loss of row \eqn{i} in repeat \eqn{r} of
-\eqn{K}-fold cross-validation, or the difference of two models' losses. Let
-\eqn{m_i} be its mean over repeats, and \eqn{w} the mean of its variance over
-repeats, which stands for the variation between training sets. Then
-\deqn{se^2 = (\mathrm{var}(m) + (K - 1) w) / n, \quad
-  df = \min(n - 1, 2n / (\mathrm{kurtosis}(m) - 1)).}{
-  se^2 = (var(m) + (K - 1) w) / n,  df = min(n - 1, 2n / (kurtosis(m) - 1)).}
-A difference gets a t interval, and an error one on the log scale. \strong{This
-rule is twofold's own. It is backed by simulation, not by a theorem.}
+\code{y}, \code{log(y)}, \code{log1p(y)}, \code{log10(y)}, \code{log2(y)}, \code{sqrt(y)}, \code{I(y^(1/3))} and
+\code{asinh(y)} can be compared, as can their shifts and rescalings, such as
+\code{I(y / 1000)} and \code{log(y + 10)}. Other transformations are refused unless all
+models share them.
+
+Undoing a logarithm or a root estimates the median, which suits absolute
+error but falls short of the mean. Squared error wants the mean, so there the
+inverse is averaged over the residuals of each training set (Duan's
+smearing). That assumes that their spread is even. A \code{\link[=model_known]{model_known()}} has no
+training residuals, and takes the plain inverse.
+}
+
+\section{Cautions}{
+
 \itemize{
-\item When the data choose the reference among three or more models, Tukey's
-quantile replaces that of t.
-\item An RMSE takes the roots of the MSE's interval; a difference of RMSEs is
-that of MSEs over the sum of the two RMSEs.
-\item Weights scale each row's deviation from the mean loss. With groups, the
-deviations are summed by group and \eqn{n} counts groups.
-\item A holdout needs no \eqn{w}. A single run of cross-validation can't estimate
-it, and gets no interval.
-\item Where the worst 1\% of rows supply over half of a model's squared error, no
-interval for its RMSE or MSE is given, because it would cover too seldom.
-Differences and the MAE keep theirs.
+\item A row \emph{dominates} if it supplies over a tenth of a model's loss, and more
+than normal errors would. It lies \emph{far outside} if a predictor passes its
+training range by more than that range; rows with extreme predictions are
+checked for this. The print says whether the ranking holds when such rows
+are not scored. They still take part in training.
+\item A model \emph{overfits} if its training RMSE is under 80\% of its held-out RMSE,
+and no row dominates.
 }
 }
 
@@ -108,7 +129,7 @@ ozone <- compare_predictions(
   list(
     temperature = Ozone ~ Temp,
     weather = Ozone ~ Temp + Wind + Solar.R,
-    curved = Ozone ~ poly(Temp, 2) + poly(Wind, 2) + Solar.R
+    log = log(Ozone) ~ Temp + Wind + Solar.R
   ),
   airquality,
   seed = 1
@@ -117,5 +138,7 @@ ozone
 tidy(ozone)
 }
 \seealso{
-\code{\link[=score_predictions]{score_predictions()}} for predictions made elsewhere.
+\code{\link[=compare_on_test]{compare_on_test()}} for a final assessment, \code{\link[=compare_predictors]{compare_predictors()}},
+\code{\link[=learning_curve]{learning_curve()}}, and \code{\link[=score_predictions]{score_predictions()}} for predictions made
+elsewhere.
 }

@@ -4,12 +4,22 @@
 \alias{fit.twofold_model}
 \title{Fit a model, to predict from it}
 \usage{
-\method{fit}{twofold_model}(object, data, weights = NULL, seed = NULL, ...)
+\method{fit}{twofold_model}(
+  object,
+  data,
+  weights = NULL,
+  seed = NULL,
+  ...,
+  group = NULL,
+  time = NULL,
+  unavailable = NULL
+)
 }
 \arguments{
 \item{object}{A model such as \code{\link[=model_ols]{model_ols()}}, a formula or an \code{\link[=lm]{lm()}} fit.}
 
-\item{data}{A data frame; see \link{twofold-data}. A \code{\link[=model_known]{model_known()}} needs none.}
+\item{data}{A data frame; see \link{twofold-data}. A \code{\link[=model_known]{model_known()}} needs none,
+and uses it only to calibrate prediction intervals.}
 
 \item{weights}{Optional row weights: a column (bare name, string or
 \code{~ name}) or a vector. A row of weight 0 counts as absent.}
@@ -18,6 +28,13 @@
 result repeatable, and leaves R's random numbers as they were.}
 
 \item{...}{Must be empty.}
+
+\item{group, time}{At most one of these: a column or vector, as under
+\link{splits}. Tuning and prediction intervals then hold out whole groups, or
+later times.}
+
+\item{unavailable}{Names of columns that won't be known when predictions are
+needed. \code{.} leaves them out, and a formula that names one is refused.}
 }
 \value{
 A \code{twofold_fit}, with these methods.
@@ -34,7 +51,9 @@ picked.
 \item \code{\link[=glance]{glance()}}: \code{nobs}, \code{train.rmse}, \code{train.r.squared}, and the \code{lambda} or
 \code{size} that was chosen.
 \item \code{\link[=augment]{augment()}}: the model's columns, or those of \code{data} or \code{newdata} if you
-pass one, with \code{.fitted} and, for the training rows, \code{.resid}.
+pass one, with \code{.fitted} and, for the training rows, \code{.resid}. With
+\code{newdata} it takes the arguments of \code{predict()}, and intervals come as
+\code{.lower} and \code{.upper}.
 \item \code{\link[=summary]{summary()}} is the print with nothing shortened.
 }
 }

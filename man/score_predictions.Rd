@@ -27,8 +27,7 @@ data frame or matrix with one for each model.}
 \item{reference}{The name of the model to set the others against. \code{NULL}
 takes the best one.}
 
-\item{interval}{\code{"auto"} gives intervals where the split allows; \code{"none"}
-skips them.}
+\item{interval}{\code{"auto"} or \code{"none"}.}
 
 \item{weights}{Optional weights, one for each row.}
 

@@ -122,22 +122,24 @@ SEXP call_fit_path(SEXP method, SEXP design, SEXP layout, SEXP settings) {
   return out;
 }
 
-/* Each row's prediction by fit number fold[i], and by fit number `target`; 0
- * stands for none. */
-SEXP call_cross_validate(SEXP method, SEXP design, SEXP layout, SEXP fold,
+/* `cells` has one or more columns of fit numbers, with 0 for none. Gives each
+ * row's prediction by each of its fits, and by fit number `target`. */
+SEXP call_cross_validate(SEXP method, SEXP design, SEXP layout, SEXP cells,
                          SEXP target, SEXP settings) {
   const Runtime runtime = unpack_runtime(settings);
   const Design data = unpack_design(design);
   const size_t n_rows = data.predictors.n_rows, p = data.predictors.count;
   const Method how = unpack_method(&runtime, method, p, data.intercept);
   const Layout fits = unpack_layout(&runtime, layout, &data, how.wide);
-  const int *labels = unpack_integers(fold, n_rows, 0, (int)fits.n_fits);
+  const size_t width = (size_t)Rf_xlength(cells) / n_rows;
+  const int *labels =
+      unpack_integers(cells, width * n_rows, 0, (int)fits.n_fits);
   const size_t common =
       (size_t)*unpack_integers(target, 1, 0, (int)fits.n_fits);
   const Results *results = run_layout(&runtime, &how, &fits, false);
   const double *coefficients = results->coefficients;
 
-  const char *names[] = {"predicted", "fitted", "n_aliased", ""};
+  const char *names[] = {"predicted", "fitted", "n_aliased", "solutions", ""};
   SEXP out = PROTECT(Rf_mkNamed(VECSXP, names));
   double *n_aliased = set_doubles(out, 2, fits.n_fits);
   for (size_t k = 0; k < fits.n_fits; k++) {
@@ -145,12 +147,20 @@ SEXP call_cross_validate(SEXP method, SEXP design, SEXP layout, SEXP fold,
     for (size_t j = 0; j < p; j++)
       n_aliased[k] += results->use[j + k * p] == ALIASED;
   }
-  Prediction wanted[2] = {{coefficients, labels, set_doubles(out, 0, n_rows)}};
-  if (common > 0) {
-    wanted[1] = (Prediction){coefficients + (common - 1) * (p + 1), NULL,
-                             set_doubles(out, 1, n_rows)};
+  memcpy(set_matrix(out, 3, p + 1, fits.n_fits), coefficients,
+         (p + 1) * fits.n_fits * sizeof(double));
+
+  Prediction *wanted = runtime.allocate(width + 1, sizeof(Prediction));
+  double *predicted = set_doubles(out, 0, width * n_rows);
+  for (size_t k = 0; k < width; k++) {
+    wanted[k] =
+        (Prediction){coefficients, labels + k * n_rows, predicted + k * n_rows};
   }
-  predict_rows(&runtime, data.predictors, wanted, common > 0 ? 2 : 1);
+  if (common > 0) {
+    wanted[width] = (Prediction){coefficients + (common - 1) * (p + 1), NULL,
+                                 set_doubles(out, 1, n_rows)};
+  }
+  predict_rows(&runtime, data.predictors, wanted, width + (common > 0));
   UNPROTECT(1);
   return out;
 }

@@ -122,3 +122,42 @@ by_fit <- function(model, ...) {
     predict(fit(model, train, ...), test, unseen = "average")
   }
 }
+
+# The documented rule, written out on a matrix of losses.
+half_by_hand <- function(losses, k, quantile = function(df) qt(0.975, df)) {
+  m <- rowMeans(losses)
+  n <- length(m)
+  w <- if (ncol(losses) > 1) mean(apply(losses, 1, var)) else 0
+  kurtosis <- mean((m - mean(m))^4) / mean((m - mean(m))^2)^2
+  quantile(min(n - 1, 2 * n / (kurtosis - 1))) *
+    sqrt((var(m) + (k - 1) * w) / n)
+}
+
+loss_matrices <- function(compared, loss = function(e) e^2) {
+  rows <- augment(compared)
+  lapply(
+    split(loss(rows$.observed - rows$.predicted), rows$model),
+    matrix,
+    ncol = max(rows$.repeat)
+  )
+}
+
+stretch_by_hand <- function(losses) {
+  k <- ceiling(sqrt(nrow(losses)))
+  top <- sort(rowMeans(losses), decreasing = TRUE)
+  hill <- mean(log(top[1:k] / top[k + 1]))
+  min(max(1 + min(k / 2, 8) * (hill - 0.6), 1), 2.5)
+}
+
+# A learner that notes the `id`s of each training and test set in `log$sets`.
+spy <- function(formula, log) {
+  force(log)
+  model_custom(
+    formula,
+    function(formula, data) data$id,
+    function(object, newdata) {
+      log$sets <<- c(log$sets, list(list(train = object, test = newdata$id)))
+      rep(0, nrow(newdata))
+    }
+  )
+}

@@ -60,12 +60,6 @@ test_that("the baseline is the training mean, offset or not", {
 test_that("unfair comparisons are refused", {
   d <- small_data()
   expect_refusal(
-    compare_predictions(list(y ~ x, log(y) ~ x), d),
-    "comparison",
-    "`log(y)`",
-    "different scales"
-  )
-  expect_refusal(
     compare_predictions(list(y ~ x, z ~ x), d),
     "comparison",
     "different outcomes"

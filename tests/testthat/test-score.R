@@ -25,25 +25,6 @@ test_that("hand-worked errors give their metrics", {
   expect_close(risk$r.squared, 1 - c(1.5, 0.25, 5) / 5)
 })
 
-# The documented rule, written out on a matrix of losses.
-half_by_hand <- function(losses, k, quantile = function(df) qt(0.975, df)) {
-  m <- rowMeans(losses)
-  n <- length(m)
-  w <- if (ncol(losses) > 1) mean(apply(losses, 1, var)) else 0
-  kurtosis <- mean((m - mean(m))^4) / mean((m - mean(m))^2)^2
-  quantile(min(n - 1, 2 * n / (kurtosis - 1))) *
-    sqrt((var(m) + (k - 1) * w) / n)
-}
-
-losses_of <- function(compared, loss = function(e) e^2) {
-  rows <- augment(compared)
-  lapply(
-    split(loss(rows$.observed - rows$.predicted), rows$model),
-    matrix,
-    ncol = max(rows$.repeat)
-  )
-}
-
 THREE_MODELS <- list(a = y ~ x + z, b = y ~ z, c = y ~ u + z)
 
 test_that("intervals follow the documented rule for each metric", {
@@ -53,12 +34,20 @@ test_that("intervals follow the documented rule for each metric", {
   }
   tukey <- function(df) qtukey(0.95, 3, df) / sqrt(2)
   for (metric in c("mse", "mae")) {
-    losses <- losses_of(run(), if (metric == "mae") abs else function(e) e^2)
+    losses <- loss_matrices(
+      run(),
+      if (metric == "mae") abs else function(e) e^2
+    )
     row <- tidy(run(metric = metric))[2, ]
     estimate <- mean(losses$b)
     expect_close(
       c(row$conf.low, row$conf.high),
-      estimate * exp(c(-1, 1) * half_by_hand(losses$b, 6) / estimate)
+      estimate *
+        exp(
+          c(-1, stretch_by_hand(losses$b)) *
+            half_by_hand(losses$b, 6) /
+            estimate
+        )
     )
     expect_close(row$diff, mean(losses$b - losses$a))
     expect_close(
@@ -88,13 +77,13 @@ test_that("weights and groups enter the interval as documented", {
     weights = w,
     seed = 1
   )
-  losses <- losses_of(compared, abs)$m
+  losses <- loss_matrices(compared, abs)$m
   estimate <- weighted.mean(rowMeans(losses), d$w)
   units <- estimate + rowsum(d$w * (losses - estimate) / mean(d$w), d$site) / 8
   expect_close(tidy(compared)$mae[[1]], estimate)
   expect_close(
-    tidy(compared)$conf.high[[1]],
-    estimate * exp(half_by_hand(units, 5) / estimate)
+    tidy(compared)$conf.low[[1]],
+    estimate * exp(-half_by_hand(units, 5) / estimate)
   )
 })
 
@@ -115,30 +104,78 @@ test_that("a holdout scores as its predictions do when passed in", {
     tidy(compared)$train.r.squared[[1]],
     summary(lm(y ~ x + z, train))$r.squared
   )
-  losses <- losses_of(compared)$a
+  losses <- loss_matrices(compared)$a
   expect_close(
     scored$conf.low[[1]]^2,
     mean(losses) * exp(-half_by_hand(losses, 1) / mean(losses))
   )
 })
 
-test_that("a single run gives no interval, and says what would", {
-  d <- small_data()
-  splits <- list(
-    split_loo(),
-    split_kfold(10),
-    split_kfold(5, 1),
-    split_manual(cbind(SMALL_FOLDS, 6 - SMALL_FOLDS))
-  )
-  for (split in splits) {
-    compared <- compare_predictions(y ~ x, d, split)
-    expect_true(all(is.na(tidy(compared)[c("conf.low", "diff.high")])))
-    expect_says(compared, "may be chance", "2 or more repeats")
+test_that("a single run widens its interval by what training adds", {
+  d <- gaussian_data(60, 8)
+  folds <- rep(1:5, 12)
+  for (split in list(split_loo(), split_manual(cbind(folds, 6 - folds)))) {
+    compared <- compare_predictions(
+      list(a = y ~ x1 + x2 + x3, b = y ~ .),
+      d,
+      split,
+      "mse",
+      "a"
+    )
+    table <- tidy(compared)
+    losses <- lapply(loss_matrices(compared), function(x) x[, 1, drop = FALSE])
+    ratio <- table$mse / table$train.rmse^2
+    expect_close(
+      table$conf.low[[2]],
+      table$mse[[2]] *
+        exp(-sqrt(ratio[[2]]) * half_by_hand(losses$b, 1) / table$mse[[2]])
+    )
+    predicted <- split(augment(compared)$.predicted, augment(compared)$model)
+    noise <- sum((table$mse - table$train.rmse^2)[1:2]) /
+      2 /
+      mean((predicted$a - predicted$b)^2)
+    expect_close(
+      table$diff.high[[2]] - table$diff[[2]],
+      sqrt(max(1 + min(noise, 1), ratio[1:2])) *
+        half_by_hand(losses$b - losses$a, 1)
+    )
   }
+})
+
+test_that("intervals can be skipped, and need three units", {
   expect_true(all(is.na(
     tidy(compare_predictions(y ~ x, mixed_data(), interval = "none"))$conf.low
   )))
   expect_says(score_predictions(1:2, c(1, 3)), "at least 3 scored rows")
+})
+
+test_that("the best of equal models is corrected, and a clear winner is not", {
+  withr::local_seed(1)
+  ratios <- replicate(60, {
+    observed <- rnorm(40)
+    guesses <- replicate(15, observed + rnorm(40), simplify = FALSE)
+    unlist(glance(score_predictions(observed, guesses, "mse"))[3:4])
+  })
+  # Every model's true MSE is 1. The mean of 60 has a standard error of 0.02.
+  expect_lt(mean(ratios["estimate", ]), 0.72)
+  expect_lt(abs(mean(ratios["corrected", ]) - 1), 0.08)
+
+  clear <- compare_predictions(list(y ~ x1 + x2, y ~ x3), gaussian_data(500, 3))
+  expect_identical(glance(clear)$corrected, glance(clear)$estimate)
+  expect_says(clear, "Allowing for having picked the best of 2")
+})
+
+test_that("the correction ignores row order and leaves R's stream alone", {
+  d <- gaussian_data(300, 3)
+  guesses <- list(a = d$x1 + d$x2, b = d$x2 + d$x3)
+  withr::local_seed(5)
+  before <- .Random.seed
+  scores <- glance(score_predictions(d$y, guesses))
+  expect_identical(.Random.seed, before)
+  expect_close(
+    glance(score_predictions(rev(d$y), lapply(guesses, rev))),
+    scores
+  )
 })
 
 test_that("a long tail withholds the RMSE interval and keeps the others", {
@@ -147,7 +184,7 @@ test_that("a long tail withholds the RMSE interval and keeps the others", {
   compared <- compare_predictions(y ~ ., d, seed = 1)
   expect_true(is.na(tidy(compared)$conf.low[[1]]))
   expect_false(anyNA(tidy(compared)$diff.low))
-  expect_says(compared, "Rows 17 and", "none is shown")
+  expect_says(compared, "Row 17 supplies", "no interval for the RMSE")
   expect_false(anyNA(
     tidy(compare_predictions(y ~ ., d, metric = "mae"))$conf.low
   ))

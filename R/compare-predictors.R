@@ -1,0 +1,213 @@
+#' What does each term add to prediction?
+#'
+#' Leaves out one term at a time, runs the model's whole procedure again, and
+#' measures the change in held-out error on shared folds. A term goes together
+#' with the interactions that hold it.
+#'
+#' This is what a term adds *given the others*. Two terms that stand in for one
+#' another each add little, although one of them is needed. It says nothing
+#' about causes, and is no test of association: see [explain_model()].
+#'
+#' @param model A formula, an [lm()] fit, or any model but a [model_known()].
+#' @inheritParams compare_predictions
+#' @param terms The terms or columns to leave out in turn, up to 500. `NULL`
+#'   takes every term.
+#'
+#' @return A `twofold_predictors`.
+#'
+#' * [tidy()] and [as.data.frame()]: `term`; `diff`, the error without it minus
+#'   the error with it; and `diff.low` and `diff.high`, an
+#'   [interval][error-intervals] for each term on its own.
+#' * [glance()]: `nobs`, the whole model's `estimate`, and `metric`.
+#' @export
+#' @examples
+#' compare_predictors(Ozone ~ Temp + Wind + Solar.R + Day, airquality, seed = 1)
+compare_predictors <- function(
+  model,
+  data,
+  split = split_kfold(),
+  metric = "rmse",
+  interval = "auto",
+  unavailable = NULL,
+  weights = NULL,
+  seed = NULL,
+  ...,
+  terms = NULL,
+  scale = "auto",
+  back_transform = "auto",
+  level = 0.95
+) {
+  check_no_dots(...)
+  model <- as_model(model)
+  if (inherits(model, "twofold_known")) {
+    refuse("model", "A known model can't be fitted again without a term.")
+  }
+  check_data(data)
+  terms <- check_names(terms)
+  intervals <- c("auto", "nested", "none")
+  scoring <- check_scoring(metric, WHOLE, interval, level, WHOLE, intervals)
+  scoring$picks <- FALSE
+  use_seed(seed)
+  contest <- new_contest(
+    stats::setNames(list(model), WHOLE),
+    data,
+    check_split(split),
+    capture_role(rlang::enquo(weights)),
+    unavailable,
+    scale,
+    back_transform
+  )
+  form <- contest$forms[[WHOLE]]
+  chosen <- terms_to_leave_out(terms, form)
+  entrants <- paste("the model without", names(chosen))
+  for (i in seq_along(chosen)) {
+    contest <- enter_without(contest, entrants[[i]], chosen[[i]])
+  }
+  fields <- judge_contest(contest, scoring)
+  table <- fields$table
+  own <- table[match(entrants, table$model), c("diff", "diff.low", "diff.high")]
+  fields$table <- do.call(new_table, c(list(term = names(chosen)), own))
+  fields$estimate <- table[[scoring$metric]][table$model == WHOLE]
+  fields[c("predictions", "observed", "folds")] <- NULL
+  new_result(fields, "twofold_predictors")
+}
+
+WHOLE <- "the whole model"
+
+MOST_LEFT_OUT <- 500
+
+# By name, the positions of the terms that go together.
+terms_to_leave_out <- function(names, form) {
+  labels <- names(form$terms)
+  if (length(labels) == 0) {
+    refuse("formula", "The formula has no term to leave out.")
+  }
+  if (length(names %||% labels) > MOST_LEFT_OUT) {
+    refuse(
+      "limit",
+      "At most {MOST_LEFT_OUT} terms can be left out in turn, not
+       {format_count(length(names %||% labels))}.",
+      i = "Name some in `terms`."
+    )
+  }
+  chosen <- if (is.null(names)) {
+    stats::setNames(as.list(seq_along(labels)), labels)
+  } else {
+    lapply(rlang::set_names(unique(names)), function(name) {
+      which(named_terms(name, form, "terms"))
+    })
+  }
+  higher <- which(lengths(form$terms) > 1)
+  lapply(chosen, function(own) {
+    holds <- function(term) {
+      any(vapply(form$terms[own], function(x) all(x %in% term), NA))
+    }
+    union(own, higher[vapply(form$terms[higher], holds, NA)])
+  })
+}
+
+# Adds the whole model, less the terms `dropped`, ahead of the baseline.
+enter_without <- function(contest, name, dropped) {
+  model <- contest$models[[WHOLE]]
+  form <- contest$forms[[WHOLE]]
+  if (!is.null(model[["keep"]])) {
+    model$keep <- names(form$terms)[-dropped][named_terms(model$keep, form)[
+      -dropped
+    ]]
+  }
+  form <- keep_terms(form, -dropped)
+  if (!is.null(model[["size"]])) {
+    model$size <- unique(pmin(model$size, length(form$terms)))
+  }
+  if (length(form$terms) == 0) {
+    model <- contest$models[[BASELINE]]
+    form$intercept <- TRUE
+  }
+  ahead <- function(x, value) {
+    append(x, stats::setNames(list(value), name), length(x) - 1)
+  }
+  contest$models <- ahead(contest$models, model)
+  contest$forms <- ahead(contest$forms, form)
+  contest$scales[[name]] <- contest$scales[[WHOLE]]
+  contest
+}
+
+#' @export
+tidy.twofold_predictors <- function(x, ...) x$table
+
+#' @export
+nobs.twofold_predictors <- function(object, ...) length(object$rows$used)
+
+#' @export
+glance.twofold_predictors <- function(x, ...) {
+  new_table(nobs = nobs(x), estimate = x$estimate, metric = x$metric)
+}
+
+#' @export
+report.twofold_predictors <- function(x, full) {
+  table <- x$table[order(-x$table$diff), ]
+  shown <- table[rows_to_show(nrow(table), full), ]
+  metric <- METRICS[[x$metric]]
+  decimals <- decimals_for(x$estimate)
+  columns <- list(
+    shown$term,
+    format_number(shown$diff, decimals + 1, sign = TRUE),
+    if (is.null(x$obstacle)) {
+      format_interval(shown$diff.low, shown$diff.high, decimals + 1)
+    }
+  )
+  names(columns) <- c(
+    " ",
+    paste(metric, "change without it"),
+    name_interval(x$level)
+  )
+  new_report(
+    comparison_heading(x, "What each term adds to predicting"),
+    table_block(
+      columns,
+      c(
+        note_hidden(nrow(table) - nrow(shown), "term"),
+        paste0(
+          metric,
+          " with every term: ",
+          format_number(x$estimate, decimals),
+          "."
+        )
+      )
+    ),
+    text_block(state_additions(table, x)),
+    caution_block(x$cautions),
+    text_block(
+      "A term that others stand in for adds little, yet may be associated."
+    ),
+    full = full
+  )
+}
+
+state_additions <- function(table, x) {
+  if (!is.null(x$obstacle)) {
+    return(trimws(paste("These changes may be chance.", x$obstacle)))
+  }
+  helps <- table$term[table$diff.low > 0]
+  hurts <- table$term[table$diff.high < 0]
+  open <- setdiff(table$term, c(helps, hurts))
+  list_of <- function(terms, last) join(terms, last, rest = "others")
+  paste(
+    c(
+      if (length(helps) > 0) {
+        paste0("Predictions are worse without ", list_of(helps, "or"), ".")
+      },
+      if (length(hurts) > 0) {
+        paste0("Predictions are better without ", list_of(hurts, "or"), ".")
+      },
+      if (length(open) > 0) {
+        paste0(
+          "These data cannot tell whether ",
+          list_of(open, "or"),
+          " adds anything, given the rest."
+        )
+      }
+    ),
+    collapse = " "
+  )
+}

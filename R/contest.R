@@ -1,0 +1,235 @@
+# A contest is models that meet on the same cases, folds and outcome:
+#   models, forms  by name, with the baseline last
+#   cases, split, plan
+#   observed, label   what every model is scored on
+#   scales     by model, how its response maps to that; NULL if it is that
+#   back_transform    "auto", "mean" or "median"
+
+new_contest <- function(
+  models,
+  data,
+  split,
+  weights,
+  unavailable = NULL,
+  scale = "auto",
+  back_transform = "auto"
+) {
+  unavailable <- check_names(unavailable)
+  scale <- check_choice(scale, c("auto", "original"))
+  back_transform <- check_choice(back_transform, c("auto", "mean", "median"))
+  cases <- read_cases(models, data, list(weights = weights), split, unavailable)
+  outcome <- shared_outcome(cases, scale == "original")
+  plan <- make_plan(split, cases)
+  plan$seed <- draw_seed()
+
+  forms <- cases$forms
+  forms[[BASELINE]] <- baseline_form(outcome$form)
+  models[[BASELINE]] <- structure(
+    list(),
+    class = c("twofold_ols", "twofold_model")
+  )
+  list(
+    models = models,
+    forms = forms,
+    cases = cases,
+    split = split,
+    plan = plan,
+    observed = outcome$values,
+    label = response_name(outcome$form),
+    scales = outcome$scales,
+    back_transform = back_transform
+  )
+}
+
+baseline_form <- function(form) {
+  form[c("variables", "terms", "full")] <- list(list())
+  form$offsets <- integer()
+  form$intercept <- TRUE
+  form
+}
+
+# list(form, values, scales). Models that share their response are scored on it,
+# unless the `original` units are asked for.
+shared_outcome <- function(cases, original) {
+  forms <- cases$forms
+  responses <- lapply(forms, fixed_response, cases)
+  if (!original && length(unique(responses)) == 1) {
+    return(list(form = forms[[1]], values = responses[[1]]))
+  }
+  inputs <- lapply(forms, function(form) sort(form$response$inputs))
+  check_same_outcome(inputs, forms)
+  scales <- lapply(forms, invertible_scale)
+  outcomes <- Map(
+    function(form, scale) replace(form, "response", list(scale$outcome)),
+    forms,
+    scales
+  )
+  values <- lapply(outcomes, fixed_response, cases)
+  check_same_outcome(values, forms)
+  for (i in seq_along(scales)) {
+    scales[[i]]$response <- responses[[i]]
+  }
+  list(form = outcomes[[1]], values = values[[1]], scales = scales)
+}
+
+check_same_outcome <- function(outcomes, forms) {
+  other <- Position(function(x) !identical(x, outcomes[[1]]), outcomes)
+  if (!is.na(other)) {
+    pair <- lapply(forms[c(1, other)], `[[`, "response")
+    labels <- ticked(vapply(pair, `[[`, "", "label"))
+    refuse(
+      "comparison",
+      "Model {quoted(names(pair)[[1]])} predicts {labels[[1]]}, but
+       {quoted(names(pair)[[2]])} predicts {labels[[2]]}.",
+      i = "Errors in different outcomes can't be ranked.",
+      i = if (any(pair[[1]]$inputs %in% pair[[2]]$inputs)) {
+        "To model a rate, use an offset: `log(y) ~ x + offset(log(exposure))`."
+      }
+    )
+  }
+}
+
+fixed_response <- function(form, cases) {
+  learnt <- learn_response(form, cases)
+  response <- learnt$variable
+  if (isTRUE(response$learnt) || isFALSE(response$replayable)) {
+    refuse(
+      "response",
+      "The response {ticked(response$label)} depends on other rows, so held-out
+       rows would help to set their own target.",
+      i = "Use {join(ticked(response$inputs))} untransformed, or fixed numbers."
+    )
+  }
+  learnt$values
+}
+
+# For each model, what predict_entrant() gives.
+run_contest <- function(contest, plan, progress, names = NULL) {
+  names <- rlang::set_names(names %||% names(contest$models))
+  Map(
+    function(name, i) {
+      step <- progress_of_step(progress, i, length(names))
+      add_context(
+        predict_entrant(contest, name, plan, step),
+        paste("Model", quoted(name), "can't be scored.")
+      )
+    },
+    names,
+    seq_along(names)
+  )
+}
+
+is_smeared <- function(contest, name) {
+  !is.null(contest$scales[[name]]$link) &&
+    contest$back_transform != "median" &&
+    !inherits(contest$models[[name]], "twofold_known")
+}
+
+# What cross_predict() gives, in the units of contest$observed. `predicted`
+# serves squared errors and `typical` absolute ones; they differ only after a
+# back-transformation. A subsample plan also gets the `training_mse`.
+predict_entrant <- function(contest, name, plan, progress) {
+  scale <- contest$scales[[name]]
+  smeared <- is_smeared(contest, name)
+  digest <- if (smeared || plan$kind == "subsample") {
+    training_digest(
+      contest$observed,
+      contest$cases$roles$weights,
+      scale,
+      smeared
+    )
+  }
+  run <- cross_predict(
+    contest$models[[name]],
+    contest$forms[[name]],
+    contest$cases,
+    plan,
+    progress,
+    digest
+  )
+  digests <- unlist(run$digests, recursive = FALSE)
+  if (length(unlist(digests[1])) > 0) {
+    run$training_mse <- mean(vapply(digests, `[[`, 0, "mse"))
+  }
+  run$typical <- run$predicted
+  if (!is.null(scale)) {
+    run <- untransform_run(run, scale, plan, smeared)
+    check_workable(run$predicted, plan, contest$cases$rows$used)
+  }
+  if (contest$back_transform == "mean") {
+    run$typical <- run$predicted
+  }
+  run
+}
+
+training_digest <- function(observed, weights, scale, smeared) {
+  force(observed)
+  force(weights)
+  force(scale)
+  force(smeared)
+  function(fitted, train) {
+    moments <- if (smeared) {
+      t(smearing_moments(scale, scale$response[train] - fitted, weights[train]))
+    }
+    if (!is.null(scale)) {
+      fitted <- untransform(scale, fitted, moments)
+    }
+    list(
+      moments = moments,
+      mse = weighted_mean((observed[train] - fitted)^2, weights[train])
+    )
+  }
+}
+
+untransform_run <- function(run, scale, plan, smeared) {
+  moments_at <- function(i, labels) {
+    if (smeared) {
+      moments <- do.call(rbind, lapply(run$digests[[i]], `[[`, "moments"))
+      moments[replace(labels, labels == 0L, NA), , drop = FALSE]
+    }
+  }
+  run$typical <- untransform(scale, run$predicted)
+  for (i in seq_len(ncol(plan$folds))) {
+    moments <- moments_at(i, c(run_cells(plan, i)))
+    run$predicted[, i] <- untransform(scale, run$predicted[, i], moments)
+  }
+  if (!is.null(run$fitted)) {
+    moments <- moments_at(1, target_label(plan, 1))
+    run$fitted <- untransform(scale, run$fitted, moments)
+  }
+  run
+}
+
+check_workable <- function(predicted, plan, rows) {
+  cells <- which(abs(predicted) > 1e70)
+  if (length(cells) > 0) {
+    rows <- sort(unique(rows[cases_of_cells(cells, plan)]))
+    refuse(
+      "value",
+      "Its prediction for {name_rows(rows)} overflows in the original units.",
+      i = "Look for a predictor that lies far outside the other rows."
+    )
+  }
+}
+
+# A sentence on how predictions were brought to one scale, or NULL.
+describe_scales <- function(contest) {
+  linked <- names(Filter(function(s) !is.null(s$link), contest$scales))
+  smeared <- Filter(function(name) is_smeared(contest, name), linked)
+  plain <- setdiff(linked, smeared)
+  how <- c(
+    if (length(smeared) > 0) {
+      paste0(
+        join(smeared),
+        " by smearing",
+        if (contest$back_transform == "auto") {
+          " (for the MAE, the plain inverse)"
+        }
+      )
+    },
+    if (length(plain) > 0) paste(join(plain), "by the plain inverse")
+  )
+  if (length(how) > 0) {
+    paste0("Turned back into ", contest$label, ": ", join(how), ".")
+  }
+}

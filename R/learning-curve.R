@@ -1,0 +1,238 @@
+#' Would more rows help?
+#'
+#' Trains each model on samples of several sizes, and gives its error on those
+#' rows and on held-out ones. A wide gap between the two shows overfitting,
+#' which more rows or a simpler model would reduce. Where they have met, only
+#' better predictors or another form of model can lower the error.
+#'
+#' Each sample is drawn from a training set of `split` and scored on its test
+#' set, so every size is scored on the same rows. A smaller sample lies within
+#' the larger ones. With groups it takes whole groups but for the last, and with
+#' time it takes the latest rows.
+#'
+#' @inheritParams compare_predictions
+#' @param sizes Numbers of training rows, up to that of the smallest training
+#'   set. `NULL` takes six, evenly spaced on a log scale.
+#'
+#' @return A `twofold_curve`. [tidy()] and [as.data.frame()] give `model`, `n`,
+#'   `train.rmse` and the held-out `rmse`, which are `NA` where a model can't be
+#'   fitted to so few rows.
+#' @export
+#' @examples
+#' learning_curve(
+#'   list(line = stations ~ mag, rich = stations ~ poly(mag, 3) * (lat + long)),
+#'   quakes,
+#'   sizes = c(50, 200, 800),
+#'   seed = 1
+#' )
+learning_curve <- function(
+  models,
+  data,
+  sizes = NULL,
+  split = split_kfold(repeats = 2),
+  unavailable = NULL,
+  weights = NULL,
+  seed = NULL,
+  ...,
+  scale = "auto"
+) {
+  check_no_dots(...)
+  models <- as_models(models)
+  check_data(data)
+  use_seed(seed)
+  contest <- new_contest(
+    models,
+    data,
+    check_split(split),
+    capture_role(rlang::enquo(weights)),
+    unavailable,
+    scale
+  )
+  plan <- contest$plan
+  sizes <- check_sizes(sizes, plan$n_train)
+  plan <- as_plan(plan, "subsample", whole = plan, queue = queue_cases(plan))
+  table <- new_table(
+    model = rep(names(contest$models), each = length(sizes)),
+    n = sizes
+  )
+  points <- with_progress_bar("Cross-validating", function(progress) {
+    Map(
+      function(name, size, i) {
+        plan$n_train <- size
+        step <- progress_of_step(progress, i, nrow(table))
+        curve_point(contest, name, plan, step, last = size == max(sizes))
+      },
+      table$model,
+      table$n,
+      seq_len(nrow(table))
+    )
+  })
+  table[c("train.rmse", "rmse")] <- matrix(
+    unlist(points),
+    ncol = 2,
+    byrow = TRUE
+  )
+  new_result(
+    list(
+      table = table,
+      response = contest$label,
+      split = plan$description,
+      holdout = plan$whole$kind == "holdout",
+      scales = describe_scales(contest),
+      rows = contest$cases$rows,
+      sample = list(weights = contest$cases$roles$weights)
+    ),
+    "twofold_curve"
+  )
+}
+
+check_sizes <- function(sizes, most) {
+  if (is.null(sizes)) {
+    least <- min(max(10, most / 16), most / 2)
+    sizes <- pmax(round(exp(seq(log(least), log(most), length.out = 6))), 2)
+  }
+  whole <- rlang::is_integerish(sizes, finite = TRUE) && length(sizes) > 0
+  if (!whole || any(sizes < 2 | sizes > most)) {
+    refuse(
+      "argument",
+      "`sizes` must be whole numbers from 2 to {format_count(most)}.",
+      i = "That is the size of the smallest training set of `split`."
+    )
+  }
+  sort(unique(as.integer(sizes)))
+}
+
+# For each run, the cases in the order in which samples take them.
+queue_cases <- function(plan) {
+  lapply(seq_len(ncol(plan$folds)), function(run) {
+    shuffle <- sample.int(nrow(plan$folds))
+    if (!is.null(plan$time)) {
+      order(-plan$time, shuffle)
+    } else if (!is.null(plan$group)) {
+      order(sample.int(max(plan$group))[plan$group], shuffle)
+    } else {
+      shuffle
+    }
+  })
+}
+
+# Each fold starts at its own place in the queue, so that the folds' samples are
+# not all the same rows.
+#' @export
+training_cases.twofold_plan_subsample <- function(plan, run, label) {
+  queue <- plan$queue[[run]]
+  queue <- queue[queue %in% training_cases(plan$whole, run, label)]
+  start <- 1
+  if (is.null(plan$time)) {
+    start <- 1 + floor(length(queue) * (label - 1) / max(plan$folds[, run]))
+    units <- plan$group[queue] %||% queue
+    start <- match(units[[start]], units)
+  }
+  sort(c(queue, queue)[start - 1 + seq_len(plan$n_train)])
+}
+
+#' @export
+cut_run.twofold_plan_subsample <- function(plan, run, labels) {
+  train <- training_cases(plan, run, labels)
+  list(
+    part = replace(integer(nrow(plan$folds)), train, 1L),
+    n_parts = 1L,
+    train = list(1L)
+  )
+}
+
+# c(training RMSE, held-out RMSE). A model that fails on few rows gets NA, but
+# failing on the `last` and largest size is an error.
+curve_point <- function(contest, name, plan, progress, last) {
+  run <- tryCatch(
+    run_contest(contest, plan, progress, name)[[1]],
+    twofold_error = function(error) if (last) stop(error)
+  )
+  if (is.null(run)) {
+    return(c(NA_real_, NA_real_))
+  }
+  scored <- scored_cases(plan) %||% seq_len(nrow(plan$folds))
+  losses <- take(losses_of(run, contest$observed, "mse"), scored)
+  sqrt(c(
+    run$training_mse %||% NA,
+    mean_loss(losses, contest$cases$roles$weights[scored])
+  ))
+}
+
+#' @export
+tidy.twofold_curve <- function(x, ...) {
+  table <- x$table[x$table$model != BASELINE, ]
+  row.names(table) <- NULL
+  table
+}
+
+#' @export
+nobs.twofold_curve <- function(object, ...) length(object$rows$used)
+
+#' @export
+report.twofold_curve <- function(x, full) {
+  curves <- split(x$table, factor(x$table$model, unique(x$table$model)))
+  sizes <- curves[[1]]$n
+  at <- seq_along(sizes)
+  if (!full) {
+    at <- unique(round(seq(1, length(sizes), length.out = 6)))
+  }
+  shown <- curves[rows_to_show(length(curves), full, most = 5)]
+  decimals <- score_decimals(x$table$rmse)
+  cells <- lapply(at, function(i) {
+    values <- unlist(lapply(shown, function(curve) {
+      curve[i, c("rmse", "train.rmse")]
+    }))
+    ifelse(is.na(values), "", format_number(values, decimals))
+  })
+  names(cells) <- paste("n =", format_count(sizes[at]))
+  labels <- c(rbind(names(shown), "  in training"))
+  own <- curves[names(curves) != BASELINE]
+  own <- own[names(own) %in% names(shown)]
+  new_report(
+    comparison_heading(x, "Learning curve for"),
+    table_block(
+      c(list("Held-out RMSE" = labels), cells),
+      c(
+        note_hidden(length(curves) - length(shown), "model"),
+        if (anyNA(x$table$rmse)) {
+          "Blank: the model can't be fitted to so few rows."
+        },
+        x[["scales"]]
+      ),
+      spare = names(cells)[-c(1, length(cells))]
+    ),
+    text_block(state_curves(own, curves[[BASELINE]])),
+    full = full
+  )
+}
+
+state_curves <- function(curves, baseline) {
+  last <- do.call(rbind, lapply(curves, utils::tail, 1))
+  baseline <- utils::tail(baseline, 1)
+  drift <- min(baseline$train.rmse / baseline$rmse, 1, na.rm = TRUE)
+  share <- last$train.rmse / last$rmse / drift
+  findings <- c(
+    "training error is far below held-out error for %s: that is overfitting,",
+    "a small gap between training and held-out error is left for %s,",
+    "training and held-out error have nearly met for %s,"
+  )
+  advice <- c(
+    "and more rows or a simpler model should help.",
+    "so more rows should help a little.",
+    "so more rows would add little."
+  )
+  models <- split(last$model, findInterval(share, c(OVERFIT_SHARE, 0.95)) + 1)
+  kind <- as.integer(names(models))
+  useless <- last$model[last$rmse >= baseline$rmse]
+  c(
+    sprintf(
+      paste("At %s,", findings[kind], advice[kind]),
+      count_of(baseline$n, "row"),
+      vapply(models, join, "")
+    ),
+    if (length(useless) > 0) {
+      paste0("The mean alone predicts as well as ", join(useless, "or"), ".")
+    }
+  )
+}

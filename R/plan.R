@@ -1,0 +1,128 @@
+# A plan is a split applied to the rows used, which are its cases.
+#
+#   folds    a row per case and a column per run. Labels run from 1, and each
+#            names one fit, which predicts the cases that carry it. A case that
+#            is never held out has 0.
+#   group, time   for each case, the number of its group or the rank of its time
+#   kind     "folds", "holdout", "rolling", "pairs" or "subsample"
+#   k        the number of folds
+#   n_train  the size of the smallest training set
+#
+# A fit trains on all cases but its own, unless the plan's kind has other
+# methods for the generics below.
+
+new_plan <- function(folds, description, group = NULL, time = NULL) {
+  sizes <- lapply(seq_len(ncol(folds)), function(run) {
+    tabulate(if (ncol(folds) == 1) folds else folds[, run], max(folds))
+  })
+  plan <- list(
+    folds = folds,
+    description = paste0(
+      description,
+      if (!is.null(group)) paste0(", ", count_of(max(group), "group"))
+    ),
+    group = group,
+    time = time,
+    k = mean(vapply(sizes, function(size) sum(size > 0), 0)),
+    n_train = nrow(folds) - max(unlist(sizes))
+  )
+  as_plan(plan, if (min(folds) == 0L) "holdout" else "folds")
+}
+
+as_plan <- function(plan, kind, ...) {
+  plan[c("kind", ...names())] <- list(kind, ...)
+  structure(plan, class = c(paste0("twofold_plan_", kind), "twofold_plan"))
+}
+
+# The labels of one run. There is a cell for each case, or several in a matrix.
+run_cells <- function(plan, run) plan[["cells"]] %||% plan$folds[, run]
+
+cases_of_cells <- function(cells, plan) (cells - 1L) %% nrow(plan$folds) + 1L
+
+# The cases that are ever held out, or NULL for all.
+scored_cases <- function(plan) {
+  if (min(plan$folds) == 0L) which(plan$folds[, 1] > 0L)
+}
+
+# The fit whose error is being estimated, if this run makes it. A label that no
+# case has holds nothing out.
+target_label <- function(plan, run) {
+  if (plan$kind == "holdout") {
+    1L
+  } else if (run == 1 && plan$kind %in% c("folds", "rolling")) {
+    max(plan$folds[, 1]) + 1L
+  }
+}
+
+# Every model gets the same seed in a fold, so adding one changes no other.
+fold_seed <- function(plan, run, label) {
+  (plan$seed + 1000003 * run + label) %% .Machine$integer.max
+}
+
+draw_seed <- function() sample.int(.Machine$integer.max, 1)
+
+in_fold <- function(plan, run, label, code) {
+  add_context(
+    code,
+    if (label > max(run_cells(plan, run))) {
+      "The fit to all rows failed."
+    } else {
+      paste0("Fold ", label, " of repeat ", run, " failed.")
+    }
+  )
+}
+
+training_cases <- function(plan, run, label) UseMethod("training_cases")
+
+#' @export
+training_cases.twofold_plan <- function(plan, run, label) {
+  which(plan$folds[, run] != label)
+}
+
+# The run's cases cut into parts, finely enough for the fits in `labels`:
+# list(part, n_parts), and for each of those fits its `train` and `test` sets.
+cut_run <- function(plan, run, labels) UseMethod("cut_run")
+
+#' @export
+cut_run.twofold_plan <- function(plan, run, labels) {
+  rest <- length(labels) + 1L
+  list(
+    part = match(plan$folds[, run], labels, nomatch = rest),
+    n_parts = rest,
+    train = lapply(seq_along(labels), function(k) seq_len(rest)[-k]),
+    test = as.list(seq_along(labels))
+  )
+}
+
+# For each factor, the fits whose training cases lack one of its levels.
+fits_lacking_levels <- function(plan, run, factors) {
+  UseMethod("fits_lacking_levels")
+}
+
+#' @export
+fits_lacking_levels.twofold_plan <- function(plan, run, factors) {
+  present <- function(x) sum(tabulate(x) > 0)
+  codes <- lapply(factors, as.integer)
+  labels <- seq_len(max(run_cells(plan, run)))
+  counts <- vapply(
+    labels,
+    function(label) {
+      vapply(take_rows(codes, training_cases(plan, run, label)), present, 0)
+    },
+    double(length(codes))
+  )
+  lacking <- matrix(counts < vapply(codes, present, 0), length(codes))
+  lapply(seq_along(codes), function(i) labels[lacking[i, ]])
+}
+
+# The same in one pass, which leave-one-out needs.
+#' @export
+fits_lacking_levels.twofold_plan_folds <- function(plan, run, factors) {
+  fold <- plan$folds[, run]
+  lapply(factors, function(value) {
+    level <- as.integer(value)
+    first <- fold[match(seq_len(nlevels(value)), level)]
+    elsewhere <- tabulate(level[fold != first[level]], nlevels(value)) > 0
+    unique(first[which(!elsewhere & first > 0L)])
+  })
+}

@@ -1,0 +1,45 @@
+# Time: its order, and blocks of it that are nearly independent.
+
+check_time <- function(role) {
+  values <- role$values
+  if (is.character(values) || is.factor(values) && !is.ordered(values)) {
+    check_text(values, role$label)
+  } else if (!is.logical(values)) {
+    return()
+  }
+  refuse(
+    "column",
+    "{ticked(role$label)} holds {column_kind(values)}, which have no order in
+     time.",
+    i = "Give numbers, dates, date-times or an ordered factor."
+  )
+}
+
+# 1 for the earliest of the distinct times, 2 for the next, and so on.
+rank_times <- function(time) {
+  if (!is.null(time)) {
+    time <- as.vector(unclass(time))
+    match(time, sort(unique(time)))
+  }
+}
+
+# The correlation of a series with its last value, but at least 0.
+persistence <- function(series) {
+  series <- series - mean(series)
+  max(
+    sum(series[-1] * series[-length(series)]) / sum(series^2),
+    0,
+    na.rm = TRUE
+  )
+}
+
+BLOCKS <- c(least = 4, most = 30)
+
+# Numbers each of n times by its block. Neighbouring blocks share a little,
+# which costs 2 rho / (1 - rho^2) / length of the variance of an AR(1) series.
+# Blocks are long enough to hold that under a tenth, as far as there are times.
+block_times <- function(n, rho = 0) {
+  count <- min(sqrt(n), BLOCKS[["most"]], n * (1 - rho^2) / (20 * rho))
+  count <- min(max(floor(count), BLOCKS[["least"]]), n)
+  as.integer(ceiling(seq_len(n) * count / n))
+}
