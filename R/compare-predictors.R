@@ -97,28 +97,18 @@ terms_to_leave_out <- function(names, form) {
       which(named_terms(name, form, "terms"))
     })
   }
-  higher <- which(lengths(form$terms) > 1)
-  lapply(chosen, function(own) {
-    holds <- function(term) {
-      any(vapply(form$terms[own], function(x) all(x %in% term), NA))
-    }
-    union(own, higher[vapply(form$terms[higher], holds, NA)])
-  })
+  margins <- term_margins(form)
+  lapply(chosen, function(own) union(own, margins[2, margins[1, ] %in% own]))
 }
 
 # Adds the whole model, less the terms `dropped`, ahead of the baseline.
 enter_without <- function(contest, name, dropped) {
-  model <- contest$models[[WHOLE]]
-  form <- contest$forms[[WHOLE]]
-  if (!is.null(model[["keep"]])) {
-    model$keep <- names(form$terms)[-dropped][named_terms(model$keep, form)[
-      -dropped
-    ]]
-  }
-  form <- keep_terms(form, -dropped)
-  if (!is.null(model[["size"]])) {
-    model$size <- unique(pmin(model$size, length(form$terms)))
-  }
+  model <- model_without(
+    contest$models[[WHOLE]],
+    contest$forms[[WHOLE]],
+    dropped
+  )
+  form <- keep_terms(contest$forms[[WHOLE]], -dropped)
   if (length(form$terms) == 0) {
     model <- contest$models[[BASELINE]]
     form$intercept <- TRUE

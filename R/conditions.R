@@ -45,9 +45,20 @@ refuse_argument <- function(x, arg, wanted) {
 
 is_number <- function(x) is.numeric(x) && length(x) == 1 && !is.na(x)
 
-check_count <- function(x, least = 1, arg = rlang::caller_arg(x)) {
-  if (!is_number(x) || x != round(x) || x < least || x > .Machine$integer.max) {
+check_count <- function(
+  x,
+  least = 1,
+  arg = rlang::caller_arg(x),
+  most = .Machine$integer.max
+) {
+  if (!is_number(x) || x != round(x) || x < least || is.infinite(x)) {
     refuse_argument(x, arg, paste("a whole number of at least", least))
+  }
+  if (x > most) {
+    refuse(
+      "limit",
+      "`{arg}` can be at most {format_count(most)}, not {format_count(x)}."
+    )
   }
   as.integer(x)
 }

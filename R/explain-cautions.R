@@ -16,7 +16,7 @@ diagnose <- function(inference, design, fitted, table, subjects, inflation) {
   screened <- round(seq(1, design$n, length.out = min(design$n, SCREENED_ROWS)))
   screened <- setdiff(screened, inference$alone)
   c(
-    caution_alone(inference, design, table),
+    if (is.null(inference$clusters)) caution_alone(inference, design, table),
     caution_curvature(inference, design, fitted, screened),
     caution_spread(inference, design, fitted, subjects, screened),
     caution_influence(inference, design, table, subjects),

@@ -5,11 +5,6 @@
 
 DEFAULT_SUBJECTS <- 3
 
-term_inputs <- function(blueprint) {
-  inputs <- lapply(blueprint$variables, `[[`, "inputs")
-  lapply(blueprint$terms, function(term) unique(unlist(inputs[term])))
-}
-
 # The default passes over the columns in `skip`.
 find_subjects <- function(focus, blueprint, skip = NULL) {
   inputs <- term_inputs(blueprint)
@@ -49,13 +44,11 @@ find_subject <- function(name, blueprint, inputs) {
       return(list(name = names(inputs)[[term]], terms = term, inputs = columns))
     }
   }
-  terms <- which(vapply(
-    inputs,
-    function(own) any(own %in% columns),
-    NA,
-    USE.NAMES = FALSE
-  ))
-  list(name = join(columns), terms = terms, inputs = columns)
+  list(
+    name = join(columns),
+    terms = terms_using(inputs, columns),
+    inputs = columns
+  )
 }
 
 # The position of the subject's variable, or NULL if it has more than one.

@@ -76,7 +76,7 @@ glance.twofold_explanation <- function(x, ...) {
     r.squared = training_scores(x$observed, x$fitted, x$roles$weights)[[
       "r.squared"
     ]],
-    se = x$se
+    se = if (is.null(x[["dependence"]])) x$se else sub("HC", "CR", x$se)
   )
 }
 
@@ -138,9 +138,27 @@ describe_se <- function(x) {
     )
   }
   paste0(
-    if (x$se == "classical") "Classical" else paste0("Robust (", x$se, ")"),
-    " standard errors. R-squared in these rows: ",
+    name_se(x$se, x[["dependence"]]),
+    " R-squared in these rows: ",
     format_number(glance(x)$r.squared, 2),
+    "."
+  )
+}
+
+name_se <- function(se, dependence) {
+  if (se == "classical") {
+    return("Classical standard errors.")
+  }
+  if (is.null(dependence)) {
+    return(paste0("Robust (", se, ") standard errors."))
+  }
+  paste0(
+    "Robust (",
+    sub("HC", "CR", se),
+    ") standard errors, from ",
+    count_of(dependence$count, if (dependence$time) "block" else "cluster"),
+    " of ",
+    dependence$label,
     "."
   )
 }
@@ -170,6 +188,9 @@ term_columns <- function(terms) {
   )
 }
 
+ONLY_ASSOCIATIONS <-
+  "Associations show neither causes nor how well the model predicts."
+
 #' @export
 report.twofold_explanation <- function(x, full) {
   # A shortened table keeps first what the sentences cite, then short terms.
@@ -191,9 +212,7 @@ report.twofold_explanation <- function(x, full) {
     if (full && NROW(x$tests) > 0) table_block(term_columns(x$tests)),
     text_block(vapply(x$subjects, state_subject, "", x)),
     caution_block(x$cautions),
-    text_block(
-      "Associations show neither causes nor how well the model predicts."
-    ),
+    text_block(ONLY_ASSOCIATIONS),
     full = full
   )
 }

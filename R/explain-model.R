@@ -7,8 +7,13 @@
 #' @param model A formula, [model_ols()], an [lm()] fit or a [model_known()].
 #' @inheritParams fit.twofold_model
 #' @param focus The columns or terms to describe in words. `NULL` takes the
-#'   first three predictors.
+#'   first three predictors. One that enters through a curve or an interaction
+#'   is described by a [contrast][explain_contrast].
 #' @param se `"HC2"`, `"HC3"` or `"classical"`; see below.
+#' @param cluster,time At most one of these: a column (bare name, string or
+#'   `~ name`) or a vector. `cluster` marks rows that may be correlated, such as
+#'   a patient's visits, and `.` leaves it out. `time` orders rows that may be
+#'   correlated with their neighbours.
 #' @param units Names for the units of columns, as they should read after a
 #'   number: `c(dose = "mg", stay = "days")`.
 #' @param level The confidence level.
@@ -19,7 +24,8 @@
 #' equals clubSandwich's CR2 with one cluster per row. With weights, the
 #' formulas apply to rows scaled by the root of their weight. `"classical"`
 #' equals [summary.lm()] and assumes even spread. `"HC3"` takes the residual
-#' degrees of freedom. All three assume independent rows.
+#' degrees of freedom. All three assume independent rows, unless you give
+#' `cluster` or `time`.
 #'
 #' A term with several columns gets a joint F test; for HC2 it is Tipton and
 #' Pustejovsky's approximate Hotelling test. Where exact degrees of freedom
@@ -29,6 +35,18 @@
 #' A row of leverage one, such as the only row of a level, has no residual. A
 #' coefficient that depends on it gets no robust standard error, and joint tests
 #' leave that part out.
+#'
+#' @section Dependent rows:
+#' With `cluster`, `"HC2"` becomes CR2 with Satterthwaite's degrees of freedom,
+#' as in clubSandwich, and `"HC3"` becomes CR3 with one fewer than the clusters.
+#' A coefficient that only one cluster informs, such as that cluster's own
+#' level, has no robust standard error.
+#'
+#' With `time`, consecutive times form blocks, which serve as clusters. Rows
+#' that share a time share a block. The [number of blocks][error-intervals]
+#' follows the persistence of the residuals. A joint test needs more blocks than
+#' it has columns. No interval mends a regression between series that wander
+#' without returning, such as two random walks: difference them first.
 #'
 #' @section Cautions:
 #' Each appears only if the pattern is both clear and large enough to matter.
@@ -71,9 +89,11 @@ explain_model <- function(
   data,
   focus = NULL,
   se = "HC2",
-  ...,
+  cluster = NULL,
+  time = NULL,
   weights = NULL,
   units = NULL,
+  ...,
   level = 0.95
 ) {
   check_no_dots(...)
@@ -81,16 +101,29 @@ explain_model <- function(
   check_explainable(model)
   focus <- check_names(focus)
   units <- force_text(units)
-  se <- check_choice(se, c("HC2", "HC3", "classical"))
+  se <- check_se(se)
   check_fraction(level)
   fields <- if (inherits(model, "twofold_known")) {
     explain_known(model, focus, level)
   } else {
-    roles <- list(weights = capture_role(rlang::enquo(weights)))
+    roles <- capture_roles(
+      weights = {{ weights }},
+      cluster = {{ cluster }},
+      time = {{ time }}
+    )
     explain_cases(model, read_cases(list(model), data, roles), focus, se, level)
   }
   fields$units <- check_units(units, fields$blueprint)
+  new_explanation(fields, level)
+}
+
+new_explanation <- function(fields, level) {
   new_result(c(fields, level = level), c("twofold_explanation", "twofold_fit"))
+}
+
+check_se <- function(se) {
+  se <- check_choice(se, c("HC2", "HC3", "classical", "CR2", "CR3"))
+  sub("CR", "HC", se, fixed = TRUE)
 }
 
 check_explainable <- function(model) {
@@ -108,6 +141,9 @@ check_explainable <- function(model) {
       "model",
       "This model ({describe_method(model)}) has no ordinary standard errors.",
       i = reason,
+      i = if (selects_terms(model)) {
+        "`explain_selection()` gives intervals that allow for the search."
+      },
       i = "Explain a formula that you chose in advance, or use `fit()` to see
            the coefficients alone."
     )
@@ -130,12 +166,17 @@ explain_known <- function(model, focus, level) {
   )
 }
 
+infer <- function(design, solved, fitted, cases, se) {
+  cluster <- number_clusters(cases, list(design$response - fitted), se)
+  new_inference(design, solved, fitted, se, cluster)
+}
+
 explain_cases <- function(model, cases, focus, se, level) {
   design <- learn_design(model, cases$forms[[1]], cases)
   subjects <- find_subjects(focus, design$blueprint, cases$identifiers)
   solved <- fit_design(model, design)
   fields <- fit_fields(model, cases, design, solved)
-  inference <- new_inference(design, solved, fields$fitted, se)
+  inference <- infer(design, solved, fields$fitted, cases, se)
   kept <- inference$kept
 
   assessed <- assess(inference, inference$directions, level)
@@ -167,13 +208,18 @@ explain_cases <- function(model, cases, focus, se, level) {
       subjects[[i]],
       list(
         test = tests[n_terms + i, ],
-        span = value_span(subjects[[i]], design)
+        span = value_span(subjects[[i]], design),
+        contrast = subject_contrast(subjects[[i]], fields, inference, level)
       )
     )
   })
 
+  fields$dependence <- describe_dependence(cases, inference$clusters$cluster)
   fields$cautions <- c(
     fields$cautions,
+    if (!is.null(fields$dependence)) {
+      caution_clusters(inference, table, fields$dependence)
+    },
     diagnose(inference, design, fields$fitted, table, subjects, inflation)
   )
   c(
@@ -198,57 +244,6 @@ explain_cases <- function(model, cases, focus, se, level) {
 # For each coefficient, the number of its term; 0 for the intercept.
 term_of_coefficients <- function(blueprint) {
   c(if (blueprint$intercept) 0L, blueprint$assign)
-}
-
-# The term, if any, whose coefficients are means that stand in for the
-# intercept. Its test is that they are equal, not that they are 0.
-term_of_means <- function(blueprint) {
-  coded <- !vapply(blueprint$variables, function(v) is.null(v$coding), NA)
-  means <- mapply(
-    function(term, full) all(coded[term] & full),
-    blueprint$terms,
-    blueprint$full
-  )
-  if (!blueprint$intercept) utils::head(which(as.logical(means)), 1)
-}
-
-# An F test for each set of terms. That of one coefficient is its t test.
-test_terms <- function(sets, table, inference, design) {
-  term <- term_of_coefficients(design$blueprint)[inference$kept]
-  columns <- lapply(sets, function(set) which(term %in% set))
-  level <- which(term %in% term_of_means(design$blueprint))
-  single <- table[inference$kept, ][vapply(columns, `[`, 1L, 1), ]
-  tests <- data.frame(
-    statistic = single$statistic^2,
-    df = lengths(columns),
-    den.df = single$df,
-    p.value = single$p.value
-  )
-  several <- lengths(columns) > 1
-  if (any(several)) {
-    response <- native_design(design)[[2]]
-    if (design$blueprint$intercept) {
-      response <- response - mean(response)
-    }
-    effects <- drop(project_columns(
-      inference$basis,
-      list(inference$root * response)
-    ))
-    distinct <- unique(columns[several])
-    spans <- lapply(distinct, function(own) {
-      directions <- inference$directions[, own, drop = FALSE]
-      means <- which(own %in% level)
-      if (length(means) == 0) {
-        return(directions)
-      }
-      directions[, means] <- directions[, means] - directions[, means[[1]]]
-      directions[, -means[[1]], drop = FALSE]
-    })
-    tests[several, ] <- joint_tests(inference, spans, effects)[
-      match(columns[several], distinct),
-    ]
-  }
-  tests
 }
 
 check_units <- function(units, blueprint) {

@@ -165,6 +165,12 @@ held_name <- function(variable) {
 }
 
 estimated_terms <- function(x) {
+  if (!is.null(x[["selected"]])) {
+    return(match(x$selected, names(x$blueprint$terms)))
+  }
+  if (inherits(x$model, "twofold_custom")) {
+    return(seq_along(x$blueprint$terms))
+  }
   setdiff(term_of_coefficients(x$blueprint)[!is.na(x$coefficients)], 0)
 }
 
@@ -180,7 +186,7 @@ state_held <- function(subject, x) {
     NA
   )
   held <- setdiff(
-    names[!implied | names %in% inputs_of(variables)],
+    c(names[!implied | names %in% inputs_of(variables)], subject[["also"]]),
     subject$inputs
   )
   if (length(held) == 0) {
@@ -227,6 +233,9 @@ state_subject <- function(subject, x) {
       ", so its coefficients and its test mean nothing."
     ))
   }
+  if (!is.null(subject[["contrast"]])) {
+    return(state_by_contrast(subject, x))
+  }
   at <- sole_variable(subject, blueprint)
   variable <- if (!is.null(at)) blueprint$variables[[at]]
   if (
@@ -251,7 +260,21 @@ state_subject <- function(subject, x) {
   )
 }
 
-# For a subject that no single coefficient describes.
+state_by_contrast <- function(subject, x) {
+  labels <- names(x$blueprint$terms)[subject$terms]
+  p <- subject$test$p.value
+  paste0(
+    state_contrast(subject$contrast, 1, x),
+    " ",
+    subject$name,
+    " enters through ",
+    join(labels, most = 4),
+    if (!is.na(p)) paste0(" (joint test, ", state_p(p), ")"),
+    ", so don't read one coefficient alone."
+  )
+}
+
+# For a subject that neither one coefficient nor one contrast describes.
 state_jointly <- function(subject, variable, rows, x) {
   labels <- names(x$blueprint$terms)[subject$terms]
   response <- x$blueprint$response

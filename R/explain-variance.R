@@ -1,4 +1,4 @@
-# Standard errors, degrees of freedom and joint tests for least squares.
+# Standard errors and degrees of freedom for least squares.
 #
 # All is done in the orthonormal basis Q of the weighted design. A direction l
 # stands for the estimate c'y with c = Q l; several go in a matrix's columns.
@@ -7,13 +7,13 @@ LEVERAGE_ONE <- 1 - 1e-8
 
 # `directions` has a column for each coefficient that is not aliased, and
 # `kept` flags those among all coefficients. `alone` lists the cases of
-# leverage one, which the fit passes through whatever their response.
-new_inference <- function(design, solved, fitted, se) {
+# leverage one, which the fit passes through whatever their response. With a
+# `cluster` number for each case, `clusters` is as in explain-clusters.R.
+new_inference <- function(design, solved, fitted, se, cluster = NULL) {
   factor <- solved$factor
   basis <- ols_basis(design, factor)
   root <- sqrt(design$weights %||% 1)
   residuals <- root * (design$response - fitted)
-  alone <- which(basis$leverage > LEVERAGE_ONE)
   df <- design$n - sum(factor$kept)
   if (df < 1) {
     refuse(
@@ -28,20 +28,35 @@ new_inference <- function(design, solved, fitted, se) {
     factor$kept,
     drop = FALSE
   ]
-  list(
-    se = se,
-    basis = basis$columns,
-    leverage = basis$leverage,
-    alone = alone,
-    inflation = replace(1 / (1 - basis$leverage), alone, 0),
-    root = root,
-    residuals = residuals,
-    df = df,
-    sigma = sqrt(sum(residuals^2) / df),
-    directions = t(map),
-    kept = drop_unused_intercept(factor$kept, design$blueprint)
+  c(
+    leveraged_rows(basis$columns, basis$leverage, residuals),
+    list(
+      se = se,
+      root = root,
+      df = df,
+      sigma = sqrt(sum(residuals^2) / df),
+      directions = t(map),
+      kept = drop_unused_intercept(factor$kept, design$blueprint),
+      clusters = if (!is.null(cluster)) {
+        rotate_clusters(basis$columns, residuals, cluster)
+      }
+    )
   )
 }
+
+leveraged_rows <- function(basis, leverage, residuals) {
+  alone <- which(leverage > LEVERAGE_ONE)
+  list(
+    basis = basis,
+    leverage = leverage,
+    residuals = residuals,
+    alone = alone,
+    inflation = replace(1 / (1 - leverage), alone, 0)
+  )
+}
+
+# The rows that robust variances are summed over.
+variance_rows <- function(inference) inference[["clusters"]] %||% inference
 
 # c for the given cases: a row per case and a column per direction.
 influence_of <- function(inference, cases, directions) {
@@ -62,17 +77,35 @@ leans_on_alone <- function(inference, directions) {
   if (inference$se == "classical") {
     return(logical(ncol(directions)))
   }
-  influence <- influence_of(inference, inference$alone, unit_length(directions))
+  rows <- variance_rows(inference)
+  influence <- influence_of(rows, rows$alone, unit_length(directions))
   sqrt(colSums(influence^2)) > LEAST_DEPENDENCE
+}
+
+inflated_residuals <- function(inference) {
+  rows <- variance_rows(inference)
+  rows$residuals *
+    if (inference$se == "HC3") rows$inflation else sqrt(rows$inflation)
+}
+
+# What each case or cluster adds to the error of each estimate. Their
+# cross-products are the robust covariance.
+unit_scores <- function(inference, directions) {
+  rows <- variance_rows(inference)
+  influence <- do.call(cbind, combine_columns(rows$basis, directions))
+  scores <- influence * inflated_residuals(inference)
+  if (is.null(rows[["cluster"]])) scores else rowsum(scores, rows$cluster)
 }
 
 covariance_of <- function(inference, directions) {
   if (inference$se == "classical") {
     return(inference$sigma^2 * crossprod(directions))
   }
-  power <- if (inference$se == "HC2") sqrt else identity
-  spread <- inference$residuals * power(inference$inflation)
-  covariance <- native_sandwich(inference$basis, directions, spread)
+  covariance <- if (is.null(inference$clusters)) {
+    native_sandwich(inference$basis, directions, inflated_residuals(inference))
+  } else {
+    crossprod(unit_scores(inference, directions))
+  }
   unknown <- leans_on_alone(inference, directions)
   covariance[unknown, ] <- NA
   covariance[, unknown] <- NA
@@ -89,27 +122,38 @@ MOST_DF_COST <- 5e9
 # the cautious bound serves for a joint test, and for a single direction whose
 # interval it would change by less than 0.1%.
 degrees_of_freedom <- function(inference, directions, sizes, level) {
+  clusters <- inference$clusters
   if (inference$se != "HC2" || length(sizes) == 0) {
-    return(rep(inference$df, length(sizes)))
+    df <- if (is.null(clusters)) inference$df else max(clusters$cluster) - 1
+    return(rep(df, length(sizes)))
   }
-  bounds <- fourth_moments(
-    inference$basis,
-    directions,
-    sizes,
-    inference$inflation
-  )
-  pairs <- sizes * (sizes + 1) / 2
-  n <- length(inference$leverage)
+  members <- split(seq_len(ncol(directions)), rep(seq_along(sizes), sizes))
+  n <- length(variance_rows(inference)$leverage)
   p <- length(inference$basis)
-  quick <- function(m) n * pmin(m * p^2, n * (p + m)) <= MOST_DF_COST
+  if (is.null(clusters)) {
+    bounds <- fourth_moments(
+      inference$basis,
+      directions,
+      sizes,
+      inference$inflation
+    )
+    cost <- function(m) n * pmin(m * p^2, n * (p + m))
+    denominators <- exact_denominators
+  } else {
+    bounds <- cluster_bounds(clusters, directions, members)
+    g <- max(clusters$cluster)
+    cost <- function(m) 10 * m * p * (n + g * min(g, p))
+    denominators <- cluster_denominators
+  }
+  pairs <- sizes * (sizes + 1) / 2
   quantile <- function(d) stats::qt((1 + level) / 2, 1 / d)
   loose <- quantile(bounds[2, ]) > 1.001 * quantile(bounds[1, ])
   single <- sizes == 1
-  exact <- which(ifelse(single, quick(sum(single)) | loose, quick(pairs)))
+  quick <- cost(ifelse(single, sum(single), pairs)) <= MOST_DF_COST
+  exact <- which(quick | (single & loose))
 
   d <- bounds[2, ]
-  members <- split(seq_len(ncol(directions)), rep(seq_along(sizes), sizes))
-  d[exact] <- exact_denominators(inference, directions, members[exact])
+  d[exact] <- denominators(variance_rows(inference), directions, members[exact])
   pairs / pmin(pmax(d, bounds[1, ]), bounds[2, ])
 }
 
@@ -167,62 +211,11 @@ assess <- function(inference, directions, level) {
   list(covariance = covariance, df = df)
 }
 
-# An orthonormal basis for what `directions` span, less any part that depends
-# on a case of leverage one.
-testable_span <- function(inference, directions) {
-  span <- qr.Q(qr(unit_length(directions), LAPACK = TRUE))
-  if (inference$se == "classical" || length(inference$alone) == 0) {
-    return(span)
-  }
-  parts <- svd(
-    influence_of(inference, inference$alone, span),
-    nu = 0,
-    nv = ncol(span)
-  )
-  span %*%
-    parts$v[,
-      seq_len(ncol(span)) > sum(parts$d > LEAST_DEPENDENCE),
-      drop = FALSE
-    ]
-}
-
-# For each matrix of directions, an F test that all its estimates are zero.
-# `effects` is Q'y.
-joint_tests <- function(inference, sets, effects) {
-  spans <- lapply(sets, testable_span, inference = inference)
-  q <- vapply(spans, ncol, 1L)
-  statistic <- den_df <- rep(NA_real_, length(sets))
-  if (any(q > 0)) {
-    directions <- do.call(cbind, spans)
-    covariance <- covariance_of(inference, directions)
-    estimates <- drop(effects %*% directions)
-    members <- split(seq_along(estimates), rep(seq_along(q), q))
-    statistic[q > 0] <- vapply(
-      members,
-      function(own) {
-        inverse <- attempt(solve(
-          covariance[own, own],
-          estimates[own],
-          tol = 1e-12
-        ))
-        if (failed(inverse)) NA_real_ else mean(inverse * estimates[own])
-      },
-      0
-    )
-    den_df[q > 0] <- degrees_of_freedom(inference, directions, q[q > 0], 0.95)
-  }
-  if (inference$se == "HC2") {
-    # Hotelling's T-squared: the covariance is estimated with den_df degrees.
-    statistic <- statistic * (den_df - q + 1) / den_df
-    den_df <- den_df - q + 1
-    statistic[den_df <= 0] <- den_df[den_df <= 0] <- NA
-  }
-  new_table(
-    statistic = statistic,
-    df = q,
-    den.df = den_df,
-    p.value = stats::pf(statistic, q, den_df, lower.tail = FALSE)
-  )
+# The direction of each column of `combinations`, which weights the
+# coefficients.
+direction_of <- function(inference, combinations) {
+  inference$directions %*%
+    as.matrix(combinations)[inference$kept, , drop = FALSE]
 }
 
 coefficient_table <- function(estimate, se, df, level) {

@@ -99,12 +99,10 @@ augment.twofold_fit <- function(x, data = NULL, newdata = NULL, ...) {
 }
 
 # "<title> of y: least squares, 32 rows", and why any rows were dropped.
-heading_block <- function(title, x) {
+heading_block <- function(title, x, link = "of") {
   text_block(
     paste0(
-      title,
-      " of ",
-      response_name(x$blueprint),
+      paste(title, link, response_name(x$blueprint)),
       ": ",
       if (!is.null(x$roles$weights)) "weighted ",
       describe_method(x$model),

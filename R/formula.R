@@ -135,6 +135,8 @@ read_formula <- function(formula, columns, reserved = character()) {
   form
 }
 
+sum_of <- function(exprs) Reduce(function(a, b) call("+", a, b), exprs)
+
 symbol_names <- function(exprs) {
   vapply(Filter(is.symbol, exprs), as.character, "", USE.NAMES = FALSE)
 }
@@ -188,7 +190,7 @@ expand_dot <- function(formula, columns, reserved) {
   several <- lengths(runs) > 1
   stand_ins <- vapply(runs, `[[`, "", 1)
   stand_ins[several] <- sprintf(".twofold_run_%d", which(several))
-  total <- Reduce(function(a, b) call("+", a, b), lapply(stand_ins, as.name))
+  total <- sum_of(lapply(stand_ins, as.name))
   total <- total %||% as.numeric(attr(terms, "intercept"))
   formula[[3]] <- do.call(
     substitute,
@@ -273,43 +275,4 @@ check_response_is_apart <- function(form) {
 spellings_of <- function(name) {
   expr <- attempt(str2lang(name))
   c(name, if (!failed(expr)) label_of(expr))
-}
-
-# Flags the terms that are named, by label or as the main terms of a column.
-named_terms <- function(names, blueprint, arg = "keep") {
-  labels <- names(blueprint$terms)
-  flags <- logical(length(labels))
-  inputs <- if (length(names) > 0) term_inputs(blueprint)
-  for (name in names) {
-    own <- labels == label_of(as.name(name))
-    if (!any(own)) {
-      own <- labels %in% spellings_of(name)
-    }
-    if (!any(own)) {
-      own <- lengths(blueprint$terms) == 1 & vapply(inputs, identical, NA, name)
-    }
-    if (!any(own)) {
-      refuse(
-        "argument",
-        "`{arg}` names {ticked(name)}, which is not a term of the formula.",
-        i = if (length(labels) > 0) {
-          "Its terms are {join(ticked(labels), most = 8)}."
-        }
-      )
-    }
-    flags <- flags | own
-  }
-  flags
-}
-
-# The form with only the terms at `index`, and the variables that are still
-# used.
-keep_terms <- function(form, index) {
-  terms <- form$terms[index]
-  used <- sort(union(unlist(terms), form$offsets))
-  form$full <- form$full[index]
-  form$terms <- lapply(terms, match, used)
-  form$variables <- form$variables[used]
-  form$offsets <- match(form$offsets, used)
-  form
 }

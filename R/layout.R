@@ -17,8 +17,10 @@ new_fit <- function(
   list(train, trial_trains, trial_tests, runs)
 }
 
-whole_layout <- function(n) {
-  new_layout(list(list(part = rep(1L, n), n_parts = 1L)), list(new_fit(1L)))
+# One fit to the cases in `train` (NULL for all).
+single_layout <- function(n, train = NULL) {
+  part <- if (is.null(train)) rep(1L, n) else replace(integer(n), train, 1L)
+  new_layout(list(list(part = part, n_parts = 1L)), list(new_fit(1L)))
 }
 
 untuned_layout <- function(plan, run, labels) {
@@ -38,6 +40,22 @@ nested_layout <- function(plan, run, labels) {
     )
   })
   new_layout(list(list(part = plan$folds[, run], n_parts = max(folds))), fits)
+}
+
+# Several layouts of the same cases, each with one fit, as one.
+join_layouts <- function(layouts) {
+  sizes <- lapply(layouts, `[[`, 2)
+  totals <- vapply(sizes, sum, 1L)
+  fits <- Map(
+    function(layout, before) {
+      fit <- layout[[3]][[1]]
+      shift <- function(sets) lapply(sets, `+`, before)
+      new_fit(fit[[1]] + before, shift(fit[[2]]), shift(fit[[3]]), fit[[4]])
+    },
+    layouts,
+    cumsum(totals) - totals
+  )
+  list(unlist(lapply(layouts, `[[`, 1), recursive = FALSE), unlist(sizes), fits)
 }
 
 # Past this many numbers in the moments of all tuning folds, a split is refused.

@@ -94,24 +94,6 @@ learner_inputs <- function(model, form, cases) {
   )
 }
 
-# The form as a formula with no `.` or `-`, so that it needs no other column.
-spell_out <- function(form) {
-  exprs <- lapply(form$variables, function(variable) {
-    if (rlang::is_call(variable$expr, c("|", "||"))) {
-      call("(", variable$expr)
-    } else {
-      variable$expr
-    }
-  })
-  link <- function(operator) function(a, b) call(operator, a, b)
-  terms <- lapply(unname(form$terms), function(term) {
-    Reduce(link(":"), exprs[term])
-  })
-  parts <- c(if (!form$intercept) list(0), terms, exprs[form$offsets])
-  rhs <- Reduce(link("+"), parts) %||% 1
-  stats::as.formula(call("~", form$response$expr, rhs), form$env)
-}
-
 as_data_frame <- function(frame, n) {
   structure(frame, class = "data.frame", row.names = .set_row_names(n))
 }

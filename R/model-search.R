@@ -183,26 +183,10 @@ check_size.twofold_best_subset <- function(model, widths, blueprint, n_train) {
   NextMethod()
 }
 
-# list(keep, margins). `margins` has a column for each pair of a term and a
-# higher one that needs it; whatever a kept term needs is kept too.
+# list(keep, margins). Whatever a kept term needs is kept too.
 search_terms <- function(model, blueprint) {
-  terms <- blueprint$terms
-  variable <- unlist(terms, use.names = FALSE)
-  holders <- if (anyDuplicated(variable)) {
-    split(rep(seq_along(terms), lengths(terms)), variable)
-  }
-  margins <- lapply(
-    if (!is.null(holders)) which(lengths(terms) > 1),
-    function(whole) {
-      shared <- table(unlist(holders[as.character(terms[[whole]])]))
-      near <- as.integer(names(shared))
-      within <- setdiff(near[shared == lengths(terms)[near]], whole)
-      rbind(within, rep(whole, length(within)))
-    }
-  )
-  margins <- matrix(as.integer(unlist(margins)), 2)
-  keep <- named_terms(model$keep, blueprint)
-  keep[margins[1, keep[margins[2, ]]]] <- TRUE
+  margins <- term_margins(blueprint)
+  keep <- with_margins(named_terms(model$keep, blueprint), margins)
   list(keep = keep, margins = margins)
 }
 

@@ -47,6 +47,10 @@ is_data_driven <- function(model) {
   inherits(model, c("twofold_penalised", "twofold_search"))
 }
 
+selects_terms <- function(model) {
+  inherits(model, "twofold_search") || isTRUE(model[["alpha"]] > 0)
+}
+
 method_name <- function(model) {
   sub("twofold_", "", class(model)[[1]], fixed = TRUE)
 }
@@ -128,6 +132,18 @@ settle_model <- function(model, form, columns) {
     if (!is.null(model$tuning[[name]])) {
       model$tuning[[name]] <- settle(model$tuning[[name]])
     }
+  }
+  model
+}
+
+# The model's settings for its form less the terms at `dropped`.
+model_without <- function(model, form, dropped) {
+  left <- names(form$terms)[-dropped]
+  if (!is.null(model[["keep"]])) {
+    model$keep <- left[named_terms(model$keep, form)[-dropped]]
+  }
+  if (!is.null(model[["size"]])) {
+    model$size <- unique(pmin(model$size, length(left)))
   }
   model
 }

@@ -136,5 +136,5 @@ as.data.frame.twofold_result <- function(x, ...) tidy(x)
 # A data frame of the given columns, less those that are NULL.
 new_table <- function(...) {
   columns <- lapply(Filter(Negate(is.null), list(...)), unname)
-  list2DF(lapply(columns, rep_len, max(lengths(columns))))
+  list2DF(lapply(columns, rep, length.out = max(lengths(columns))))
 }

@@ -156,7 +156,7 @@ predict_batch <- function(model, design, plan, run, labels, progress, digest) {
     predicted = add_offset(solved$predicted, design),
     fitted = if (target > 0) add_offset(solved$fitted, design),
     undetermined = if (inherits(model, "twofold_ols")) {
-      undetermined_cases(model, design, plan, run, labels, solved$n_aliased)
+      undetermined_cases(model, design, plan, run, labels, solved$use)
     },
     digests = lapply(seq_along(labels)[!is.null(digest)], function(k) {
       train <- training_cases(plan, run, labels[[k]])
@@ -181,7 +181,8 @@ merge_batch <- function(result, batch) {
 }
 
 # There are such cases only where a training set has less rank than all rows.
-undetermined_cases <- function(model, design, plan, run, labels, n_aliased) {
+undetermined_cases <- function(model, design, plan, run, labels, use) {
+  n_aliased <- colSums(use == USES[["aliased"]])
   if (all(n_aliased == 0) || plan$kind %in% c("pairs", "subsample")) {
     return(NULL)
   }

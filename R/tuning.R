@@ -65,7 +65,7 @@ default_tuning <- function(cases) {
 # `tuned`, the path has held-out errors and the best candidate is chosen.
 fit_path <- function(model, design, candidate, tuned = is_tuned(model)) {
   plan <- if (tuned) tuning_plan(model, design)
-  layout <- if (tuned) tuned_layout(plan, design) else whole_layout(design$n)
+  layout <- if (tuned) tuned_layout(plan, design) else single_layout(design$n)
   method <- native_method(model, design, design$n)
   solved <- with_progress_bar("Fitting", function(progress) {
     native_fit_path(method, design, layout, progress)
@@ -84,7 +84,7 @@ fit_path <- function(model, design, candidate, tuned = is_tuned(model)) {
     solution = solved$coefficients,
     path = path,
     tuning = plan$description,
-    use = c("left out", "used", "aliased")[solved$use + 1]
+    use = names(USES)[match(solved$use, USES)]
   )
 }
 

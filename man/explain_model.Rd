@@ -9,9 +9,11 @@ explain_model(
   data,
   focus = NULL,
   se = "HC2",
-  ...,
+  cluster = NULL,
+  time = NULL,
   weights = NULL,
   units = NULL,
+  ...,
   level = 0.95
 )
 }
@@ -22,17 +24,23 @@ explain_model(
 and uses it only to calibrate prediction intervals.}
 
 \item{focus}{The columns or terms to describe in words. \code{NULL} takes the
-first three predictors.}
+first three predictors. One that enters through a curve or an interaction
+is described by a \link[=explain_contrast]{contrast}.}
 
 \item{se}{\code{"HC2"}, \code{"HC3"} or \code{"classical"}; see below.}
 
-\item{...}{Must be empty.}
+\item{cluster, time}{At most one of these: a column (bare name, string or
+\code{~ name}) or a vector. \code{cluster} marks rows that may be correlated, such as
+a patient's visits, and \code{.} leaves it out. \code{time} orders rows that may be
+correlated with their neighbours.}
 
 \item{weights}{Optional row weights: a column (bare name, string or
 \code{~ name}) or a vector. A row of weight 0 counts as absent.}
 
 \item{units}{Names for the units of columns, as they should read after a
 number: \code{c(dose = "mg", stay = "days")}.}
+
+\item{...}{Must be empty.}
 
 \item{level}{The confidence level.}
 }
@@ -62,7 +70,8 @@ when the spread of the outcome is uneven, and costs little when it is not. It
 equals clubSandwich's CR2 with one cluster per row. With weights, the
 formulas apply to rows scaled by the root of their weight. \code{"classical"}
 equals \code{\link[=summary.lm]{summary.lm()}} and assumes even spread. \code{"HC3"} takes the residual
-degrees of freedom. All three assume independent rows.
+degrees of freedom. All three assume independent rows, unless you give
+\code{cluster} or \code{time}.
 
 A term with several columns gets a joint F test; for HC2 it is Tipton and
 Pustejovsky's approximate Hotelling test. Where exact degrees of freedom
@@ -72,6 +81,20 @@ coefficient only if that widens its interval by less than 0.1\%.
 A row of leverage one, such as the only row of a level, has no residual. A
 coefficient that depends on it gets no robust standard error, and joint tests
 leave that part out.
+}
+
+\section{Dependent rows}{
+
+With \code{cluster}, \code{"HC2"} becomes CR2 with Satterthwaite's degrees of freedom,
+as in clubSandwich, and \code{"HC3"} becomes CR3 with one fewer than the clusters.
+A coefficient that only one cluster informs, such as that cluster's own
+level, has no robust standard error.
+
+With \code{time}, consecutive times form blocks, which serve as clusters. Rows
+that share a time share a block. The \link[=error-intervals]{number of blocks}
+follows the persistence of the residuals. A joint test needs more blocks than
+it has columns. No interval mends a regression between series that wander
+without returning, such as two random walks: difference them first.
 }
 
 \section{Cautions}{

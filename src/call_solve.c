@@ -139,14 +139,10 @@ SEXP call_cross_validate(SEXP method, SEXP design, SEXP layout, SEXP cells,
   const Results *results = run_layout(&runtime, &how, &fits, false);
   const double *coefficients = results->coefficients;
 
-  const char *names[] = {"predicted", "fitted", "n_aliased", "solutions", ""};
+  const char *names[] = {"predicted", "fitted", "use", "solutions", ""};
   SEXP out = PROTECT(Rf_mkNamed(VECSXP, names));
-  double *n_aliased = set_doubles(out, 2, fits.n_fits);
-  for (size_t k = 0; k < fits.n_fits; k++) {
-    n_aliased[k] = 0;
-    for (size_t j = 0; j < p; j++)
-      n_aliased[k] += results->use[j + k * p] == ALIASED;
-  }
+  double *use = set_matrix(out, 2, p, fits.n_fits);
+  for (size_t j = 0; j < p * fits.n_fits; j++) use[j] = results->use[j];
   memcpy(set_matrix(out, 3, p + 1, fits.n_fits), coefficients,
          (p + 1) * fits.n_fits * sizeof(double));
 

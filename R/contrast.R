@@ -1,0 +1,279 @@
+# The modelled difference between two values of a column, averaged over a fit's
+# rows. `x` is a fit, or the fields of one.
+#
+# A contrast has the `variable`, the `terms` that it enters, whether the other
+# columns there are `averaged`, whether its values are the `quartiles`, `at`
+# (their fixed values, with a row for each row of the table) and the `table`.
+
+# The fit's rows of the model's columns; none for a known model.
+frame_of <- function(x) if (!is.null(x$rows)) restore_cases(x)$frame
+
+# The values of a column that the model takes as categories, or NULL.
+categories_of <- function(x, variable) {
+  column <- frame_of(x)[[variable]] %||% x$blueprint$prototypes[[variable]]
+  users <- Filter(function(v) variable %in% v$inputs, x$blueprint$variables)
+  levels <- vapply(users, function(v) length(v$coding$levels), 1L)
+  if (is.null(x$rows)) {
+    return(levels(column))
+  }
+  distinct <- sort(unique(column))
+  if (is.factor(column) || is.character(column)) {
+    union(intersect(users[[1]]$coding$levels, distinct), as.character(distinct))
+  } else if (length(distinct) == 2 || all(levels == length(distinct))) {
+    distinct
+  }
+}
+
+# list(from, to, quartiles), with what is NULL filled in from the data.
+choose_ends <- function(x, variable, from, to) {
+  categories <- categories_of(x, variable)
+  if (!is.null(categories)) {
+    from <- from %||% setdiff(categories, to)[1]
+    return(list(from = from, to = to %||% setdiff(categories, from)))
+  }
+  if (!is.null(from) && !is.null(to)) {
+    return(list(from = from, to = to))
+  }
+  if (is.null(x$rows)) {
+    refuse("argument", "A known model has no data, so give `from` and `to`.")
+  }
+  column <- frame_of(x)[[variable]]
+  column <- sort(column)
+  ends <- if (is.object(column)) {
+    column[ceiling(length(column) * c(0.25, 0.75))]
+  } else {
+    stats::quantile(column, c(0.25, 0.75), names = FALSE)
+  }
+  tied <- ends[[1]] == ends[[2]]
+  if (tied) {
+    ends <- column[c(1, length(column))]
+  }
+  list(
+    from = from %||% ends[1],
+    to = to %||% ends[2],
+    quartiles = is.null(from) && is.null(to) && !tied
+  )
+}
+
+# The columns in `inputs` for every row, with those in `settings` set:
+# list(frame, n, weights). One row serves where all are set.
+set_frame <- function(x, inputs, settings) {
+  free <- setdiff(inputs, names(settings))
+  if (length(free) > 0 && is.null(x$rows)) {
+    refuse(
+      "argument",
+      "This difference depends on {join(ticked(free))}, and a known model has no
+       rows to average over.",
+      i = "Give {agree(length(free), 'its value', 'their values')} in `at`."
+    )
+  }
+  n <- if (length(free) > 0) length(x$rows$used) else 1L
+  list(
+    frame = c(frame_of(x)[free], lapply(settings, rep, n)),
+    n = n,
+    weights = if (n > 1) x$roles$weights
+  )
+}
+
+# The design of some terms, and the offsets, with `settings` in force.
+set_design <- function(x, terms, settings) {
+  blueprint <- keep_terms(x$blueprint, terms)
+  set <- set_frame(x, inputs_of(blueprint$variables), settings)
+  rows <- if (set$n > 1) x$rows$used else 1L
+  design <- replay_frame(blueprint, set$frame, rows)
+  if (design$n < set$n) {
+    refuse(
+      "value",
+      "The model's terms have no value at {state_settings(settings)}."
+    )
+  }
+  check_levels_seen(design, trained = FALSE)
+  design$weights <- set$weights
+  design
+}
+
+state_settings <- function(settings) {
+  join(paste(names(settings), "=", vapply(settings, format_setting, "")))
+}
+
+format_setting <- function(value) {
+  if (is.numeric(value)) format_value(value, ",") else format(value)
+}
+
+# list(estimate, combination). The latter weights the coefficients, in C's
+# layout; a custom learner has none.
+mean_difference <- function(x, terms, before, after) {
+  if (inherits(x$model, "twofold_custom")) {
+    mean_at <- function(settings) {
+      set <- set_frame(x, inputs_of(x$blueprint$variables), settings)
+      predicted <- predict_custom(x, as_data_frame(set$frame, set$n))
+      weighted_mean(predicted, set$weights)
+    }
+    return(list(estimate = mean_at(after) - mean_at(before)))
+  }
+  designs <- lapply(list(before, after), set_design, x = x, terms = terms)
+  change <- function(from, to) weighted_mean(to - from, designs[[1]]$weights)
+  combination <- double(length(x$solution))
+  combination[1 + which(x$blueprint$assign %in% terms)] <- as.double(mapply(
+    change,
+    designs[[1]]$columns,
+    designs[[2]]$columns
+  ))
+  offset <- change(designs[[1]]$offset %||% 0, designs[[2]]$offset %||% 0)
+  list(
+    estimate = if (is_estimable(combination, x[["aliases"]])) {
+      sum(combination * x$solution) + offset
+    } else {
+      NA_real_
+    },
+    combination = combination
+  )
+}
+
+is_estimable <- function(combination, aliases) {
+  parts <- combination * (aliases$relations %||% matrix(0, length(combination)))
+  all(abs(colSums(parts)) <= 1e-6 * colSums(abs(parts)))
+}
+
+# `spread(combinations)` gives list(se, df), or is NULL for no interval.
+new_contrast <- function(x, variable, from, to, at, spread, level) {
+  terms <- terms_using(term_inputs(x$blueprint), variable)
+  ends <- choose_ends(x, variable, from, to)
+  n_pairs <- max(length(ends$from), length(ends$to))
+  n_at <- if (length(at) > 0) length(at[[1]]) else 1L
+  from <- rep(rep(ends$from, length.out = n_pairs), n_at)
+  to <- rep(rep(ends$to, length.out = n_pairs), n_at)
+  at <- lapply(at, rep, each = n_pairs)
+  differences <- lapply(seq_along(from), function(i) {
+    setting <- function(value) {
+      c(stats::setNames(list(value), variable), take_rows(at, i))
+    }
+    mean_difference(x, terms, setting(from[i]), setting(to[i]))
+  })
+
+  estimate <- vapply(differences, `[[`, 0, "estimate")
+  se <- df <- rep(NA_real_, length(estimate))
+  if (!is.null(spread)) {
+    combinations <- vapply(
+      differences,
+      function(d) drop_unused_intercept(d$combination, x$blueprint),
+      double(length(x$coefficients))
+    )
+    combinations <- matrix(combinations, ncol = length(estimate))
+    fixed <- colSums(combinations != 0) == 0
+    se[fixed] <- 0
+    df[fixed] <- Inf
+    open <- !fixed & !is.na(estimate)
+    if (any(open)) {
+      found <- spread(combinations[, open, drop = FALSE])
+      se[open] <- found$se
+      df[open] <- found$df
+    }
+  }
+  table <- coefficient_table(estimate, se, df, level)
+  others <- setdiff(
+    unlist(term_inputs(x$blueprint)[terms]),
+    c(variable, names(at))
+  )
+  list(
+    variable = variable,
+    terms = terms,
+    averaged = length(others) > 0 || inherits(x$model, "twofold_custom"),
+    quartiles = isTRUE(ends$quartiles),
+    at = at,
+    table = cbind(
+      new_table(variable = variable, from = from, to = to),
+      table[c(
+        "estimate",
+        "std.error",
+        "conf.low",
+        "conf.high",
+        "df",
+        "p.value"
+      )]
+    )
+  )
+}
+
+spread_by_inference <- function(inference, level) {
+  function(combinations) {
+    assessed <- assess(inference, direction_of(inference, combinations), level)
+    list(se = sqrt(diag(assessed$covariance)), df = assessed$df)
+  }
+}
+
+# The contrast that stands in for a subject's coefficients, where a curve or an
+# interaction makes them unreadable one by one; otherwise NULL.
+subject_contrast <- function(subject, fields, inference, level) {
+  blueprint <- fields$blueprint
+  at <- sole_variable(subject, blueprint)
+  readable <- !is.null(at) &&
+    (sum(blueprint$assign %in% subject$terms) == 1 ||
+      !is.null(blueprint$variables[[at]]$coding))
+  if (readable || length(subject$inputs) != 1) {
+    return(NULL)
+  }
+  to <- categories_of(fields, subject$inputs)[2]
+  spread <- spread_by_inference(inference, level)
+  contrast <- attempt(new_contrast(
+    fields,
+    subject$inputs,
+    NULL,
+    to,
+    NULL,
+    spread,
+    level
+  ))
+  if (!failed(contrast) && !is.na(contrast$table$estimate)) contrast
+}
+
+# Row i of the contrast as a sentence. `x` has the blueprint, units and level.
+state_contrast <- function(contrast, i, x, verb = "is associated with") {
+  row <- contrast$table[i, ]
+  variable <- contrast$variable
+  unit <- unit_of(list(expr = as.name(variable), label = variable), x)
+  value <- function(v) {
+    v <- if (contrast$quartiles) signif_setting(v) else v
+    paste(c(format_setting(v), unit), collapse = " ")
+  }
+  change <- paste0(
+    variable,
+    " = ",
+    value(row$to),
+    " rather than ",
+    value(row$from),
+    if (contrast$quartiles) " (its quartiles)"
+  )
+  if (is.na(row$estimate)) {
+    return(paste0("These rows can't separate ", change, " from other terms."))
+  }
+  subject <- list(
+    terms = contrast$terms,
+    inputs = c(variable, names(contrast$at)),
+    also = unlist(term_inputs(x$blueprint)[contrast$terms])
+  )
+  held <- state_held(subject, x)
+  if (length(contrast$at) > 0) {
+    rest <- if (startsWith(held, "Holding")) sub("^H", "and h", held)
+    held <- paste(
+      c("At", state_settings(take_rows(contrast$at, i)), rest),
+      collapse = " "
+    )
+  }
+  paste0(
+    held,
+    if (contrast$averaged) " and averaging over the rows",
+    ", ",
+    change,
+    " ",
+    if (row$estimate == 0 && !isTRUE(row$std.error > 0)) {
+      "makes no difference in this model"
+    } else {
+      paste(
+        verb,
+        state_difference(c(row$estimate, row$conf.low, row$conf.high), x)
+      )
+    },
+    "."
+  )
+}

@@ -1,0 +1,347 @@
+#' How does an association depend on what is held fixed?
+#'
+#' Shows one coefficient unadjusted and under each set of adjustments, on the
+#' same rows, with an interval for each change.
+#'
+#' The rows of the table answer different questions. None is the better estimate
+#' of another: adjusting for a confounder removes a distortion, but adjusting
+#' for a consequence of the predictor or of the outcome makes one. Only
+#' knowledge of the subject can tell which is which.
+#'
+#' @param formula The unadjusted model, such as `y ~ x`. Any further terms are
+#'   in every row.
+#' @param adjust A list of sets, named to label the results. Each is a one-sided
+#'   formula or the names of columns, and is added to `formula` on its own.
+#' @param focus The term to follow. `NULL` takes the first. Each of a factor's
+#'   coefficients gets rows of its own.
+#' @inheritParams explain_model
+#'
+#' @details
+#' The fits share their rows, so their errors are correlated. The variance of a
+#' change is the sum over rows, or clusters, of the squared difference between
+#' their robust scores in the two fits, whatever `se` is. It has the smaller of
+#' the two fits' degrees of freedom.
+#'
+#' @return A `twofold_adjustment`. [tidy()] and [as.data.frame()] give
+#'   `adjustment`; the columns of [explain_model()]'s table; and `change`,
+#'   `change.low` and `change.high`, against the first row, which is unadjusted.
+#' @export
+#' @examples
+#' explain_adjustment(
+#'   mpg ~ am, mtcars,
+#'   adjust = list(weight = ~wt, engine = ~ hp + cyl, both = ~ wt + hp + cyl)
+#' )
+explain_adjustment <- function(
+  formula,
+  data,
+  adjust,
+  focus = NULL,
+  se = "HC2",
+  cluster = NULL,
+  time = NULL,
+  weights = NULL,
+  units = NULL,
+  ...,
+  level = 0.95
+) {
+  check_no_dots(...)
+  base <- as_model(formula)
+  if (!inherits(base, "twofold_ols")) {
+    refuse("model", "`formula` must be a formula that you chose in advance.")
+  }
+  check_data(data)
+  focus <- check_names(focus)
+  se <- check_se(se)
+  check_fraction(level)
+  sets <- adjustment_sets(
+    if (!missing(adjust)) adjust,
+    column_names(data),
+    parent.frame()
+  )
+  models <- c(list(unadjusted = base), lapply(sets, adjusted_model, base))
+  roles <- capture_roles(
+    weights = {{ weights }},
+    cluster = {{ cluster }},
+    time = {{ time }}
+  )
+  cases <- read_cases(models, data, roles)
+
+  fits <- Map(
+    function(model, form) {
+      design <- learn_design(model, form, cases)
+      solved <- fit_design(model, design)
+      list(
+        design = design,
+        solved = solved,
+        fitted = linear_predictor(design, solved$solution)
+      )
+    },
+    models,
+    cases$forms
+  )
+  subject <- followed_subject(focus, fits[[1]]$design$blueprint)
+  residuals <- lapply(fits, function(fit) fit$design$response - fit$fitted)
+  clusters <- number_clusters(cases, residuals, se)
+  followed <- Map(
+    follow_subject,
+    fits,
+    names(fits),
+    list(subject),
+    list(clusters),
+    se,
+    level
+  )
+  table <- do.call(
+    rbind,
+    unname(lapply(followed, add_change, followed[[1]], level))
+  )
+  row.names(table) <- NULL
+
+  blueprint <- fits[[1]]$design$blueprint
+  widest <- list(
+    response = blueprint$response,
+    variables = do.call(c, unname(lapply(cases$forms, `[[`, "variables")))
+  )
+  new_result(
+    list(
+      table = table,
+      subject = c(subject, list(span = value_span(subject, fits[[1]]$design))),
+      held = vapply(followed, `[[`, "", "held"),
+      model = settle_model(base, blueprint, cases$columns),
+      blueprint = blueprint,
+      rows = cases$rows,
+      roles = cases$roles[intersect("weights", names(cases$roles))],
+      se = se,
+      dependence = describe_dependence(cases, clusters),
+      units = check_units(force_text(units), widest),
+      level = level,
+      cautions = c(caution_identifiers(cases$identifiers), caution_lost(table))
+    ),
+    "twofold_adjustment"
+  )
+}
+
+# A named list of one-sided formulas.
+adjustment_sets <- function(adjust, columns, env) {
+  if (rlang::is_formula(adjust) || is.character(adjust)) {
+    adjust <- list(adjust)
+  }
+  valid <- function(set) {
+    rlang::is_formula(set, lhs = FALSE) ||
+      is.character(set) && length(set) > 0 && !anyNA(set) && all(nzchar(set))
+  }
+  if (
+    !is.list(adjust) || length(adjust) == 0 || !all(vapply(adjust, valid, NA))
+  ) {
+    refuse(
+      "argument",
+      "`adjust` must be a list of one-sided formulas or of column names.",
+      i = "For example, `list(age = ~ age, all = ~ age + sex)`."
+    )
+  }
+  sets <- lapply(adjust, function(set) {
+    if (!is.character(set)) {
+      return(set)
+    }
+    check_columns_exist(set, columns)
+    stats::as.formula(call("~", sum_of(lapply(set, as.name))), env)
+  })
+  labels <- vapply(sets, function(set) label_of(set[[2]]), "")
+  given <- rlang::names2(adjust)
+  names <- check_model_names(c(
+    "unadjusted",
+    ifelse(given == "", labels, given)
+  ))
+  stats::setNames(sets, names[-1])
+}
+
+adjusted_model <- function(set, base) {
+  formula <- base$formula
+  set <- capture_formula(stats::as.formula(
+    call("~", 0, set[[2]]),
+    environment(set)
+  ))
+  formula[[3]] <- call("+", formula[[3]], set[[3]])
+  environment(formula) <- list2env(
+    c(as.list(environment(set)), as.list(environment(formula))),
+    parent = baseenv()
+  )
+  replace(base, "formula", list(formula))
+}
+
+followed_subject <- function(focus, blueprint) {
+  if (length(blueprint$terms) == 0 || length(focus) > 1) {
+    refuse("argument", "`formula` and `focus` must give one term to follow.")
+  }
+  subject <- find_subjects(focus %||% names(blueprint$terms)[[1]], blueprint)[[
+    1
+  ]]
+  subject$labels <- names(blueprint$terms)[subject$terms]
+  subject
+}
+
+# The subject's rows of one fit's table, with their scores and what is held
+# fixed.
+follow_subject <- function(fit, name, subject, cluster, se, level) {
+  blueprint <- fit$design$blueprint
+  terms <- terms_using(term_inputs(blueprint), subject$inputs)
+  extra <- setdiff(names(blueprint$terms)[terms], subject$labels)
+  if (length(extra) > 0) {
+    refuse(
+      "formula",
+      "The set {quoted(name)} adds {join(ticked(extra))}, which changes what the
+       coefficient of {ticked(subject$name)} means.",
+      i = "Use `explain_contrast()` on that model."
+    )
+  }
+  inference <- new_inference(fit$design, fit$solved, fit$fitted, se, cluster)
+  own <- which(term_of_coefficients(blueprint) %in% terms)
+  picks <- diag(length(inference$kept))[, own, drop = FALSE]
+  estimable <- apply(
+    rbind(if (!blueprint$intercept) 0, picks),
+    2,
+    is_estimable,
+    fit$solved$aliases
+  )
+  directions <- direction_of(inference, picks)
+  spread <- list(
+    se = rep(NA_real_, length(own)),
+    df = rep(NA_real_, length(own))
+  )
+  if (any(estimable)) {
+    found <- spread_by_inference(inference, level)(picks[,
+      estimable,
+      drop = FALSE
+    ])
+    spread <- Map(replace, spread, list(estimable), found)
+  }
+  estimates <- replace(fit$solved$coefficients[own], !estimable, NA)
+  fields <- list(blueprint = blueprint, coefficients = fit$solved$coefficients)
+  list(
+    table = cbind(
+      adjustment = name,
+      coefficient_table(estimates, spread$se, spread$df, level)
+    ),
+    scores = unit_scores(inference, directions),
+    held = state_held(list(terms = terms, inputs = subject$inputs), fields)
+  )
+}
+
+add_change <- function(followed, base, level) {
+  table <- followed$table
+  table$change <- table$estimate - base$table$estimate
+  half <- sqrt(colSums((followed$scores - base$scores)^2)) *
+    stats::qt((1 + level) / 2, pmin(table$df, base$table$df))
+  table$change.low <- table$change - half
+  table$change.high <- table$change + half
+  table
+}
+
+caution_lost <- function(table) {
+  lost <- unique(table$adjustment[is.na(table$estimate)])
+  if (length(lost) > 0) {
+    paste0(
+      "Under ",
+      join(lost),
+      " the other terms determine the predictor, so it has no coefficient."
+    )
+  }
+}
+
+#' @export
+tidy.twofold_adjustment <- function(x, ...) x$table
+
+#' @export
+nobs.twofold_adjustment <- function(object, ...) length(object$rows$used)
+
+#' @export
+report.twofold_adjustment <- function(x, full) {
+  several <- length(unique(x$table$term)) > 1
+  table <- x$table[order(match(x$table$term, x$table$term)), ]
+  shown <- table[rows_to_show(nrow(table), full), ]
+  decimals <- max(estimate_decimals(table), na.rm = TRUE)
+  adjusted <- shown$adjustment != "unadjusted" & !is.na(shown$change)
+  change <- paste(
+    pad(format_number(shown$change, decimals, sign = TRUE)),
+    format_interval(shown$change.low, shown$change.high, decimals)
+  )
+  columns <- list(
+    paste0(if (several) paste0(shown$term, ": "), shown$adjustment),
+    format_number(shown$estimate, decimals),
+    format_interval(shown$conf.low, shown$conf.high, decimals),
+    ifelse(adjusted, change, "")
+  )
+  names(columns) <- c(
+    if (several) " " else table$term[[1]],
+    "Estimate",
+    name_interval(x$level),
+    "Change"
+  )
+  new_report(
+    heading_block("Adjustment sets", x, "for"),
+    table_block(
+      columns,
+      c(
+        note_hidden(nrow(table) - nrow(shown), "row"),
+        name_se(x$se, x$dependence)
+      )
+    ),
+    text_block(if (!several) state_adjustments(x, full), state_changes(table)),
+    caution_block(x$cautions),
+    text_block(
+      "Each row answers its own question; none is a better estimate of another."
+    ),
+    full = full
+  )
+}
+
+# The first and last rows in words, or all of them.
+state_adjustments <- function(x, full) {
+  at <- sole_variable(x$subject, x$blueprint)
+  rows <- which(!is.na(x$table$estimate))
+  if (is.null(at) || length(rows) == 0) {
+    return(NULL)
+  }
+  change <- choose_change(
+    x$blueprint$variables[[at]],
+    x$subject$span,
+    x$table$estimate[[rows[[1]]]],
+    x
+  )
+  vapply(
+    if (full) rows else unique(range(rows)),
+    function(i) {
+      values <- change$size *
+        unlist(x$table[i, c("estimate", "conf.low", "conf.high")])
+      paste0(
+        x$held[[i]],
+        ", ",
+        change$text,
+        " is associated with ",
+        state_difference(values, x),
+        "."
+      )
+    },
+    ""
+  )
+}
+
+state_changes <- function(table) {
+  table <- table[table$adjustment != "unadjusted" & !is.na(table$change.low), ]
+  moved <- unique(table$adjustment[
+    table$change.low > 0 | table$change.high < 0
+  ])
+  open <- setdiff(table$adjustment, moved)
+  c(
+    if (length(moved) > 0) {
+      paste0("The association changes under ", join(moved), ".")
+    },
+    if (length(open) > 0) {
+      paste0(
+        "These data cannot tell whether it changes under ",
+        join(open, "or"),
+        "."
+      )
+    }
+  )
+}

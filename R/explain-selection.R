@@ -1,0 +1,256 @@
+#' What does a search show, and what not?
+#'
+#' A search or a lasso keeps the terms that helped to predict these rows. That
+#' does not make them the ones that matter, nor the dropped ones unrelated. This
+#' sets each candidate's coefficient in the chosen model beside those that it
+#' has alone and in the full model, shows how stable the choice is, and gives
+#' intervals that allow for the search.
+#'
+#' @param model A [model_stepwise()], [model_best_subset()], [model_lasso()] or
+#'   [model_elastic_net()].
+#' @param focus Columns whose association you set out to estimate. They get
+#'   intervals by double selection, in place of `"split"` or `"simultaneous"`.
+#' @param inference `"split"`, `"simultaneous"` or `"none"`; see below.
+#' @param resamples The number of subsamples; 0 skips them.
+#' @inheritParams explain_model
+#' @inheritParams fit.twofold_model
+#'
+#' @section Candidates:
+#' There is a row for each column of the model. `estimate` is 0 for one that was
+#' dropped. `marginal` is its least-squares coefficient with only its own term,
+#' and any that an interaction needs; `full` is that with every term, if there
+#' are rows enough. A lasso has a column for each level of a larger factor, and
+#' there both compare a level with the first.
+#'
+#' `frequency` is the share of subsamples in which the whole procedure, tuning
+#' included, chooses it. Each is 63.2% of the rows, drawn without replacement;
+#' or of the clusters, or of blocks of time. Two columns *stand in* for one
+#' another if they correlate at 0.8 and at most half of the subsamples that
+#' choose either choose both; or if they correlate at 0.3, and their being
+#' chosen correlates at -0.3.
+#'
+#' @section Intervals:
+#' * `"split"` searches a random half of the rows or clusters, or the earlier
+#'   half of the times. It explains the terms chosen there on the other half, as
+#'   [explain_model()] would. **They belong to that half's model,** which may
+#'   differ from the one chosen on all rows. Don't try seeds until you like it.
+#' * `"simultaneous"` (Berk, Brown, Buja, Zhang and Zhao 2013) holds for all
+#'   slopes of all submodels at once, so for the least-squares fit of the terms
+#'   chosen on all rows. It assumes independent errors of even spread, and a
+#'   full model that fits. Its constant is simulated for up to 10 terms and 20
+#'   columns, and is otherwise Scheffe's bound. The p-values match.
+#' * *Double selection* (Belloni, Chernozhukov and Hansen 2014) runs the search
+#'   for the outcome and for each `focus` column, and adjusts for every term
+#'   that any of them chose. It assumes that few terms are needed. The other
+#'   terms get no intervals.
+#'
+#' Where the rows are too few for the method, the print says so.
+#'
+#' @return A `twofold_selection`, which [explain_contrast()] also takes.
+#'
+#' * [tidy()] and [as.data.frame()]: `term`, `selected`, `estimate`, `marginal`,
+#'   `full`, `frequency`.
+#' * `tidy(x, "inference")`: the columns of [explain_model()]'s table.
+#' * `tidy(x, "substitutes")`: `term`, `other`, their `correlation`, and the
+#'   shares of subsamples that choose `either` and `both`.
+#' * [coef()] and [nobs()] are those of the model chosen on all rows.
+#' @export
+#' @examples
+#' explain_selection(model_stepwise(Fertility ~ .), swiss, seed = 1)
+#' explain_selection(
+#'   model_lasso(mpg ~ .), mtcars,
+#'   focus = "wt", resamples = 200, seed = 1
+#' )
+explain_selection <- function(
+  model,
+  data,
+  focus = NULL,
+  inference = "split",
+  resamples = 1000,
+  seed = NULL,
+  ...,
+  cluster = NULL,
+  time = NULL,
+  weights = NULL,
+  units = NULL,
+  level = 0.95
+) {
+  check_no_dots(...)
+  model <- as_model(model)
+  check_selects(model)
+  focus <- check_names(focus)
+  method <- check_choice(inference, c("split", "simultaneous", "none"))
+  if (length(focus) > 0 && method != "none") {
+    method <- "double"
+  }
+  resamples <- check_count(resamples, 0, most = MOST_RESAMPLES)
+  check_fraction(level)
+  use_seed(seed)
+  roles <- capture_roles(
+    weights = {{ weights }},
+    cluster = {{ cluster }},
+    time = {{ time }}
+  )
+  cases <- read_cases(list(model), data, roles)
+  design <- learn_design(model, cases$forms[[1]], cases)
+  check_selection_fits(design, cases, focus, method)
+  fit <- fit_fields(model, cases, design, fit_design(model, design))
+  fit$units <- check_units(force_text(units), design$blueprint)
+  selected <- if (is.null(fit[["selected"]])) {
+    fit$solution[-1] != 0
+  } else {
+    design$blueprint$assign %in%
+      match(fit$selected, names(design$blueprint$terms))
+  }
+
+  inferred <- unless_refused(switch(
+    method,
+    none = list(),
+    split = infer_by_split(model, design, cases, level),
+    double = infer_by_double_selection(model, design, cases, focus, level),
+    simultaneous = infer_simultaneously(
+      model,
+      chosen_terms(model, design$blueprint, selected),
+      cases,
+      level
+    )
+  ))
+  if (!is.null(inferred$explanation)) {
+    inferred$explanation$units <- fit$units
+  }
+  stability <- unless_refused(assess_stability(model, design, cases, resamples))
+  new_result(
+    list(
+      table = new_table(
+        term = design$blueprint$names,
+        selected = selected,
+        estimate = fit$solution[-1],
+        marginal = marginal_slopes(design),
+        full = full_slopes(design),
+        frequency = stability$frequency %||% NA_real_
+      ),
+      fit = new_result(c(fit, seed = seed %||% 1), "twofold_fit"),
+      method = method,
+      inferred = inferred,
+      stability = stability,
+      level = level
+    ),
+    "twofold_selection"
+  )
+}
+
+MOST_RESAMPLES <- 1e5
+
+check_selects <- function(model) {
+  if (!selects_terms(model)) {
+    refuse(
+      "model",
+      "This model ({describe_method(model)}) does not choose among terms.",
+      i = "Use `model_stepwise()`, `model_best_subset()` or `model_lasso()`.",
+      i = "For a formula that you chose in advance, use `explain_model()`."
+    )
+  }
+}
+
+check_selection_fits <- function(design, cases, focus, method) {
+  if (length(design$columns) == 0) {
+    refuse("formula", "The formula has no terms to choose among.")
+  }
+  find_subjects(focus %||% character(), design$blueprint)
+  if (
+    method == "simultaneous" && any(c("group", "time") %in% names(cases$roles))
+  ) {
+    refuse(
+      "argument",
+      "Simultaneous intervals assume independent rows.",
+      i = "With `cluster` or `time`, use `inference = \"split\"`."
+    )
+  }
+}
+
+# A part of the result that these rows can't support gives way to the reason.
+unless_refused <- function(code) {
+  tryCatch(code, twofold_error = function(error) {
+    list(obstacle = gsub("\\s+", " ", cli::ansi_strip(error$message[[1]])))
+  })
+}
+
+assess_stability <- function(model, design, cases, resamples) {
+  if (resamples == 0) {
+    return(list())
+  }
+  units <- sampling_units(cases)
+  size <- subsample_size(model, design, units)
+  if (size < 2) {
+    refuse("rows", "There are too few rows or clusters to subsample.")
+  }
+  chosen <- choose_in_subsamples(model, design, units, size, resamples)
+  list(
+    resamples = resamples,
+    share = size / max(units),
+    frequency = rowMeans(chosen),
+    substitutes = find_substitutes(design, chosen)
+  )
+}
+
+# Least-squares slopes of the design's columns at `which`; NA where aliased. Of
+# a term with a column for every level, the first is the one to give way.
+slopes_of <- function(design, which) {
+  blueprint <- design$blueprint
+  first <- isTRUE(blueprint$one_hot) &
+    !duplicated(blueprint$assign[which]) &
+    duplicated(blueprint$assign[which], fromLast = TRUE)
+  order <- order(first)
+  design$columns <- design$columns[which[order]]
+  factor <- native_least_squares(design)
+  replace(factor$coefficients, diag(factor$r) == 0, NA)[-1][order(order)]
+}
+
+marginal_slopes <- function(design) {
+  assign <- design$blueprint$assign
+  margins <- term_margins(design$blueprint)
+  columns <- split(
+    seq_along(assign),
+    factor(assign, seq_along(design$blueprint$terms))
+  )
+  unlist(lapply(seq_along(columns), function(term) {
+    own <- columns[[term]]
+    needed <- unlist(columns[margins[1, margins[2, ] == term]])
+    if (length(c(needed, own)) > min(design$n, MOST_COLUMNS)) {
+      return(rep(NA_real_, length(own)))
+    }
+    utils::tail(slopes_of(design, c(needed, own)), length(own))
+  }))
+}
+
+full_slopes <- function(design) {
+  if (is_wide(design$blueprint, design$n - 1)) {
+    return(NA_real_)
+  }
+  slopes_of(design, seq_along(design$columns))
+}
+
+# The explanation that a contrast of `variable` may use, or else the fit.
+selection_source <- function(x, variable) {
+  explanation <- x$inferred$explanation
+  if (is.null(explanation)) {
+    return(x$fit)
+  }
+  allowed <- x$inferred[["inputs"]] %||%
+    inputs_of(explanation$blueprint$variables)
+  if (
+    isTRUE(variable %in% setdiff(inputs_of(x$fit$blueprint$variables), allowed))
+  ) {
+    refuse(
+      "argument",
+      if (x$method == "split") {
+        "The half that was searched did not choose {ticked(variable)}, so it has
+         no interval. That does not show it to be unrelated."
+      } else {
+        "Double selection gives intervals only for `focus`."
+      },
+      i = "Call `explain_selection()` with `focus = {quoted(variable)}`."
+    )
+  }
+  explanation
+}

@@ -1,0 +1,171 @@
+# Intervals that allow for a search. Each method gives list(table, terms) and
+# what its print needs; ?explain_selection has their assumptions.
+
+# Flags the terms that hold a chosen column, with those kept or needed.
+chosen_terms <- function(model, blueprint, columns) {
+  terms <- search_terms(model, blueprint)
+  flags <- seq_along(blueprint$terms) %in% blueprint$assign[columns]
+  with_margins(flags | terms$keep, terms$margins)
+}
+
+# Explains the flagged terms by least squares, as if they were prespecified.
+explain_terms <- function(
+  flags,
+  cases,
+  level,
+  se = "HC2",
+  focus = character()
+) {
+  form <- keep_terms(cases$forms[[1]], flags)
+  cases$forms <- list(form)
+  model <- structure(
+    list(formula = spell_out(form), format_version = 1L),
+    class = c("twofold_ols", "twofold_model")
+  )
+  new_explanation(explain_cases(model, cases, focus, se, level), level)
+}
+
+keep_cases <- function(cases, kept) {
+  cases$rows$outside <- cases$rows$outside +
+    length(cases$rows$used) -
+    length(kept)
+  cases$rows$used <- cases$rows$used[kept]
+  cases[c("frame", "roles")] <- lapply(
+    cases[c("frame", "roles")],
+    take_rows,
+    kept
+  )
+  cases
+}
+
+infer_by_split <- function(model, design, cases, level) {
+  time <- rank_times(cases$roles$time)
+  searched <- if (is.null(time)) {
+    draw_units(sampling_units(cases), 0.5)
+  } else {
+    time <= max(time) / 2
+  }
+  if (min(sum(searched), sum(!searched)) < 3) {
+    refuse("rows", "Each half needs at least 3 rows.")
+  }
+  columns <- choose_in(model, design, list(which(searched)))[, 1]
+  flags <- chosen_terms(model, design$blueprint, columns)
+  explanation <- explain_terms(
+    flags,
+    keep_cases(cases, which(!searched)),
+    level
+  )
+  explanation$after_search <- "From the rows that the search did not see."
+  list(
+    table = explanation$table,
+    terms = names(design$blueprint$terms)[flags],
+    explanation = explanation,
+    search_rows = cases$rows$used[searched]
+  )
+}
+
+infer_by_double_selection <- function(model, design, cases, focus, level) {
+  blueprint <- design$blueprint
+  subjects <- find_subjects(focus, blueprint)
+  inputs <- unique(unlist(lapply(subjects, `[[`, "inputs")))
+  focal <- terms_using(term_inputs(blueprint), inputs)
+  flags <- seq_along(blueprint$terms) %in% focal
+  if (!all(flags)) {
+    flags[-focal] <- choose_controls(model, design, focal)
+  }
+  flags <- with_margins(flags, term_margins(blueprint))
+  explanation <- explain_terms(flags, cases, level, focus = focus)
+  explanation$after_search <- "The other terms come from double selection."
+  own <- terms_using(term_inputs(explanation$blueprint), inputs)
+  table <- explanation$table[
+    term_of_coefficients(explanation$blueprint) %in% own,
+  ]
+  row.names(table) <- NULL
+  list(
+    table = table,
+    terms = names(blueprint$terms)[flags & !seq_along(flags) %in% focal],
+    explanation = explanation,
+    inputs = inputs
+  )
+}
+
+# Flags the other terms that the model chooses for the outcome, or for any
+# column of the `focal` terms.
+choose_controls <- function(model, design, focal) {
+  model <- model_without(model, design$blueprint, focal)
+  controls <- design
+  controls$blueprint <- keep_terms(design$blueprint, -focal)
+  values <- design$values[match(
+    variable_labels(controls$blueprint),
+    variable_labels(design$blueprint)
+  )]
+  controls <- set_columns(controls, values, design$blocks[-focal])
+  everything <- list(seq_len(design$n))
+  columns <- choose_in(model, controls, everything)
+  controls$offset <- NULL
+  for (column in design$columns[design$blueprint$assign %in% focal]) {
+    controls$response <- column
+    columns <- columns | choose_in(model, controls, everything)
+  }
+  chosen_terms(model, controls$blueprint, columns[, 1])
+}
+
+# Berk, Brown, Buja, Zhang and Zhao (2013).
+infer_simultaneously <- function(model, flags, cases, level) {
+  whole <- explain_terms(rep(TRUE, length(flags)), cases, level, "classical")
+  design <- restore_design(whole)
+  factor <- fit_design(whole$model, design)$factor
+  slopes <- which(factor$kept[-1]) + 1
+  r <- factor$r[slopes, -1, drop = FALSE]
+  keep <- search_terms(model, design$blueprint)$keep
+  reach <- direction_reach(r, design$blueprint$assign, keep)
+  d <- length(slopes)
+  beyond <- function(t) {
+    mean(stats::pf(
+      t^2 / (d * reach^2),
+      d,
+      whole$df_residual,
+      lower.tail = FALSE
+    ))
+  }
+  scheffe <- sqrt(d * stats::qf(level, d, whole$df_residual))
+  constant <- stats::uniroot(
+    function(t) beyond(t) - (1 - level),
+    c(0, 2 * scheffe),
+    tol = 1e-10
+  )$root
+
+  chosen <- explain_terms(flags, cases, level, "classical")
+  table <- chosen$table
+  table$std.error <- table$std.error * whole$sigma / chosen$sigma
+  table <- table[term_of_coefficients(chosen$blueprint) > 0, ]
+  table$statistic <- table$estimate / table$std.error
+  table$df <- rep(whole$df_residual, nrow(table))
+  table$p.value <- vapply(table$statistic, beyond, 0)
+  table$conf.low <- table$estimate - constant * table$std.error
+  table$conf.high <- table$estimate + constant * table$std.error
+  row.names(table) <- NULL
+  list(table = table, constant = constant, exact = length(reach) > 1)
+}
+
+MOST_SIMULTANEOUS <- c(terms = 10, columns = 20)
+
+# For random unit vectors, the largest correlation with the estimate of any
+# coefficient in any submodel; or 1, Scheffe's bound, where there are too many.
+# `r` holds the centred columns in an orthonormal basis.
+direction_reach <- function(r, assign, keep) {
+  free <- which(!keep)
+  if (any(c(length(free), ncol(r)) > MOST_SIMULTANEOUS)) {
+    return(1)
+  }
+  directions <- lapply(seq_len(2^length(free)) - 1, function(mask) {
+    terms <- c(which(keep), free[bitwAnd(mask, 2^(seq_along(free) - 1)) > 0])
+    own <- r[, assign %in% terms, drop = FALSE]
+    if (ncol(own) > 0) qr.coef(qr(own, tol = 1e-9), diag(nrow(r)))
+  })
+  directions <- unit_length(t(stats::na.omit(do.call(rbind, directions))))
+  use_fixed_stream()
+  draws <- unit_length(matrix(stats::rnorm(nrow(r) * 500), nrow(r)))
+  cosines <- abs(crossprod(draws, directions))
+  cosines[cbind(seq_len(nrow(cosines)), max.col(cosines, "first"))]
+}

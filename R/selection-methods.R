@@ -1,0 +1,170 @@
+# The methods of an explained selection, and its words.
+
+#' @export
+tidy.twofold_selection <- function(x, what = "candidates", ...) {
+  check_no_dots(...)
+  switch(
+    check_choice(what, c("candidates", "inference", "substitutes")),
+    candidates = x$table,
+    inference = x$inferred$table %||%
+      coefficient_table(c(a = 0), 1, 1, x$level)[0, ],
+    substitutes = x$stability$substitutes %||%
+      refuse("argument", "There were no subsamples to find substitutes in.")
+  )
+}
+
+#' @export
+coef.twofold_selection <- function(object, ...) coef(object$fit)
+
+#' @export
+nobs.twofold_selection <- function(object, ...) nobs(object$fit)
+
+#' @export
+glance.twofold_selection <- function(x, ...) {
+  new_table(
+    nobs = nobs(x),
+    candidates = nrow(x$table),
+    selected = sum(x$table$selected),
+    inference = x$method,
+    resamples = x$stability$resamples %||% 0L
+  )
+}
+
+#' @export
+report.twofold_selection <- function(x, full) {
+  table <- x$table
+  ranked <- order(!table$selected, -table$frequency)
+  first <- union(
+    utils::head(intersect(ranked, which(!table$selected)), 2),
+    ranked
+  )
+  shown <- table[rows_to_show(nrow(table), full, first, most = 8), ]
+  inference <- tidy(x, "inference")
+  inference <- inference[inference$term != "(Intercept)", ]
+  listed <- inference[rows_to_show(nrow(inference), full, most = 5), ]
+  new_report(
+    heading_block("Selection", x$fit, "for"),
+    table_block(
+      candidate_columns(shown),
+      c(note_hidden(nrow(table) - nrow(shown), "candidate"), note_stability(x))
+    ),
+    text_block(
+      state_substitutes(x$stability$substitutes, full),
+      state_inference(x)
+    ),
+    if (nrow(listed) > 0) {
+      table_block(
+        coefficient_columns(listed, x$level),
+        note_hidden(nrow(inference) - nrow(listed), "coefficient")
+      )
+    },
+    if (x$method == "double") {
+      explanation <- x$inferred$explanation
+      text_block(vapply(explanation$subjects, state_subject, "", explanation))
+    },
+    caution_block(x$fit$cautions),
+    text_block(
+      "A kept term need not matter most, nor is a dropped one unrelated."
+    ),
+    full = full
+  )
+}
+
+candidate_columns <- function(table) {
+  values <- as.matrix(table[c("estimate", "marginal", "full")])
+  decimals <- decimals_for(apply(abs(values), 1, max, na.rm = TRUE))
+  number <- function(x) ifelse(is.na(x), "", format_number(x, decimals))
+  list(
+    " " = table$term,
+    "Chosen model" = ifelse(table$selected, number(table$estimate), "dropped"),
+    Alone = number(table$marginal),
+    "Full model" = if (any(!is.na(table$full))) number(table$full),
+    "Chosen in" = if (!anyNA(table$frequency)) {
+      paste0(round(100 * table$frequency), "%")
+    }
+  )
+}
+
+note_stability <- function(x) {
+  stability <- x$stability
+  if (!is.null(stability$obstacle)) {
+    paste("No subsamples:", stability$obstacle)
+  } else if (!is.null(stability$resamples)) {
+    paste0(
+      "Chosen in: the share of ",
+      count_of(stability$resamples, "subsample"),
+      ", each ",
+      format_percent(stability$share),
+      " of the data."
+    )
+  }
+}
+
+state_substitutes <- function(pairs, full) {
+  if (NROW(pairs) > 0) {
+    stated <- sprintf(
+      "%s with %s (r = %s)",
+      pairs$term,
+      pairs$other,
+      format_number(pairs$correlation, 2)
+    )
+    paste0(
+      "Terms that stand in for one another: ",
+      join(stated, most = if (full) Inf else 3),
+      "."
+    )
+  }
+}
+
+state_inference <- function(x) {
+  inferred <- x$inferred
+  if (!is.null(inferred$obstacle)) {
+    return(paste(
+      "These rows can't support intervals that allow for the search.",
+      inferred$obstacle
+    ))
+  }
+  terms <- if (length(inferred$terms) > 0) {
+    join(inferred$terms, most = 8)
+  } else {
+    "no term"
+  }
+  switch(
+    x$method,
+    none = NULL,
+    split = state_split(x, terms),
+    simultaneous = paste0(
+      "Least squares on the chosen terms, with intervals that hold whatever",
+      " was chosen (",
+      format_number(inferred$constant),
+      " standard errors). They assume an even spread."
+    ),
+    double = paste0(
+      "Searches for the outcome and for ",
+      join(inferred$inputs),
+      " chose ",
+      terms,
+      " to adjust for (double selection)."
+    )
+  )
+}
+
+state_split <- function(x, terms) {
+  blueprint <- x$fit$blueprint
+  whole <- chosen_terms(x$fit$model, blueprint, x$table$selected)
+  same <- setequal(names(blueprint$terms)[whole], x$inferred$terms)
+  paste0(
+    "For intervals, the search was repeated on ",
+    count_of(length(x$inferred$search_rows), "row"),
+    ". There it chose ",
+    terms,
+    if (same) ", as above." else ", which is not the model above.",
+    if (length(x$inferred$terms) > 0) {
+      paste0(
+        " That model, on the other ",
+        format_count(nobs(x$inferred$explanation)),
+        ":"
+      )
+    }
+  )
+}
