@@ -109,13 +109,14 @@ use_seed <- function(seed, env = parent.frame()) {
   withr::local_seed(seed, .local_envir = env)
 }
 
-# For resampling that only sums up a result, and so should always give the same
-# answer. R's stream is put back when the caller returns.
-use_fixed_stream <- function(env = parent.frame()) {
+# As use_seed(), with numbers that are the same in any R process. The default is
+# for resampling that only sums up a result, and so should not vary.
+use_fixed_stream <- function(seed = 1, env = parent.frame()) {
   withr::local_seed(
-    1,
+    seed,
     .local_envir = env,
     .rng_kind = "Mersenne-Twister",
+    .rng_normal_kind = "Inversion",
     .rng_sample_kind = "Rejection"
   )
 }

@@ -18,6 +18,10 @@
 #' `seed`. A failure in any fold is an error: a model is never scored on the
 #' remaining rows alone.
 #'
+#' Folds and replicates spread over the workers of any `future::plan()` that you
+#' have set, with the same results as without one. The workers need twofold and
+#' the learner's packages.
+#'
 #' @return A model, to pass to [fit()][fit.twofold_model] or
 #'   [compare_predictions()]. The fit keeps the learner's object as `$object`.
 #' @family models
@@ -213,10 +217,15 @@ cross_predict.twofold_custom <- function(
   })
   run <- rep(runs, lengths(labels))
   tasks <- Map(c, run = run, label = unlist(labels))
-  outputs <- lapply(seq_along(tasks), function(i) {
-    progress((i - 1) / length(tasks))
-    run_learner_fold(tasks[[i]], model, inputs, plan, digest)
-  })
+  outputs <- spread_tasks(
+    tasks,
+    run_learner_fold,
+    progress,
+    model,
+    inputs,
+    plan,
+    digest
+  )
   join_runs(lapply(unname(split(outputs, run)), function(fits) {
     field <- function(name) lapply(fits, `[[`, name)
     predicted <- rep(NA_real_, length(run_cells(plan, 1)))
@@ -229,10 +238,10 @@ cross_predict.twofold_custom <- function(
   }))
 }
 
-run_learner_fold <- function(task, model, inputs, plan, digest) {
+run_learner_fold <- function(task, progress, model, inputs, plan, digest) {
   run <- task[["run"]]
   label <- task[["label"]]
-  use_seed(fold_seed(plan, run, label))
+  use_fixed_stream(fold_seed(plan, run, label))
   train <- training_cases(plan, run, label)
   cells <- which(run_cells(plan, run) == label)
   is_target <- label %in% target_label(plan, run)

@@ -112,6 +112,16 @@ model_elastic_net <- function(
   )
 }
 
+check_lambda <- function(lambda) {
+  if (
+    !is.numeric(lambda) ||
+      length(lambda) == 0 ||
+      !all(is.finite(lambda) & lambda >= 0)
+  ) {
+    refuse_argument(lambda, "lambda", "numbers of at least 0")
+  }
+}
+
 new_penalised <- function(
   method,
   formula,
@@ -123,13 +133,7 @@ new_penalised <- function(
   rule
 ) {
   if (!is.null(lambda)) {
-    if (
-      !is.numeric(lambda) ||
-        length(lambda) == 0 ||
-        !all(is.finite(lambda) & lambda >= 0)
-    ) {
-      refuse_argument(lambda, "lambda", "NULL or numbers of at least 0")
-    }
+    check_lambda(lambda)
     lambda <- sort(unique(as.double(lambda)), decreasing = TRUE)
   }
   new_model(

@@ -99,6 +99,24 @@ native_cross_validate <- function(
   )
 }
 
+# A seed for R's generator, from whole numbers that name what it is for.
+branch_seed <- function(...) .Call(C_branch_seed, as.integer(c(...)))
+
+native_draw <- function(truth, replicate) {
+  .Call(C_draw, truth, as.integer(replicate), runtime())
+}
+
+native_simulate <- function(
+  truth,
+  method,
+  intercept,
+  target,
+  starts,
+  progress
+) {
+  .Call(C_simulate, truth, method, intercept, target, starts, runtime(progress))
+}
+
 native_basis <- function(design, centre, inverse, keep) {
   .Call(C_basis, native_design(design), centre, inverse, keep, runtime())
 }

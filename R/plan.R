@@ -55,9 +55,7 @@ target_label <- function(plan, run) {
 }
 
 # Every model gets the same seed in a fold, so adding one changes no other.
-fold_seed <- function(plan, run, label) {
-  (plan$seed + 1000003 * run + label) %% .Machine$integer.max
-}
+fold_seed <- function(plan, run, label) branch_seed(plan$seed, run, label)
 
 draw_seed <- function() sample.int(.Machine$integer.max, 1)
 

@@ -1,14 +1,5 @@
-# What every result has in common: a format version, and a report.
-#
 # A result's report() method says what to show, as a list of blocks. Only this
-# file knows how blocks look.
-
-new_result <- function(fields, class) {
-  structure(
-    c(fields, list(format_version = 1L)),
-    class = c(class, "twofold_result")
-  )
-}
+# file knows how blocks look at the console.
 
 # `full` lifts the limits that keep a print to one screen.
 report <- function(x, full) UseMethod("report")
@@ -119,22 +110,4 @@ format.twofold_report <- function(x, ...) {
 print.twofold_report <- function(x, ...) {
   writeLines(format(x))
   invisible(x)
-}
-
-#' @export
-format.twofold_result <- function(x, ...) format(report(x, full = FALSE))
-
-#' @export
-print.twofold_result <- print.twofold_report
-
-#' @export
-summary.twofold_result <- function(object, ...) report(object, full = TRUE)
-
-#' @export
-as.data.frame.twofold_result <- function(x, ...) tidy(x)
-
-# A data frame of the given columns, less those that are NULL.
-new_table <- function(...) {
-  columns <- lapply(Filter(Negate(is.null), list(...)), unname)
-  list2DF(lapply(columns, rep, length.out = max(lengths(columns))))
 }

@@ -130,7 +130,7 @@ batch_layout <- function(model, design, plan, run, labels) {
   if (tunes_on_other_folds(model, plan, run)) {
     return(nested_layout(plan, run, labels))
   }
-  use_seed(fold_seed(plan, run, labels))
+  use_fixed_stream(fold_seed(plan, run, labels))
   train <- training_cases(plan, run, labels)
   tuning <- add_context(
     tuning_plan(model, design, train),

@@ -25,7 +25,7 @@
 #' @keywords internal
 #' @useDynLib twofold, .registration = TRUE, .fixes = "C_"
 #' @importFrom stats coef confint df.residual fitted formula nobs predict
-#' @importFrom stats residuals sigma vcov
+#' @importFrom stats residuals sigma simulate vcov
 #' @importFrom rlang %||%
 "_PACKAGE"
 

@@ -31,6 +31,10 @@ The functions take a copy of the workspace values that they use, unless they
 assign with \verb{<<-}. Each training set gets its own random seed, derived from
 \code{seed}. A failure in any fold is an error: a model is never scored on the
 remaining rows alone.
+
+Folds and replicates spread over the workers of any \code{future::plan()} that you
+have set, with the same results as without one. The workers need twofold and
+the learner's packages.
 }
 \examples{
 \dontshow{if (rlang::is_installed(c("mgcv", "rpart"))) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

@@ -48,6 +48,12 @@ SEXP call_fit_path(SEXP method, SEXP design, SEXP layout, SEXP settings);
 SEXP call_cross_validate(SEXP method, SEXP design, SEXP layout, SEXP cells,
                          SEXP target, SEXP settings);
 
+/* call_simulate.c */
+SEXP call_branch_seed(SEXP key);
+SEXP call_draw(SEXP truth, SEXP replicate, SEXP settings);
+SEXP call_simulate(SEXP truth, SEXP method, SEXP intercept, SEXP target,
+                   SEXP starts, SEXP settings);
+
 /* call_inference.c */
 SEXP call_basis(SEXP design, SEXP centre, SEXP inverse, SEXP keep,
                 SEXP settings);

@@ -8,19 +8,15 @@
 #define ROUTINE(name, arity) \
   { #name, (DL_FUNC)(void (*)(void))call_##name, arity }
 
-static const R_CallMethodDef ROUTINES[] = {ROUTINE(kernel_name, 1),
-                                           ROUTINE(magnitudes, 2),
-                                           ROUTINE(predict, 4),
-                                           ROUTINE(least_squares, 2),
-                                           ROUTINE(fit_path, 4),
-                                           ROUTINE(cross_validate, 6),
-                                           ROUTINE(basis, 5),
-                                           ROUTINE(combine, 3),
-                                           ROUTINE(project, 3),
-                                           ROUTINE(sandwich, 4),
-                                           ROUTINE(fourth_moments, 5),
-                                           ROUTINE(hat_forms, 3),
-                                           {NULL, NULL, 0}};
+static const R_CallMethodDef ROUTINES[] = {
+    ROUTINE(kernel_name, 1), ROUTINE(magnitudes, 2),
+    ROUTINE(predict, 4),     ROUTINE(least_squares, 2),
+    ROUTINE(fit_path, 4),    ROUTINE(cross_validate, 6),
+    ROUTINE(branch_seed, 1), ROUTINE(draw, 3),
+    ROUTINE(simulate, 6),    ROUTINE(basis, 5),
+    ROUTINE(combine, 3),     ROUTINE(project, 3),
+    ROUTINE(sandwich, 4),    ROUTINE(fourth_moments, 5),
+    ROUTINE(hat_forms, 3),   {NULL, NULL, 0}};
 
 attribute_visible void R_init_twofold(DllInfo *dll);
 

@@ -78,6 +78,14 @@ static void add_block(const Kernel *kernel, void *context, const Rows rows,
   add_crossproduct(kernel, block, block, true, moments->cross);
 }
 
+void add_rows(const Kernel *kernel, const Design *design, const Rows rows,
+              Block *block, Moments *moments) {
+  MomentsPass pass = {design, moments, block};
+  for (size_t at = 0; at < rows.count; at += BLOCK_ROWS) {
+    add_block(kernel, &pass, slice_rows(rows, at, BLOCK_ROWS), 0, 0);
+  }
+}
+
 /* A part gets lanes in proportion to its share of the rows. */
 static size_t lanes_for_part(const Design *design, const Rows part) {
   const size_t n_rows = design->predictors.n_rows;

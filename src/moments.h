@@ -22,6 +22,10 @@ void clear_moments(Moments *moments);
 
 void merge_moments(const Moments *from, Moments *into);
 
+/* Adds `rows`, on one thread. `block` has a column for each of [X y]. */
+void add_rows(const Kernel *kernel, const Design *design, Rows rows,
+              Block *block, Moments *moments);
+
 /* The moments of each of n_parts sets of rows, from one pass over the data. */
 Moments *moments_of_parts(const Runtime *runtime, const Design *design,
                           const Rows *parts, size_t n_parts);

@@ -26,6 +26,12 @@ Runtime stretch(const Runtime *runtime, const double from, const double to) {
   return part;
 }
 
+void report_progress(const Runtime *runtime, const double done) {
+  if (runtime->show_progress && runtime->to > runtime->from) {
+    runtime->show_progress(runtime->listener, stretch(runtime, 0, done).to);
+  }
+}
+
 size_t plan_workers(const Runtime *runtime, const size_t count,
                     const double cost) {
   if ((double)count * cost < LEAST_SHARED_COST) return 1;
@@ -63,9 +69,6 @@ void run_tasks(const Runtime *runtime, const size_t workers, const size_t count,
   for (size_t next = 0; next < count;) {
     next = run_batch(runtime, workers, next, count, task, context);
     allow_interrupt(runtime);
-    if (runtime->show_progress && runtime->to > runtime->from && next < count) {
-      const Runtime done = stretch(runtime, 0, (double)next / (double)count);
-      runtime->show_progress(runtime->listener, done.to);
-    }
+    if (next < count) report_progress(runtime, (double)next / (double)count);
   }
 }

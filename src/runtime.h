@@ -51,6 +51,9 @@ bool may_continue(const Runtime *runtime);
 /* The runtime for a stretch of its own progress, given as shares of it. */
 Runtime stretch(const Runtime *runtime, double from, double to);
 
+/* `done` is a share of the runtime's own stretch. */
+void report_progress(const Runtime *runtime, double done);
+
 /* `worker` indexes scratch space: no two running tasks share one. */
 typedef void (*Task)(const Runtime *runtime, void *context, size_t index,
                      size_t worker);

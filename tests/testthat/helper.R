@@ -161,3 +161,37 @@ spy <- function(formula, log) {
     }
   )
 }
+
+# glmnet stops when its objective changes by less than this, which leaves the
+# coefficients good to about its square root.
+GLMNET_THRESHOLD <- 1e-22
+GLMNET <- 1e-7
+
+by_glmnet <- function(f, data, ...) {
+  withr::local_options(warnPartialMatchDollar = FALSE)
+  x <- as.matrix(data[setdiff(names(data), c("y", "w", "o"))])
+  tight <- list(thresh = GLMNET_THRESHOLD, maxit = 1e7)
+  if ("control" %in% names(formals(glmnet::glmnet))) {
+    tight <- list(control = tight)
+  }
+  do.call(f, c(list(x, data$y, ...), tight))
+}
+
+# The largest failure of the optimality conditions, relative to lambda's scale.
+optimality_gap <- function(trained, data, alpha = 1) {
+  deviation <- function(x) sqrt(mean((x - mean(x))^2))
+  x <- as.matrix(data[names(data) != "y"])
+  scales <- apply(x, 2, deviation)
+  b <- coef(trained)[-1] * scales
+  lambda <- glance(trained)$lambda
+  pull <- drop(crossprod(x, residuals(trained))) /
+    scales /
+    nrow(x) -
+    lambda * (1 - alpha) * b / deviation(data$y)
+  gap <- ifelse(
+    b == 0,
+    pmax(abs(pull) - lambda * alpha, 0),
+    abs(pull - lambda * alpha * sign(b))
+  )
+  max(gap, abs(mean(residuals(trained)))) / deviation(data$y)
+}

@@ -1,0 +1,221 @@
+#' Bias, variance and coefficient recovery under a known truth
+#'
+#' Draws many samples from a truth and runs every model, tuning and search
+#' included, on each. This shows what one data set never can: that a biased
+#' method may predict better, that good predictions may come with poor
+#' coefficients, and that noise sets a floor.
+#'
+#' @inheritParams compare_predictions
+#' @param models A model or formula, or a list of them, for the truth's
+#'   response. Here a model with several values of `lambda` or `size`, and no
+#'   `tuning`, is run at each of them, which traces the trade-off.
+#' @param truth A [truth][truths].
+#' @param n The sample size, or several. A fixed design supplies its own.
+#' @param reps The number of samples, up to 10,000,000.
+#' @param at A data frame of cases over which to average the prediction error.
+#'   `NULL` takes the truth's predictors.
+#'
+#' @section The figures:
+#' `bias2`, `variance` and `noise` add up to `test.mse`, the expected squared
+#' error on a new case. The squared bias is corrected for simulation noise, and
+#' is never below 0. `coef.error` is the expected sum of squared errors of the
+#' slopes, in the data's units; a slope that a model lacks counts as 0.
+#'
+#' For plain columns of a Gaussian truth, the error over new cases comes exactly
+#' from their covariance. Other terms, and custom truths, are judged at 2,000
+#' drawn cases, whose sampling error is part of the standard errors. Those come
+#' from 100 batches of replicates, and models are compared by paired
+#' differences.
+#'
+#' Coefficients are set against the truth only where they mean the same: not for
+#' a custom truth or learner, a basis learnt from each sample, or a predictor
+#' that the model transforms or codes in another way.
+#'
+#' `coverage` is that of the classical 95% interval from least squares on the
+#' chosen columns, as if those had been chosen in advance, among the samples
+#' that chose the term. Ridge has none.
+#'
+#' @section Speed and repeatability:
+#' The replicates run in C for a fixed design, and for plain columns of a
+#' Gaussian truth. There, once a tenth of `n` exceeds the predictors, the
+#' cross-products are drawn directly and a larger `n` costs nothing. Other
+#' models, and those with a `tuning` of their own, are set up in R for each
+#' replicate.
+#'
+#' The work spreads over any `future::plan()` that you have set. A seed gives
+#' the same numbers for any plan and thread count on the same kind of processor,
+#' and adding a model changes no other's.
+#'
+#' @return A `twofold_simulation`.
+#'
+#' * [tidy()] and [as.data.frame()]: `model`, `n`, any `lambda` or `size` that
+#'   varies, then `bias2`, `variance`, `noise`, `test.mse` and `coef.error`,
+#'   each with its Monte Carlo standard error, such as `bias2.se`.
+#' * `tidy(x, "coefficients")`: `model` and the like, `term`, `truth`, `mean`,
+#'   `bias`, `variance`, the share `selected` and `coverage`; then the standard
+#'   errors `mean.se`, `variance.se`, `selected.se` and `coverage.se`.
+#' * [glance()]: for each `n`, the best model for `prediction` and for
+#'   `recovery`.
+#' @seealso [exact_bias_variance()] for ridge's closed form.
+#' @export
+#' @examples
+#' simulate_bias_variance(
+#'   list(ols = y ~ ., ridge = model_ridge(y ~ .), lasso = model_lasso(y ~ .)),
+#'   truth_linear(beta = c(2, 0.5, 0, 0), cov = 0.9, sigma = 2),
+#'   n = 40, seed = 1
+#' )
+simulate_bias_variance <- function(
+  models,
+  truth,
+  n = NULL,
+  reps = 1000,
+  at = NULL,
+  seed = NULL
+) {
+  models <- as_models(models)
+  check_truth(truth)
+  sizes <- check_sizes_of(n, truth)
+  check_count(min(sizes), 2, "n")
+  reps <- check_count(reps, 2, most = MOST_REPLICATES)
+  if (!is.null(at)) {
+    check_data(at)
+  }
+  use_seed(seed)
+  variants <- expand_variants(models)
+  samplers <- new_samplers(truth, sizes)
+  entrants <- enter_variants(variants, samplers, at)
+
+  starts <- batch_starts(reps)
+  sums <- with_progress_bar("Simulating", function(progress) {
+    run_entrants(entrants, starts, progress)
+  })
+  summaries <- Map(summarise_entrant, entrants, sums, list(starts))
+  keys <- variants$keys[
+    rep(seq_along(variants$models), length(sizes)),
+    ,
+    drop = FALSE
+  ]
+  keys <- cbind(
+    keys[1],
+    n = rep(sizes, each = length(variants$models)),
+    keys[-1]
+  )
+  row.names(keys) <- NULL
+  stack <- function(part) {
+    tables <- lapply(summaries, `[[`, part)
+    table <- cbind(
+      keys[rep(seq_along(tables), vapply(tables, NROW, 1L)), ],
+      do.call(rbind, tables)
+    )
+    row.names(table) <- NULL
+    table
+  }
+  new_result(
+    list(
+      table = stack("scores"),
+      coefficients = stack("coefficients"),
+      labels = vapply(entrants, `[[`, "", "label"),
+      verdicts = lapply(
+        unname(split(seq_along(entrants), keys$n)),
+        function(own) {
+          find_best(summaries[own], own, length(models))
+        }
+      ),
+      scatter = scatter_slopes(summaries, truth),
+      truth = describe_truth(truth),
+      reps = reps,
+      at = nrow(at)
+    ),
+    "twofold_simulation"
+  )
+}
+
+MOST_REPLICATES <- 1e7
+
+BATCHES <- 100
+
+# Replicates are summed in batches, so that memory does not grow with them. The
+# first ones are each a batch of their own, which keeps their estimates to plot.
+batch_starts <- function(reps) {
+  even <- round(seq(0, reps, length.out = BATCHES + 1))
+  as.integer(sort(union(0:min(reps, BATCHES), even)))
+}
+
+# list(models, keys): a model for each fixed value of `lambda` or `size`, named
+# by its label, and a table of what it is.
+expand_variants <- function(models) {
+  variants <- Map(
+    function(model, name) {
+      varying <- Filter(function(x) length(model[[x]]) > 1, c("lambda", "size"))
+      key <- new_table(model = name, lambda = NA_real_, size = NA_real_)
+      if (length(varying) == 0 || !is.null(model[["tuning"]])) {
+        return(list(models = stats::setNames(list(model), name), keys = key))
+      }
+      values <- sort(model[[varying]])
+      key <- key[rep(1, length(values)), ]
+      key[[varying]] <- values
+      own <- lapply(values, function(value) replace(model, varying, value))
+      names(own) <- sprintf(
+        "%s (%s %s)",
+        name,
+        varying,
+        format_value(signif(values, 3))
+      )
+      list(models = own, keys = key)
+    },
+    models,
+    names(models)
+  )
+  keys <- do.call(rbind, lapply(variants, `[[`, "keys"))
+  list(
+    models = do.call(c, unname(lapply(variants, `[[`, "models"))),
+    keys = Filter(function(column) !all(is.na(column)), keys)
+  )
+}
+
+enter_variants <- function(variants, samplers, at) {
+  first <- samplers[[1]]
+  truth <- first$truth
+  drawn <- NULL
+  points <- function() drawn <<- drawn %||% test_points(first, at)
+  size <- nrow(truth[["frame"]]) %||%
+    if (truth$kind == "custom") DRAWN_POINTS else 50L
+  pilot <- draw_data(
+    list(truth = truth, n = size, replace = FALSE, key = c(first$key[[1]], 0L)),
+    1
+  )
+  entrants <- lapply(samplers, function(sampler) {
+    Map(
+      function(model, label) {
+        entrant <- add_context(
+          new_entrant(model, sampler, pilot, points, !is.null(at)),
+          paste("Model", quoted(label), "can't be simulated.")
+        )
+        c(entrant, label = label)
+      },
+      unname(variants$models),
+      names(variants$models)
+    )
+  })
+  unlist(entrants, recursive = FALSE)
+}
+
+# For each entrant, its batches' sums. A batch is never split between tasks.
+run_entrants <- function(entrants, starts, progress) {
+  n_batches <- length(starts) - 1
+  pieces <- min(max(count_workers(), 1), n_batches)
+  batches <- split(
+    seq_len(n_batches),
+    ceiling(seq_len(n_batches) * pieces / n_batches)
+  )
+  entrant <- rep(seq_along(entrants), each = pieces)
+  tasks <- Map(
+    function(entrant, own) {
+      list(entrant = entrant, starts = starts[c(own, max(own) + 1)])
+    },
+    entrant,
+    batches
+  )
+  sums <- spread_tasks(tasks, run_batches, progress, entrants)
+  lapply(unname(split(sums, entrant)), function(parts) do.call(cbind, parts))
+}

@@ -1,0 +1,311 @@
+# One model at one sample size, made ready for the replicate loop.
+#
+# An entrant has its `model` and `sampler`; the `names` of its coefficients,
+# with their `truth` if they can be compared with it; and a `target`
+# (src/simulate.h) whose `map` is NULL where it is judged by predicting the
+# `points`. With a `source` its loop runs in C, and otherwise in R. Both give
+# the same records.
+
+# Without Sigma or given cases, predictions are judged at this many drawn ones.
+DRAWN_POINTS <- 2000L
+
+# list(data, mean, noise, drawn): the cases over which errors are averaged.
+test_points <- function(sampler, at) {
+  truth <- sampler$truth
+  data <- at %||% truth[["frame"]]
+  drawn <- is.null(data)
+  if (drawn) {
+    key <- c(sampler$key[[1]], 0L)
+    data <- draw_data(list(truth = truth, n = DRAWN_POINTS, key = key), 0)
+    data$y <- NULL
+  }
+  mean <- if (is.null(at) && !drawn) truth$mean else true_mean(truth, data)
+  if (length(mean) == 0 || anyNA(mean)) {
+    refuse("rows", "`at` needs at least one case, and no missing values.")
+  }
+  noise <- rep_len(true_sigma(truth, data)^2, nrow(data))
+  list(data = data, mean = mean, noise = noise, drawn = drawn)
+}
+
+# The model's cases in a sample.
+read_sample <- function(model, data) {
+  cases <- read_cases(list(model), data)
+  if (length(cases$rows$used) < nrow(data)) {
+    refuse("rows", "It can't use every row. {describe_dropped(cases$rows)}")
+  }
+  cases
+}
+
+# `pilot` is a sample that shows the columns, and `points()` gives
+# test_points().
+new_entrant <- function(model, sampler, pilot, points, given) {
+  truth <- sampler$truth
+  check_simulable(model, truth)
+  entrant <- list(model = model, sampler = sampler, names = character())
+  design <- if (inherits(model, "twofold_known")) {
+    replay_design(model$blueprint, pilot)
+  } else if (!inherits(model, "twofold_custom")) {
+    cases <- read_sample(replace(model, "tuning", list(NULL)), pilot)
+    learn_design(model, cases$forms[[1]], cases, sampler$n)
+  }
+  blueprint <- design$blueprint
+  check_replayable(blueprint$variables)
+  fixed <- truth$kind == "fixed" && !sampler$replace
+  learnt <- any(vapply(blueprint$variables, function(v) isTRUE(v$learnt), NA))
+  stable <- !is.null(design) && (fixed || !learnt)
+  if (stable) {
+    entrant$names <- blueprint$names
+    entrant$intercept <- blueprint$intercept
+    entrant$truth <- true_coefficients(design, truth)
+  }
+
+  plain <- stable && truth$kind == "gaussian" && is_plain_design(blueprint)
+  coded <- !all(vapply(design$values, is.double, NA))
+  shared <- plain || (stable && truth$kind == "fixed" && (fixed || !coded))
+  target <- if (plain && !given) {
+    gaussian_target(truth, plain_columns(blueprint))
+  } else if (shared) {
+    points_target(blueprint, points())
+  } else {
+    entrant$points <- points()
+    list(map = NULL, shift = NULL)
+  }
+  entrant$noise <- if (plain) truth$sigma^2 else mean(points()$noise)
+  entrant$target <- c(target, coverage_target(entrant))
+
+  if (
+    shared && is.null(model[["tuning"]]) && !inherits(model, "twofold_known")
+  ) {
+    entrant$method <- native_method(model, design, sampler$n)
+    entrant$source <- if (plain) {
+      gaussian_source(
+        sampler,
+        match(plain_columns(blueprint), names(truth$slopes))
+      )
+    } else {
+      fixed_source(sampler, design$columns, design$offset)
+    }
+  }
+  if (!plain || is.null(entrant$source)) {
+    check_rows_fit(sampler)
+  }
+  entrant
+}
+
+check_simulable <- function(model, truth) {
+  if (!identical(model$formula[[2]], truth$response$expr)) {
+    refuse(
+      "comparison",
+      "It predicts {ticked(label_of(model$formula[[2]]))}, but the truth is of
+       {ticked(truth$response$label)}."
+    )
+  }
+  if (!is.null(model[["weights"]]) || !is.null(model[["subset"]])) {
+    refuse("model", "It has weights or a subset. Pass its formula.")
+  }
+}
+
+# Whether every column is one of a Gaussian truth's own.
+is_plain_design <- function(blueprint) {
+  exprs <- lapply(blueprint$variables, `[[`, "expr")
+  all(lengths(blueprint$terms) == 1) &&
+    length(symbol_names(exprs)) == length(exprs)
+}
+
+plain_columns <- function(blueprint) {
+  inputs_of(blueprint$variables[first_members(blueprint$terms)])
+}
+
+gaussian_target <- function(truth, columns) {
+  own <- truth$root[, match(columns, names(truth$slopes)), drop = FALSE]
+  list(
+    map = rbind(c(1, double(ncol(own))), cbind(0, own)),
+    shift = c(truth$intercept, truth$root %*% truth$slopes)
+  )
+}
+
+# Many points are rotated into as few coordinates as there are columns.
+points_target <- function(blueprint, points) {
+  design <- replay_design(blueprint, points$data, "at")
+  if (design$n < nrow(points$data)) {
+    refuse("rows", "It can't predict every case of `at`.")
+  }
+  mean <- points$mean - (design$offset %||% 0)
+  joined <- do.call(cbind, c(1, unname(design$columns), list(mean))) /
+    sqrt(design$n)
+  if (nrow(joined) > ncol(joined)) {
+    rotated <- qr(joined, LAPACK = TRUE)
+    joined <- qr.R(rotated)[, order(rotated$pivot), drop = FALSE]
+  }
+  list(
+    map = joined[, -ncol(joined), drop = FALSE],
+    shift = joined[, ncol(joined)]
+  )
+}
+
+# The truth's slopes, named as a design names its columns.
+labelled_slopes <- function(truth) {
+  slopes <- truth[["slopes"]]
+  if (!is.null(slopes) && is.null(truth[["fit"]])) {
+    names(slopes) <- vapply(column_variables(names(slopes)), `[[`, "", "label")
+  }
+  slopes
+}
+
+# The true intercept and the true slope of each column, with 0 for one that the
+# truth lacks; or NULL where the model describes a predictor in another way.
+true_coefficients <- function(design, truth) {
+  slopes <- labelled_slopes(truth)
+  if (is.null(slopes)) {
+    return(NULL)
+  }
+  blueprint <- design$blueprint
+  own <- truth[["fit"]]$blueprint
+  inputs <- if (is.null(own)) {
+    as.list(names(truth$slopes))
+  } else {
+    term_inputs(own)[own$assign]
+  }
+  extra <- !blueprint$names %in% names(slopes)
+  lacking <- !names(slopes) %in% blueprint$names
+  recast <- any(
+    unlist(term_inputs(blueprint)[blueprint$assign[extra]]) %in%
+      unlist(inputs[lacking])
+  )
+  recoded <- isTRUE(blueprint$one_hot) != isTRUE(own$one_hot) &&
+    any(vapply(
+      blueprint$variables,
+      function(v) length(v$coding$levels) > 2,
+      NA
+    ))
+  offsets <- function(form) variable_labels(form)[form$offsets]
+  if (!recast && !recoded && setequal(offsets(blueprint), offsets(own))) {
+    c(truth$intercept, ifelse(extra, 0, slopes[blueprint$names]))
+  }
+}
+
+coverage_target <- function(entrant) {
+  model <- entrant$model
+  p <- length(entrant$names)
+  chooses <- inherits(model, "twofold_ols") ||
+    selects_terms(model) ||
+    identical(model[["lambda"]], 0)
+  list(
+    coefficients = unname(entrant$truth %||% double(p + 1)),
+    quantiles = if (chooses && !is.null(entrant$truth)) {
+      stats::qt(0.975, pmax(entrant$sampler$n - 0:(p + 1), 1))
+    }
+  )
+}
+
+# The records of consecutive batches, summed: a column for each.
+run_batches <- function(task, progress, entrants) {
+  entrant <- entrants[[task$entrant]]
+  starts <- task$starts
+  if (!is.null(entrant$source)) {
+    return(native_simulate(
+      entrant$source,
+      entrant$method,
+      entrant$intercept,
+      entrant$target,
+      starts,
+      progress
+    ))
+  }
+  do.call(
+    cbind,
+    lapply(seq_along(starts)[-1], function(k) {
+      total <- 0
+      for (replicate in starts[[k - 1]]:(starts[[k]] - 1L)) {
+        progress((replicate - starts[[1]]) / diff(range(starts)))
+        total <- total +
+          add_context(
+            record_replicate(entrant, replicate),
+            paste(
+              "Model",
+              quoted(entrant$label),
+              "failed in replicate",
+              paste0(replicate + 1, ".")
+            )
+          )
+      }
+      total
+    })
+  )
+}
+
+record_replicate <- function(entrant, replicate) {
+  model <- entrant$model
+  target <- entrant$target
+  design <- NULL
+  if (inherits(model, "twofold_known")) {
+    fit <- known_fields(model)
+  } else {
+    # The pilot sample has given any warning about the columns.
+    cases <- suppressWarnings(
+      read_sample(model, draw_data(entrant$sampler, replicate)),
+      classes = "twofold_warning"
+    )
+    use_fixed_stream(branch_seed(entrant$sampler$key, replicate, 1))
+    if (inherits(model, "twofold_custom")) {
+      fit <- fit_custom(model, cases)
+    } else {
+      design <- learn_design(model, cases$forms[[1]], cases)
+      fit <- c(
+        list(model = model, blueprint = design$blueprint),
+        fit_design(model, design)
+      )
+    }
+  }
+  at <- c(1, 1 + match(entrant$names, fit$blueprint$names))
+  aligned <- function(x) replace(x[at], is.na(x[at]), 0)
+  b <- aligned(fit[["solution"]] %||% 0)
+  u <- if (is.null(target$map)) {
+    (predict_points(fit, entrant$points$data) - entrant$points$mean) /
+      sqrt(nrow(entrant$points$data))
+  } else {
+    drop(target$map %*% b) - target$shift
+  }
+  given <- covered <- 0 * b
+  if (!is.null(target$quantiles)) {
+    ends <- classical_ends(
+      design,
+      which(fit$solution[-1] != 0),
+      target$quantiles
+    )
+    given <- aligned(!is.na(ends$low))
+    covered <- given *
+      (aligned(ends$low) <= target$coefficients &
+        target$coefficients <= aligned(ends$high))
+  }
+  errors <- b - target$coefficients
+  c(u, u^2, errors, errors^2, b != 0, given, covered)
+}
+
+predict_points <- function(fit, data) {
+  if (inherits(fit$model, "twofold_custom")) {
+    return(predict_custom(fit, data))
+  }
+  linear_predictor(replay_design(fit$blueprint, data, "at"), fit$solution)
+}
+
+# As src/coverage.h, for least squares on the columns at `chosen`.
+classical_ends <- function(design, chosen, quantiles) {
+  low <- high <- rep(NA_real_, length(design$columns) + 1)
+  design$columns <- design$columns[chosen]
+  rank <- length(chosen) + design$blueprint$intercept
+  if (rank < design$n) {
+    factor <- native_least_squares(design)
+    residuals <- design$response - linear_predictor(design, factor$coefficients)
+    half <- quantiles[[rank + 1]] *
+      sqrt(
+        rowSums(uncentre(factor$inverse, factor)^2) *
+          sum(residuals^2) /
+          (design$n - rank)
+      )
+    half[diag(factor$r) == 0] <- NA
+    low[c(1, 1 + chosen)] <- factor$coefficients - half
+    high[c(1, 1 + chosen)] <- factor$coefficients + half
+  }
+  list(low = low, high = high)
+}

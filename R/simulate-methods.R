@@ -1,0 +1,184 @@
+# The methods of a simulation, and its words.
+
+#' @export
+tidy.twofold_simulation <- function(x, what = "models", ...) {
+  check_no_dots(...)
+  switch(
+    check_choice(what, c("models", "coefficients")),
+    models = x$table,
+    coefficients = x$coefficients
+  )
+}
+
+#' @export
+glance.twofold_simulation <- function(x, ...) {
+  best <- function(figure) {
+    x$labels[vapply(x$verdicts, function(v) v[[figure]][1], 1L)]
+  }
+  new_table(
+    n = unique(x$table$n),
+    reps = x$reps,
+    prediction = best("test.mse"),
+    recovery = best("coef.error")
+  )
+}
+
+# `labels` name the rows. Standard errors go beside the two totals.
+decomposition_columns <- function(table, labels, whole = table) {
+  places <- function(name) {
+    values <- whole[[name]][!is.na(whole[[name]])]
+    if (length(values) > 0) score_decimals(values)
+  }
+  decimals <- places("test.mse") + (min(whole$test.mse) < 100)
+  with_se <- function(name, decimals) {
+    se <- table[[paste0(name, ".se")]]
+    text <- pad(format_number(table[[name]], decimals))
+    if (any(se > 0, na.rm = TRUE)) {
+      text <- paste(
+        text,
+        pad(paste0("(", format_number(se, decimals), ")"), left = TRUE)
+      )
+    }
+    ifelse(is.na(table[[name]]), "", text)
+  }
+  list(
+    " " = labels,
+    "Bias^2" = format_number(table$bias2, decimals),
+    Variance = format_number(table$variance, decimals),
+    Noise = format_number(table$noise, decimals),
+    "Test MSE" = with_se("test.mse", decimals),
+    "Slope error" = if (any(!is.na(table$coef.error))) {
+      with_se("coef.error", places("coef.error"))
+    }
+  )
+}
+
+SLOPE_ERROR_NOTE <-
+  "Slope error: the sum of squared errors, in the data's units."
+
+#' @export
+report.twofold_simulation <- function(x, full) {
+  table <- x$table
+  sizes <- unique(table$n)
+  labels <- x$labels
+  if (length(sizes) > 1) {
+    labels <- paste0("n = ", format_count(table$n), ": ", labels)
+  }
+  leaders <- unlist(lapply(x$verdicts, lapply, utils::head, 1))
+  spaced <- round(seq(1, nrow(table), length.out = SCREEN_ROWS))
+  shown <- rows_to_show(nrow(table), full, c(leaders, spaced))
+  told <- if (full) seq_along(sizes) else unique(c(1, length(sizes)))
+  uncompared <- unique(table$model[is.na(table$coef.error)])
+  new_report(
+    text_block(
+      paste0(
+        "Simulation: ",
+        count_of(x$reps, "sample"),
+        " of ",
+        join(format_count(sizes), most = 8),
+        " rows"
+      ),
+      paste0("Truth: ", x$truth, "."),
+      if (!is.null(x$at)) {
+        paste0("Errors are at the ", count_of(x$at, "given case"), ".")
+      }
+    ),
+    table_block(
+      decomposition_columns(table[shown, ], labels[shown], table),
+      c(
+        note_hidden(nrow(table) - length(shown), "row"),
+        "Monte Carlo standard errors are in brackets.",
+        if (!all(is.na(table$coef.error))) SLOPE_ERROR_NOTE,
+        if (length(uncompared) > 0) {
+          paste0(
+            "The truth has no slopes to compare with those of ",
+            join(uncompared, "or"),
+            "."
+          )
+        }
+      ),
+      spare = "Noise"
+    ),
+    if (full && nrow(x$coefficients) > 0) table_block(recovery_columns(x)),
+    text_block(unlist(Map(state_best, x$verdicts[told], sizes[told], list(x)))),
+    caution_block(caution_coverage(x)),
+    text_block("These rankings hold for this truth, and need not for another."),
+    full = full
+  )
+}
+
+recovery_columns <- function(x) {
+  table <- x$coefficients
+  keys <- intersect(c("model", "n", "lambda", "size"), names(table))
+  row <- match(do.call(paste, table[keys]), do.call(paste, x$table[keys]))
+  decimals <- decimals_for(pmax(abs(table$mean), sqrt(table$variance)))
+  number <- function(values) {
+    ifelse(is.na(values), "", format_number(values, decimals))
+  }
+  share <- function(values) {
+    ifelse(is.na(values), "", paste0(round(100 * values), "%"))
+  }
+  list(
+    " " = paste0(x$labels[row], ": ", table$term),
+    n = if (length(unique(table$n)) > 1) format_count(table$n),
+    Truth = number(table$truth),
+    Mean = number(table$mean),
+    SD = number(sqrt(table$variance)),
+    Selected = share(table$selected),
+    Coverage = share(table$coverage)
+  )
+}
+
+state_best <- function(verdict, n, x) {
+  if (sum(x$table$n == n) == 1) {
+    return(NULL)
+  }
+  lead <- function(rows, does) {
+    labels <- x$labels[rows]
+    ties <- if (length(rows) > 1) {
+      paste0(
+        ", though these samples cannot tell it from ",
+        join(labels[-1], "or", 3)
+      )
+    }
+    paste0(labels[[1]], " ", does, ties, ".")
+  }
+  predicts <- verdict$test.mse
+  recovers <- verdict$coef.error
+  findings <- if (length(recovers) == 0) {
+    lead(predicts, "predicts best")
+  } else if (identical(predicts, recovers)) {
+    lead(predicts, "both predicts best and recovers the slopes best")
+  } else {
+    c(
+      lead(predicts, "predicts best"),
+      lead(recovers, "recovers the slopes best"),
+      if (!any(predicts %in% recovers)) {
+        "The two goals call for different models."
+      }
+    )
+  }
+  paste0(
+    if (length(x$verdicts) > 1) paste0("At ", count_of(n, "row"), ", "),
+    paste(findings, collapse = " ")
+  )
+}
+
+# The slope whose ordinary interval falls shortest, if that is clear.
+caution_coverage <- function(x) {
+  table <- x$coefficients[x$coefficients$term != "(Intercept)", ]
+  upper <- table$coverage + 3 * sqrt(0.25 / (table$selected * x$reps))
+  if (!any(upper < 0.9, na.rm = TRUE)) {
+    return(NULL)
+  }
+  worst <- table[which.min(upper), ]
+  paste0(
+    "Where ",
+    worst$model,
+    " has ",
+    worst$term,
+    ", an ordinary 95% interval for it holds the truth in ",
+    round(100 * worst$coverage),
+    "% of samples."
+  )
+}

@@ -1,0 +1,285 @@
+#' A known truth to simulate from
+#'
+#' Says how data arise: the predictors, the mean of the outcome given them, and
+#' normal noise about that mean.
+#'
+#' * `truth_linear()` has a linear mean. Its predictors are Gaussian with mean
+#'   0, or the fixed design `x`.
+#' * `truth_from_data()` keeps your own predictors, and takes a model fitted to
+#'   them as the truth. The noise has the residual standard deviation of least
+#'   squares or, for any other model, its cross-validated RMSE. With another `n`
+#'   than its own, rows are drawn with replacement.
+#' * `truth_custom()` takes any functions. It has no true coefficients.
+#'
+#' @param beta The slopes, up to 2,000. Their names name the columns; otherwise
+#'   those of `x` do, or they are `x1`, `x2`, and so on. The outcome is `y`.
+#' @param cov The predictors' covariance matrix, or one correlation that they
+#'   all share, with variances of 1.
+#' @param sigma The standard deviation of the noise. For `truth_custom()` it may
+#'   be a function of the data that gives one for each row.
+#' @param intercept The intercept.
+#' @param x For `truth_linear()`, a numeric matrix or data frame with a column
+#'   for each slope. For `truth_custom()`, a function of `n` that draws a data
+#'   frame of predictors.
+#' @param mean A function of that data frame, which gives each row's mean.
+#' @param model A formula or any model.
+#' @inheritParams fit.twofold_model
+#' @param object A truth.
+#' @param nsim The number of data sets.
+#' @param n The number of rows. A fixed design or your own data supply it.
+#'
+#' @return A truth, for [simulate_bias_variance()]. [simulate()] draws a data
+#'   frame from it, or a list of `nsim` of them.
+#' @name truths
+#' @examples
+#' twins <- truth_linear(c(dose = 2, weight = 0.5), cov = 0.9, sigma = 2)
+#' simulate(twins, n = 3, seed = 1)
+#'
+#' truth_from_data(mpg ~ wt + hp, mtcars)
+#'
+#' wave <- truth_custom(
+#'   x = function(n) data.frame(x = runif(n, 0, 6)),
+#'   mean = function(data) sin(data$x),
+#'   sigma = 0.3
+#' )
+#' simulate(wave, n = 3, seed = 1)
+NULL
+
+# A truth has a `response` variable, `sigma` and a `description`. A linear one
+# has `slopes` and an `intercept`. Its kind adds
+#   gaussian  `root`, the Cholesky factor of the covariance
+#   fixed     the `frame` of predictors, its `columns` that the slopes multiply,
+#             each row's `mean`, and perhaps the `fit` that gave it
+#   custom    the functions `x` and `mean`
+new_truth <- function(kind, description, ..., response = NULL) {
+  structure(
+    list(
+      kind = kind,
+      description = description,
+      response = response %||% column_variables("y")[[1]],
+      ...,
+      format_version = 1L
+    ),
+    class = "twofold_truth"
+  )
+}
+
+MOST_TRUE_SLOPES <- 2000
+
+check_number <- function(x, least = -1e50, arg = rlang::caller_arg(x)) {
+  if (!is_number(x) || x < least || !in_range(abs(x))) {
+    wanted <- paste0("a number", if (least == 0) " of at least 0")
+    refuse_argument(x, arg, wanted)
+  }
+  as.double(x)
+}
+
+#' @rdname truths
+#' @export
+truth_linear <- function(beta, cov = 0, sigma = 1, intercept = 0, x = NULL) {
+  if (!is.numeric(beta) || length(beta) == 0 || !all(in_range(abs(beta)))) {
+    refuse_argument(beta, "beta", "a vector of finite slopes")
+  }
+  check_count(length(beta), arg = "length(beta)", most = MOST_TRUE_SLOPES)
+  sigma <- check_number(sigma, 0)
+  intercept <- check_number(intercept)
+  names <- names(beta) %||%
+    colnames(x) %||%
+    colnames(cov) %||%
+    paste0("x", seq_along(beta))
+  if (length(names) != length(beta) || !is.null(x) && NCOL(x) != length(beta)) {
+    refuse("argument", "`x` and `cov` need a column for each of `beta`.")
+  }
+  if (anyDuplicated(c("y", "", NA, names))) {
+    refuse("argument", "Each slope needs a name of its own, other than `y`.")
+  }
+  slopes <- stats::setNames(as.double(beta), enc2native(names))
+  if (is.null(x)) {
+    return(new_truth(
+      "gaussian",
+      count_of(length(beta), "Gaussian predictor"),
+      slopes = slopes,
+      intercept = intercept,
+      sigma = sigma,
+      root = covariance_root(cov, names)
+    ))
+  }
+  if (!missing(cov)) {
+    refuse("argument", "Give `cov` or `x`, not both.")
+  }
+  x <- as.data.frame(x)
+  if (!all(names %in% names(x))) {
+    names(x) <- names
+  }
+  frame <- numeric_predictors(x, names(slopes), "x")
+  new_truth(
+    "fixed",
+    paste("a fixed design of", count_of(length(beta), "predictor")),
+    slopes = slopes,
+    intercept = intercept,
+    sigma = sigma,
+    frame = as_data_frame(frame, nrow(x)),
+    columns = frame,
+    mean = linear_predictor(
+      list(columns = frame, n = nrow(x)),
+      c(intercept, slopes)
+    )
+  )
+}
+
+covariance_root <- function(cov, names) {
+  p <- length(names)
+  if (is_number(cov) && !is.matrix(cov)) {
+    cov <- replace(matrix(cov, p, p), cbind(seq_len(p), seq_len(p)), 1)
+  } else if (setequal(colnames(cov), names) && setequal(rownames(cov), names)) {
+    cov <- cov[names, names, drop = FALSE]
+  }
+  square <- is.numeric(cov) &&
+    identical(dim(cov), c(p, p)) &&
+    all(in_range(abs(cov)))
+  root <- if (square && isSymmetric(unname(cov))) attempt(chol(unname(cov)))
+  if (!is.matrix(root)) {
+    refuse(
+      "argument",
+      "`cov` must be a symmetric, positive definite {p} by {p} matrix, or one
+       correlation between {format_value(-1 / max(p - 1, 1))} and 1."
+    )
+  }
+  root
+}
+
+numeric_predictors <- function(data, names, arg) {
+  frame <- read_columns(data, names, arg)
+  for (name in names) {
+    x <- frame[[name]]
+    if (
+      !(is.numeric(x) || is.logical(x)) || length(x) == 0 || !all(is.finite(x))
+    ) {
+      refuse("value", "{ticked(name)} of `{arg}` must hold finite numbers.")
+    }
+  }
+  lapply(frame, as.double)
+}
+
+#' @rdname truths
+#' @export
+truth_from_data <- function(model, data, seed = NULL) {
+  model <- as_model(model)
+  check_data(data)
+  use_seed(seed)
+  cases <- read_cases(list(model), data)
+  if (!is.null(cases$roles$weights)) {
+    refuse("model", "A truth has noise of even spread, so it takes no weights.")
+  }
+  trained <- fit(model, data)
+  used <- cases$rows$used
+  observed <- fixed_response(cases$forms[[1]], cases)
+  scale <- invertible_scale(cases$forms[[1]])
+  if (is.call(scale$outcome$expr)) {
+    refuse("response", "The response must come from a single column.")
+  }
+  frame <- as_data_frame(
+    .subset(data, setdiff(names(data), scale$outcome$inputs)),
+    nrow(data)
+  )
+  frame <- frame[used, , drop = FALSE]
+  row.names(frame) <- NULL
+  mean <- predict(trained, frame)
+  linear <- !inherits(model, "twofold_custom")
+  columns <- if (linear) replay_design(trained$blueprint, frame)$columns
+  names(columns) <- trained$blueprint$names
+  new_truth(
+    "fixed",
+    paste0("given predictors, with ", describe_model(model), " as the truth"),
+    response = cases$forms[[1]]$response,
+    scale = scale,
+    slopes = if (linear) stats::setNames(trained$solution[-1], names(columns)),
+    intercept = trained$solution[1],
+    sigma = noise_of(trained, observed - mean),
+    frame = frame,
+    columns = columns,
+    mean = mean,
+    fit = trained
+  )
+}
+
+noise_of <- function(fit, residuals) {
+  if (is.null(fit$rows)) {
+    return(sqrt(mean(residuals^2)))
+  }
+  df <- length(residuals) - sum(!is.na(fit$coefficients))
+  if (inherits(fit$model, "twofold_ols") && df > 0) {
+    return(sqrt(sum(residuals^2) / df))
+  }
+  sqrt(mean(held_out_errors(fit)$errors^2))
+}
+
+#' @rdname truths
+#' @export
+truth_custom <- function(x, mean, sigma = 1) {
+  as_function <- function(f, arg, of) {
+    if (!is.function(f)) {
+      refuse_argument(f, arg, paste("a function of", of))
+    }
+    capture_value(f, new.env())
+  }
+  new_truth(
+    "custom",
+    "a custom truth",
+    x = as_function(x, "x", "the number of rows"),
+    mean = as_function(mean, "mean", "the data"),
+    sigma = if (is.function(sigma)) {
+      capture_value(sigma, new.env())
+    } else {
+      check_number(sigma, 0)
+    }
+  )
+}
+
+check_truth <- function(truth) {
+  if (missing(truth) || !inherits(truth, "twofold_truth")) {
+    refuse(
+      "argument",
+      "`truth` must come from `truth_linear()`, `truth_from_data()` or
+       `truth_custom()`."
+    )
+  }
+}
+
+describe_truth <- function(truth) {
+  paste0(
+    truth$description,
+    if (is.numeric(truth$sigma)) {
+      paste("; noise SD", format_value(signif(truth$sigma, 3)))
+    }
+  )
+}
+
+#' @export
+format.twofold_truth <- function(x, ...) {
+  slopes <- c("(Intercept)" = x[["intercept"]], x[["slopes"]])
+  shown <- slopes[rows_to_show(length(slopes), FALSE)]
+  format(new_report(
+    text_block(paste0(
+      "Truth for ",
+      plain_name(x$response),
+      ": ",
+      describe_truth(x)
+    )),
+    if (length(shown) > 0) {
+      table_block(
+        list(" " = names(shown), Coefficient = format_value(signif(shown, 4))),
+        if (length(slopes) > length(shown)) {
+          paste0("(", length(slopes) - length(shown), " more)")
+        }
+      )
+    },
+    full = FALSE
+  ))
+}
+
+#' @export
+print.twofold_truth <- function(x, ...) {
+  writeLines(format(x))
+  invisible(x)
+}

@@ -1,0 +1,88 @@
+#include <limits.h>
+
+#include "call.h"
+#include "random.h"
+#include "simulate.h"
+
+/* Whole numbers, each a branch of the one before. */
+static uint64_t unpack_key(SEXP path) {
+  const size_t count = (size_t)Rf_xlength(path);
+  const int *branch = unpack_integers(path, count, 0, INT_MAX);
+  uint64_t key = 0;
+  for (size_t k = 0; k < count; k++) key = branch_key(key, (uint64_t)branch[k]);
+  return key;
+}
+
+/* list(key, n_rows, loadings, intercept, population, sigma, replace), where
+ * either the loadings or the population is NULL */
+static Truth unpack_truth(SEXP list) {
+  require_list(list, 7);
+  SEXP loadings = VECTOR_ELT(list, 2);
+  Truth truth = {.key = unpack_key(VECTOR_ELT(list, 0)),
+                 .n_rows = unpack_count(VECTOR_ELT(list, 1)),
+                 .intercept = *unpack_doubles(VECTOR_ELT(list, 3), 1),
+                 .sigma = *unpack_doubles(VECTOR_ELT(list, 5), 1),
+                 .replace = unpack_flag(VECTOR_ELT(list, 6))};
+  require_shape(truth.n_rows > 0, "at least one row");
+  if (Rf_isNull(loadings)) {
+    truth.population = unpack_design(VECTOR_ELT(list, 4));
+    truth.p = truth.population.predictors.count;
+    require_shape(
+        truth.replace || truth.n_rows == truth.population.predictors.n_rows,
+        "every row of a fixed design");
+  } else {
+    truth.loadings = unpack_matrix(loadings, (size_t)Rf_nrows(loadings));
+    require_shape(XLENGTH(loadings) > 0, "a loading");
+    truth.p = truth.loadings.n_cols - 1;
+  }
+  return truth;
+}
+
+/* A seed for R's own generator. */
+SEXP call_branch_seed(SEXP key) {
+  return Rf_ScalarInteger((int)(unpack_key(key) >> 33));
+}
+
+SEXP call_draw(SEXP truth, SEXP replicate, SEXP settings) {
+  const Runtime runtime = unpack_runtime(settings);
+  const Truth source = unpack_truth(truth);
+  const DrawScratch scratch = new_draw_scratch(&runtime, &source, true);
+  double *const *columns = NULL;
+  SEXP out = PROTECT(new_columns(source.n_rows, source.p + 1, &columns));
+  draw_rows(runtime.kernel, &source, unpack_count(replicate), &scratch, columns,
+            0);
+  UNPROTECT(1);
+  return out;
+}
+
+/* list(map, shift, coefficients, quantiles or NULL) */
+static Target unpack_target(SEXP list, const size_t p) {
+  require_list(list, 4);
+  SEXP shift = VECTOR_ELT(list, 1), quantiles = VECTOR_ELT(list, 3);
+  const size_t d = (size_t)Rf_xlength(shift);
+  return (Target){
+      {unpack_doubles(VECTOR_ELT(list, 0), d * (p + 1)), d, p + 1},
+      unpack_doubles(shift, d),
+      unpack_doubles(VECTOR_ELT(list, 2), p + 1),
+      Rf_isNull(quantiles) ? NULL : unpack_doubles(quantiles, p + 2)};
+}
+
+SEXP call_simulate(SEXP truth, SEXP method, SEXP intercept, SEXP target,
+                   SEXP starts, SEXP settings) {
+  const Runtime runtime = unpack_runtime(settings);
+  const Truth source = unpack_truth(truth);
+  const Method how =
+      unpack_method(&runtime, method, source.p, unpack_flag(intercept));
+  const Target aim = unpack_target(target, source.p);
+  const size_t count = (size_t)Rf_xlength(starts);
+  const int *start = unpack_integers(starts, count, 0, INT_MAX);
+  require_shape(count > 1 && source.n_rows > 1, "a batch, and two rows");
+  for (size_t k = 1; k < count; k++) {
+    require_shape(start[k] > start[k - 1], "batches in order");
+  }
+  SEXP out = PROTECT(
+      Rf_allocMatrix(REALSXP, (int)record_length(&aim), (int)count - 1));
+  simulate(&runtime, &source, &how, &aim, start, count - 1, REAL(out));
+  UNPROTECT(1);
+  return out;
+}

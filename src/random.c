@@ -1,0 +1,55 @@
+#include "random.h"
+
+#include <math.h>
+
+static const uint64_t GOLDEN = 0x9e3779b97f4a7c15u;
+
+static uint64_t mix(uint64_t x) {
+  x = (x ^ (x >> 30)) * 0xbf58476d1ce4e5b9u;
+  x = (x ^ (x >> 27)) * 0x94d049bb133111ebu;
+  return x ^ (x >> 31);
+}
+
+uint64_t branch_key(const uint64_t key, const uint64_t branch) {
+  return mix(mix(key + GOLDEN) ^ (branch + 1) * GOLDEN);
+}
+
+double draw_uniform(Stream *stream) {
+  const uint64_t bits = mix(stream->key + ++stream->count * GOLDEN);
+  return ((double)(int64_t)(bits >> 12) + 0.5) * 0x1p-52;
+}
+
+size_t draw_index(Stream *stream, const size_t count) {
+  const size_t index = (size_t)(draw_uniform(stream) * (double)count);
+  return index < count ? index : count - 1;
+}
+
+/* Marsaglia's polar method, two at a time. */
+void draw_normals(Stream *stream, double *out, const size_t count) {
+  for (size_t i = 0; i < count;) {
+    const double u = 2 * draw_uniform(stream) - 1;
+    const double v = 2 * draw_uniform(stream) - 1;
+    const double squares = u * u + v * v;
+    if (squares >= 1) continue;
+    const double factor = sqrt(-2 * log(squares) / squares);
+    out[i++] = u * factor;
+    if (i < count) out[i++] = v * factor;
+  }
+}
+
+/* Twice a gamma variate, by Marsaglia and Tsang's method. */
+double draw_chi_squared(Stream *stream, const double df) {
+  double z;
+  if (df < 2) {
+    draw_normals(stream, &z, 1);
+    return z * z;
+  }
+  const double d = df / 2 - 1.0 / 3, c = 1 / sqrt(9 * d);
+  for (;;) {
+    draw_normals(stream, &z, 1);
+    const double root = 1 + c * z, v = root * root * root;
+    if (v > 0 && log(draw_uniform(stream)) < z * z / 2 + d * (1 - v + log(v))) {
+      return 2 * d * v;
+    }
+  }
+}

@@ -1,0 +1,33 @@
+#ifndef TWOFOLD_SIMULATE_H
+#define TWOFOLD_SIMULATE_H
+
+/* The replicate loop: fits one method to many samples from a truth. */
+
+#include "solver.h"
+#include "truth.h"
+
+/* What coefficients b are judged against. The mean squared distance of their
+ * predictions from the true mean is |u|^2, where u = map b - shift. */
+typedef struct {
+  Matrix map;
+  const double *shift;
+  const double *coefficients; /* the true 1 + p */
+  const double *quantiles;    /* as in coverage.h, or NULL for no intervals */
+} Target;
+
+/* A replicate's record holds u and its squares, and then these for the 1 + p
+ * coefficients. */
+enum { ERRORS, SQUARED_ERRORS, SELECTED, GIVEN, COVERED, N_TALLIES };
+
+static inline size_t record_length(const Target *target) {
+  return 2 * target->map.n_rows + N_TALLIES * target->map.n_cols;
+}
+
+/* Batch k is replicates starts[k] to starts[k + 1] - 1. Column k of `sums`
+ * becomes the sum of their records, in that order. A method with several
+ * candidates is tuned on the sample's folds. */
+void simulate(const Runtime *runtime, const Truth *truth, const Method *method,
+              const Target *target, const int *starts, size_t n_batches,
+              double *sums);
+
+#endif

@@ -1,0 +1,168 @@
+#include "truth.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "random.h"
+
+/* A fold's purposes are numbered on from these. */
+enum { ROWS, NOISE, SUMMARY, ROTATION = SUMMARY + MOST_FOLDS };
+
+static Stream stream_for(const Truth *truth, const size_t replicate,
+                         const size_t purpose) {
+  return (Stream){branch_key(branch_key(truth->key, replicate), purpose), 0};
+}
+
+Rows fold_rows(const Truth *truth, const size_t fold) {
+  const size_t n = truth->n_rows, folds = count_folds(truth);
+  const size_t first = n * fold / folds;
+  return (Rows){NULL, first, n * (fold + 1) / folds - first};
+}
+
+bool has_direct_moments(const Truth *truth) {
+  return truth->loadings.values &&
+         truth->n_rows / MOST_FOLDS > truth->loadings.n_rows;
+}
+
+DrawScratch new_draw_scratch(const Runtime *runtime, const Truth *truth,
+                             const bool rows) {
+  const size_t d = truth->loadings.n_rows, size = truth->p + 1;
+  const bool direct = has_direct_moments(truth);
+  const size_t at_once =
+      direct ? truth->n_rows / MOST_FOLDS + 1 : truth->n_rows;
+  return (DrawScratch){
+      new_doubles(runtime, rows ? at_once * max_size(d, 1) : 0),
+      new_doubles(runtime, direct ? (d + 1) * d : 0),
+      new_doubles(runtime, direct ? (d + 1) * size : 0),
+      runtime->allocate(size, sizeof(double *)),
+      runtime->allocate(d == 0 ? truth->n_rows : 0, sizeof(int))};
+}
+
+/* columns[j], from row `first` on, = normals times column j of the loadings */
+static void load(const Kernel *kernel, const Matrix loadings,
+                 const double *normals, const size_t n_rows,
+                 double *const *columns, const size_t first) {
+  for (size_t j = 0; j < loadings.n_cols; j++) {
+    double *out = columns[j] + first;
+    memset(out, 0, n_rows * sizeof(double));
+    for (size_t k = 0; k < loadings.n_rows; k++) {
+      const double loading = loadings.values[k + j * loadings.n_rows];
+      if (loading != 0)
+        kernel->axpy(loading, normals + k * n_rows, out, n_rows);
+    }
+  }
+}
+
+/* All that matters of a fold's standard normals, as d + 1 rows: Bartlett's
+ * triangular factor of their centred cross-products, and then their means. */
+static void draw_summary(const Truth *truth, const size_t replicate,
+                         const size_t fold, double *summary) {
+  const size_t d = truth->loadings.n_rows, m = fold_rows(truth, fold).count;
+  Stream stream = stream_for(truth, replicate, SUMMARY + fold);
+  for (size_t j = 0; j < d; j++) {
+    double *column = summary + j * (d + 1);
+    draw_normals(&stream, column, j + 1);
+    column[d] = column[j] / sqrt((double)m);
+    column[j] = sqrt(draw_chi_squared(&stream, (double)(m - 1 - j)));
+  }
+}
+
+void draw_moments(const Kernel *kernel, const Truth *truth,
+                  const size_t replicate, const DrawScratch *scratch,
+                  Moments *folds) {
+  const size_t d = truth->loadings.n_rows, size = truth->p + 1;
+  double **loaded = scratch->columns;
+  for (size_t j = 0; j < size; j++) loaded[j] = scratch->loaded + j * (d + 1);
+  for (size_t fold = 0; fold < MOST_FOLDS; fold++) {
+    Moments *moments = folds + fold;
+    draw_summary(truth, replicate, fold, scratch->summary);
+    load(kernel, truth->loadings, scratch->summary, d + 1, loaded, 0);
+    moments->weight = (double)fold_rows(truth, fold).count;
+    for (size_t j = 0; j < size; j++) {
+      moments->mean[j] = loaded[j][d];
+      for (size_t i = 0; i <= j; i++) {
+        moments->cross[i + j * size] = kernel->dot(loaded[i], loaded[j], d);
+      }
+    }
+    moments->mean[truth->p] += truth->intercept;
+  }
+}
+
+/* Standard normals, given their summary: its factor times a uniformly random
+ * orthonormal basis that is orthogonal to the constant, plus its means. */
+static void expand_summary(const Kernel *kernel, Stream stream,
+                           const double *summary, const size_t m,
+                           const size_t d, double *normals) {
+  for (size_t j = 0; j < d; j++) {
+    double *q = normals + j * m, sum = 0;
+    draw_normals(&stream, q, m);
+    for (size_t i = 0; i < m; i++) sum += q[i];
+    for (size_t i = 0; i < m; i++) q[i] -= sum / (double)m;
+    for (size_t k = 0; k < j; k++) {
+      kernel->axpy(-kernel->dot(normals + k * m, q, m), normals + k * m, q, m);
+    }
+    const double factor = 1 / sqrt(kernel->dot(q, q, m));
+    for (size_t i = 0; i < m; i++) q[i] *= factor;
+  }
+  for (size_t j = d; j-- > 0;) {
+    const double *column = summary + j * (d + 1);
+    double *z = normals + j * m;
+    for (size_t i = 0; i < m; i++) z[i] = column[j] * z[i] + column[d];
+    for (size_t k = 0; k < j; k++)
+      kernel->axpy(column[k], normals + k * m, z, m);
+  }
+}
+
+static void draw_gaussian(const Kernel *kernel, const Truth *truth,
+                          const size_t replicate, const DrawScratch *scratch,
+                          double *const *columns, const size_t first) {
+  const size_t n = truth->n_rows, d = truth->loadings.n_rows;
+  if (has_direct_moments(truth)) {
+    for (size_t fold = 0; fold < MOST_FOLDS; fold++) {
+      const Rows rows = fold_rows(truth, fold);
+      draw_summary(truth, replicate, fold, scratch->summary);
+      expand_summary(kernel, stream_for(truth, replicate, ROTATION + fold),
+                     scratch->summary, rows.count, d, scratch->normals);
+      load(kernel, truth->loadings, scratch->normals, rows.count, columns,
+           first + rows.first);
+    }
+  } else {
+    Stream stream = stream_for(truth, replicate, ROWS);
+    draw_normals(&stream, scratch->normals, n * d);
+    load(kernel, truth->loadings, scratch->normals, n, columns, first);
+  }
+  for (size_t i = 0; i < n; i++)
+    columns[truth->p][first + i] += truth->intercept;
+}
+
+static void draw_from_population(const Kernel *kernel, const Truth *truth,
+                                 const size_t replicate,
+                                 const DrawScratch *scratch,
+                                 double *const *columns, const size_t first) {
+  const size_t n = truth->n_rows;
+  int *index = scratch->index;
+  Stream stream = stream_for(truth, replicate, ROWS);
+  for (size_t i = 0; i < n; i++) {
+    if (truth->replace) {
+      index[i] = (int)draw_index(&stream, truth->population.predictors.n_rows);
+    } else {
+      const size_t place = draw_index(&stream, i + 1);
+      index[i] = index[place];
+      index[place] = (int)i;
+    }
+  }
+  for (size_t j = 0; j <= truth->p; j++) {
+    gather(design_column(&truth->population, j), (Rows){index, 0, n}, 0,
+           columns[j] + first);
+  }
+  stream = stream_for(truth, replicate, NOISE);
+  draw_normals(&stream, scratch->normals, n);
+  kernel->axpy(truth->sigma, scratch->normals, columns[truth->p] + first, n);
+}
+
+void draw_rows(const Kernel *kernel, const Truth *truth, const size_t replicate,
+               const DrawScratch *scratch, double *const *columns,
+               const size_t first) {
+  (truth->loadings.values ? draw_gaussian : draw_from_population)(
+      kernel, truth, replicate, scratch, columns, first);
+}
