@@ -74,22 +74,18 @@ compare_predictors <- function(
 
 WHOLE <- "the whole model"
 
-MOST_LEFT_OUT <- 500
-
 # By name, the positions of the terms that go together.
 terms_to_leave_out <- function(names, form) {
   labels <- names(form$terms)
   if (length(labels) == 0) {
     refuse("formula", "The formula has no term to leave out.")
   }
-  if (length(names %||% labels) > MOST_LEFT_OUT) {
-    refuse(
-      "limit",
-      "At most {MOST_LEFT_OUT} terms can be left out in turn, not
-       {format_count(length(names %||% labels))}.",
-      i = "Name some in `terms`."
-    )
-  }
+  check_limit(
+    length(names %||% labels),
+    "left_out",
+    "terms to leave out in turn",
+    "Name some in `terms`."
+  )
   chosen <- if (is.null(names)) {
     stats::setNames(as.list(seq_along(labels)), labels)
   } else {

@@ -19,6 +19,14 @@ new_contest <- function(
   back_transform <- check_choice(back_transform, c("auto", "mean", "median"))
   cases <- read_cases(models, data, list(weights = weights), split, unavailable)
   outcome <- shared_outcome(cases, scale == "original")
+  check_limit(
+    length(cases$rows$used) *
+      (length(models) + 1) *
+      (split[["repeats"]] %||% 1),
+    "predictions",
+    "held-out predictions",
+    "Use fewer repeats or models. With so many rows, one repeat will do."
+  )
   plan <- make_plan(split, cases)
   plan$seed <- draw_seed()
 

@@ -14,6 +14,7 @@ read_cases <- function(
   n <- nrow(data)
   roles <- resolve_roles(models, data, roles, split)
   columns <- column_names(data)
+  check_header(models, data, columns)
   check_columns_exist(unavailable, columns)
   reserved <- lapply(roles[!endsWith(names(roles), "time")], `[[`, "column")
   reserved <- c(unlist(reserved), unavailable)
@@ -29,7 +30,8 @@ read_cases <- function(
   check_text_columns(forms, whole)
 
   # Most columns are complete and finite, and need no further look.
-  sound <- are_plain(whole) & in_range(magnitudes(whole))
+  ends <- extremes(whole)
+  sound <- are_plain(whole) & in_range(magnitudes(whole, ends))
   sound <- names(whole)[sound]
   rows <- select_rows(
     forms,
@@ -49,6 +51,7 @@ read_cases <- function(
   }
   keep <- function(x) if (length(rows$used) == n) x else take_rows(x, rows$used)
   frame <- keep(whole)
+  check_misread(forms, frame, data, rows$used, sound, ends)
   list(
     forms = forms,
     columns = columns,
@@ -129,12 +132,19 @@ check_text_columns <- function(forms, frame) {
   })
   exprs <- unlist(exprs, use.names = FALSE)
   bare <- intersect(text, symbol_names(exprs))
-  compared <- intersect(text, unlist(lapply(exprs, compared_columns)))
+  compared <- intersect(text, columns_within(exprs, ORDERINGS))
   for (name in union(bare, compared)) {
     check_text(frame[[name]], name)
   }
+  for (name in intersect(
+    text,
+    columns_within(exprs, c("as.numeric", "as.double", "as.integer"))
+  )) {
+    check_level_numbers(frame[[name]], name)
+  }
   for (name in text) {
     warn_of_spellings(frame[[name]], name)
+    warn_of_gap_words(frame[[name]], name)
   }
 }
 

@@ -43,12 +43,27 @@ clean_column <- function(x, name) {
     x[x %in% distinct[is_blank(distinct, name)]] <- NA
     x
   } else if (inherits(x, c("Date", "POSIXt", "difftime"))) {
-    if (inherits(x, "POSIXlt")) as.POSIXct(x) else x
+    check_years(if (inherits(x, "POSIXlt")) as.POSIXct(x) else x, name)
   } else if ((is.logical(x) || is.integer(x)) && NCOL(x) == 1) {
     as.vector(unclass(x))
   } else {
     as_numbers(x, name)
   }
+}
+
+# as.Date() reads "14/01/2024" as the 20th of January in the year 14.
+check_years <- function(x, name) {
+  per_day <- if (inherits(x, "POSIXct")) 86400 else 1
+  early <- which(as.double(x) / per_day < -969 * 365.25 & is.finite(x))
+  if (length(early) > 0 && !inherits(x, "difftime")) {
+    refuse(
+      "value",
+      "{ticked(name)} has dates before the year 1000, such as
+       {format(x[[early[[1]]]])} in row {early[[1]]}.",
+      i = "Read them again with their `format`, such as \"%d/%m/%Y\"."
+    )
+  }
+  x
 }
 
 # A double vector or matrix. Dates count days, and times seconds.

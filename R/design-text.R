@@ -14,8 +14,13 @@ DATE_PATTERN <- paste0(
   "[-/, ]*[0-9]{2,4}",
   "|",
   MONTH_PATTERN,
-  " [0-9]{1,2},? [0-9]{4})([ t].*)?$"
+  "( [0-9]{1,2},? |[-/ ])([0-9]{2}){1,2}",
+  "|(19|20)[0-9]{2}[-/](0[1-9]|1[0-2]))([ t].*)?$"
 )
+
+# Times of day, and numbers with a unit. A few of these are likely categories.
+QUANTITY_PATTERN <-
+  "^([0-9]{1,2}(:[0-9]{2}){1,2}|[-+]?[0-9][0-9.,]* ?[^0-9]{1,8})$"
 
 # A factor with no more levels than this is taken at its word.
 TRUSTED_LEVELS <- 15
@@ -40,6 +45,20 @@ check_text <- function(x, name) {
   text <- trim(values)
   dates <- looks_like(DATE_PATTERN, text)
   numbers <- looks_like(NUMBER_PATTERN, text) & !dates
+  quantities <- looks_like(QUANTITY_PATTERN, text) & !numbers
+  units <- unique(gsub("[0-9.,:+ -]", "", text[quantities]))
+  if (
+    sum(quantities) > TRUSTED_LEVELS && length(units) == 1 && mostly(quantities)
+  ) {
+    example <- values[quantities][[1]]
+    refuse_text(
+      name,
+      "numbers",
+      example,
+      "`readr::parse_number()` or the like",
+      "such as"
+    )
+  }
   faults <- is.na(suppressWarnings(as.numeric(text)))
   if (mostly(dates)) {
     refuse_text(name, "dates", values[dates][[1]], "`as.Date()`", "such as")
@@ -63,15 +82,46 @@ refuse_text <- function(name, kind, values, remedy, link) {
   )
 }
 
-# The columns that `expr` orders directly. R would order text by the alphabet.
-compared_columns <- function(expr) {
-  if (!is.call(expr)) {
-    return(character())
+# R would order text by the alphabet.
+ORDERINGS <- c("<", ">", "<=", ">=", "pmin", "pmax", "rank")
+
+# The columns that any of `exprs` passes directly to one of the `functions`.
+columns_within <- function(exprs, functions) {
+  unlist(lapply(Filter(is.call, exprs), function(expr) {
+    parts <- as.list(expr)[-1]
+    direct <- if (rlang::is_call(expr, functions)) symbol_names(parts)
+    c(direct, columns_within(parts, functions))
+  }))
+}
+
+# as.numeric() of a factor gives the positions of its levels.
+check_level_numbers <- function(x, name) {
+  labels <- trim(levels(x))
+  numbers <- looks_like(NUMBER_PATTERN, labels)
+  if (sum(numbers) > length(labels) / 2 && any(labels != seq_along(labels))) {
+    refuse(
+      "text",
+      "{ticked(name)} is a factor, so as a number it would be 1, 2, 3 and not
+       {join(quoted(labels), most = 3)}.",
+      i = "Write `as.numeric(as.character({label_of(as.name(name))}))`."
+    )
   }
-  parts <- as.list(expr)[-1]
-  ordering <- c("<", ">", "<=", ">=", "pmin", "pmax", "rank")
-  direct <- if (rlang::is_call(expr, ordering)) symbol_names(parts)
-  c(direct, unlist(lapply(parts, compared_columns)))
+}
+
+GAP_PATTERN <-
+  "^(#?n/?a|n[.]a[.]|nan|null|#(value|ref|num|null|div/0)!|[.?]|--+)$"
+
+warn_of_gap_words <- function(x, name) {
+  words <- if (is.factor(x)) levels(droplevels(x)) else unique(x)
+  words <- words[looks_like(GAP_PATTERN, trim(words))]
+  if (length(words) > 0) {
+    alert(
+      "misread",
+      "{ticked(name)} has {join(quoted(words))}, taken as
+       {agree(length(words), 'a category', 'categories')}.",
+      i = "If that means missing, set it to NA."
+    )
+  }
 }
 
 warn_of_spellings <- function(x, name) {

@@ -44,7 +44,14 @@ learn_design <- function(
   if (length(blueprint$terms) == 0 && !blueprint$intercept) {
     refuse("formula", "The formula has no intercept and no terms to fit.")
   }
-  check_size(model, term_widths(blueprint, values), blueprint, n_train)
+  widths <- term_widths(blueprint, values)
+  check_size(model, widths, blueprint, n_train)
+  check_limit(
+    sum(widths) * length(rows),
+    "design_values",
+    "values in the model's columns",
+    name_widest(widths, blueprint)
+  )
   blueprint$prototypes <- column_prototypes(cases$frame[inputs_of(
     form$variables
   )])

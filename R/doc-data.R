@@ -8,8 +8,8 @@
 #' * Variables are columns of `data`, never of the workspace. Settings such as
 #'   the `d` in `poly(x, d)`, and your own functions, are copied into the model
 #'   when it is made.
-#' * `.` leaves out the weight and group columns. A column removed with `-`
-#'   drops no rows, and new data need not have it.
+#' * `.` leaves out the weight, cluster and group columns, but keeps the time. A
+#'   column removed with `-` drops no rows, and new data need not have it.
 #' * `x^2` and `(1 | g)`, which R would read as something else, are refused.
 #'
 #' @section Terms that learn from the data:
@@ -34,17 +34,23 @@
 #'   count days and date-times seconds.
 #' * Text, factors and logicals are categories, coded by their contrasts or
 #'   those of `options("contrasts")`. Levels without rows are ignored.
-#' * Text that is mostly numbers or dates is refused, naming the values at
-#'   fault; so is a factor of over 15 levels that looks so. Write `factor(x)` if
-#'   categories are meant.
+#' * Text that is mostly numbers, dates or many amounts of one unit is refused,
+#'   naming the values at fault; so is a factor of over 15 levels that looks so.
+#'   Write `factor(x)` if categories are meant.
 #' * Categories that differ only in case or spaces draw a warning.
 #' * A column with a category for every row, or for most rows, is refused as an
 #'   identifier.
 #'
-#' @section Limits:
-#' Least squares takes up to 5,000 columns, and no more than it has training
-#' rows. A column's largest magnitude, and each positive weight, must lie
-#' between 1e-50 and 1e50.
+#' @section Files that were read wrongly:
+#' These are refused, naming the cause: column names that sit in the first rows;
+#' dates before the year 1000, or written as numbers such as 20240105;
+#' `as.numeric()` of a factor of numbers; and a first or last row that totals
+#' the others, in the response and a predictor.
+#'
+#' These draw a warning, because they may be meant: a category such as `"N/A"`;
+#' a far-off run of nines, such as -999; labelled codes used as amounts; numbers
+#' from which readr dropped what may be decimal marks; and an empty last column
+#' beside row names, the sign of shifted names.
 #'
 #' @section Conditions:
 #' Errors have class `twofold_error` and one of `twofold_error_argument`,
@@ -52,6 +58,7 @@
 #' `_model`, `_response`, `_rows`, `_split`, `_term`, `_text` and `_value`.
 #' Warnings have class `twofold_warning`.
 #'
+#' @seealso [twofold-limits]
 #' @name twofold-data
 #' @examples
 #' # The centre is that of the training rows, however few rows are predicted.

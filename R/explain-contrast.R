@@ -242,7 +242,7 @@ state_unusual <- function(x, contrast) {
   table <- contrast$table
   others <- setdiff(seq_along(x$blueprint$terms), contrast$terms)
   width <- sum(x$blueprint$assign %in% others)
-  if (width == 0 || width > min(length(x$rows$used) / 2, MOST_COLUMNS)) {
+  if (width == 0 || width > min(length(x$rows$used) / 2, LIMITS$columns)) {
     return(NULL)
   }
   cases <- new_table(

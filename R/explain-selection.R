@@ -83,7 +83,7 @@ explain_selection <- function(
   if (length(focus) > 0 && method != "none") {
     method <- "double"
   }
-  resamples <- check_count(resamples, 0, most = MOST_RESAMPLES)
+  resamples <- check_count(resamples, 0, most = LIMITS$resamples)
   check_fraction(level)
   use_seed(seed)
   roles <- capture_roles(
@@ -138,8 +138,6 @@ explain_selection <- function(
     "twofold_selection"
   )
 }
-
-MOST_RESAMPLES <- 1e5
 
 check_selects <- function(model) {
   if (!selects_terms(model)) {
@@ -216,7 +214,7 @@ marginal_slopes <- function(design) {
   unlist(lapply(seq_along(columns), function(term) {
     own <- columns[[term]]
     needed <- unlist(columns[margins[1, margins[2, ] == term]])
-    if (length(c(needed, own)) > min(design$n, MOST_COLUMNS)) {
+    if (length(c(needed, own)) > min(design$n, LIMITS$columns)) {
       return(rep(NA_real_, length(own)))
     }
     utils::tail(slopes_of(design, c(needed, own)), length(own))

@@ -28,6 +28,7 @@ capture_formula <- function(formula, custom = FALSE) {
 }
 
 read_terms <- function(formula) {
+  check_term_count(formula[[length(formula)]])
   terms <- attempt(stats::terms(formula, allowDotAsName = TRUE))
   if (failed(terms)) {
     refuse(
@@ -41,53 +42,6 @@ read_terms <- function(formula) {
 }
 
 formula_variables <- function(terms) as.list(attr(terms, "variables"))[-1]
-
-# Three things that R reads in silence as something else than was meant.
-check_bars <- function(calls) {
-  for (expr in Filter(
-    function(expr) rlang::is_call(expr, c("|", "||")),
-    calls
-  )) {
-    refuse(
-      "formula",
-      "{ticked(label_of(expr))} would be read as a logical \"or\".",
-      i = "Write groups as a factor term, and a logical \"or\" inside `I()`."
-    )
-  }
-}
-
-check_lags <- function(calls, env) {
-  lagged <- Filter(function(expr) "lag" %in% free_names(expr)$functions, calls)
-  if (length(lagged) > 0 && identical(env$lag, stats::lag)) {
-    refuse(
-      "formula",
-      "R's own `lag()` moves no value in {ticked(label_of(lagged[[1]]))}.",
-      i = "Compute the lagged values as a column first."
-    )
-  }
-}
-
-check_powers <- function(rhs) {
-  pending <- if ("^" %in% all.names(rhs)) list(rhs)
-  while (length(pending) > 0) {
-    expr <- pending[[1]]
-    pending <- pending[-1]
-    if (!rlang::is_call(expr, c("+", "-", "*", ":", "/", "(", "^"))) {
-      next
-    }
-    base <- expr[[2]]
-    single <- !identical(base, quote(.)) && !rlang::is_call(base, "(")
-    if (rlang::is_call(expr, "^") && single) {
-      label <- label_of(expr)
-      refuse(
-        "formula",
-        "In a formula, {ticked(label)} means only {ticked(label_of(base))}.",
-        i = "For a power, write `I({label})`."
-      )
-    }
-    pending <- c(pending, as.list(expr)[-1])
-  }
-}
 
 # `reserved` names the columns that `.` leaves out.
 read_formula <- function(formula, columns, reserved = character()) {

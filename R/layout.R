@@ -58,9 +58,6 @@ join_layouts <- function(layouts) {
   list(unlist(lapply(layouts, `[[`, 1), recursive = FALSE), unlist(sizes), fits)
 }
 
-# Past this many numbers in the moments of all tuning folds, a split is refused.
-MOST_TUNING_MOMENTS <- 5e8
-
 # One fit to the cases in `train` (NULL for all), tuned by a plan for those.
 tuned_layout <- function(plan, design, train = NULL) {
   cuts <- lapply(seq_len(ncol(plan$folds)), function(run) {
@@ -71,14 +68,12 @@ tuned_layout <- function(plan, design, train = NULL) {
     cut
   })
   sizes <- vapply(cuts, `[[`, 1L, "n_parts")
-  if (
-    !is_wide(design$blueprint, nrow(plan$folds)) &&
-      sum(sizes) * length(design$columns)^2 > MOST_TUNING_MOMENTS
-  ) {
-    refuse(
-      "limit",
-      "`tuning` has too many folds for so many columns.",
-      i = "Use fewer folds or repeats."
+  if (!is_wide(design$blueprint, nrow(plan$folds))) {
+    check_limit(
+      sum(sizes) * length(design$columns)^2,
+      "tuning_moments",
+      "cross-products for `tuning`",
+      "Use fewer folds or repeats."
     )
   }
   sets <- function(side) {

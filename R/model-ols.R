@@ -35,8 +35,6 @@ model_ols <- function(formula) {
 #' @export
 describe_method.twofold_ols <- function(model) "least squares"
 
-MOST_COLUMNS <- 5000
-
 #' @export
 check_size.twofold_ols <- function(model, widths, blueprint, n_train) {
   check_least_squares_size(widths, blueprint, n_train)
@@ -44,11 +42,11 @@ check_size.twofold_ols <- function(model, widths, blueprint, n_train) {
 
 check_least_squares_size <- function(widths, blueprint, n_train) {
   size <- sum(widths) + blueprint$intercept
-  if (sum(widths) > MOST_COLUMNS) {
+  if (sum(widths) > LIMITS$columns) {
     refuse(
       "limit",
       "The model has {count_of(sum(widths), 'column')}; least squares takes at
-       most {format_count(MOST_COLUMNS)}.",
+       most {format_count(LIMITS$columns)}.",
       i = "{name_widest(widths, blueprint)}"
     )
   }

@@ -26,10 +26,7 @@
 #' says otherwise it then stops by half as many columns as rows, because a
 #' criterion alone would run on to a perfect fit.
 #'
-#' The exact search is by branch and bound. It takes up to 60 terms beyond
-#' `keep`, or 40 where the size is tuned, and up to 300 columns. Its time
-#' depends on the data and can double with every few terms; it can be
-#' interrupted.
+#' The exact search is by branch and bound, within [limits][twofold-limits].
 #'
 #' @return A model, to pass to [fit()][fit.twofold_model] or
 #'   [compare_predictions()].
@@ -164,18 +161,19 @@ check_size.twofold_search <- function(model, widths, blueprint, n_train) {
   }
 }
 
-MOST_SUBSET_TERMS <- c(untuned = 60, tuned = 40)
-MOST_SUBSET_COLUMNS <- 300
-
 #' @export
 check_size.twofold_best_subset <- function(model, widths, blueprint, n_train) {
   free <- sum(!search_terms(model, blueprint)$keep)
-  most <- MOST_SUBSET_TERMS[[1 + is_tuned(model)]]
-  if (free > most || sum(widths) > MOST_SUBSET_COLUMNS) {
+  most <- if (is_tuned(model)) {
+    LIMITS$tuned_subset_terms
+  } else {
+    LIMITS$subset_terms
+  }
+  if (free > most || sum(widths) > LIMITS$subset_columns) {
     refuse(
       "limit",
       "An exact search{if (is_tuned(model)) ' with a tuned size' else ''} takes
-       up to {most} terms and {MOST_SUBSET_COLUMNS} columns, not
+       up to {most} terms and {LIMITS$subset_columns} columns, not
        {format_count(free)} and {format_count(sum(widths))}.",
       i = "Use `model_stepwise()` or `model_lasso()`."
     )

@@ -23,7 +23,11 @@ runtime <- function(progress = NULL) {
 
 kernel_name <- function() .Call(C_kernel_name, runtime())
 
-magnitudes <- function(columns) .Call(C_magnitudes, columns, runtime())
+extremes <- function(columns) .Call(C_extremes, as.list(columns), runtime())
+
+magnitudes <- function(columns, ends = extremes(columns)) {
+  pmax(-ends[1, ], ends[2, ])
+}
 
 native_design <- function(design) {
   response <- design$response

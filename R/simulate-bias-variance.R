@@ -76,7 +76,7 @@ simulate_bias_variance <- function(
   check_truth(truth)
   sizes <- check_sizes_of(n, truth)
   check_count(min(sizes), 2, "n")
-  reps <- check_count(reps, 2, most = MOST_REPLICATES)
+  reps <- check_count(reps, 2, most = LIMITS$replicates)
   if (!is.null(at)) {
     check_data(at)
   }
@@ -129,8 +129,6 @@ simulate_bias_variance <- function(
     "twofold_simulation"
   )
 }
-
-MOST_REPLICATES <- 1e7
 
 BATCHES <- 100
 

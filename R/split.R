@@ -113,7 +113,7 @@ split_kfold <- function(k = 10, repeats = 5, group = NULL) {
   new_split(
     "kfold",
     k = check_count(k, 2),
-    repeats = check_count(repeats),
+    repeats = check_count(repeats, most = LIMITS$repeats),
     group = capture_role(rlang::enquo(group))
   )
 }

@@ -1,7 +1,5 @@
 # Draws from a truth. A sampler is list(truth, n, replace, key).
 
-MOST_SIMULATED <- c(rows = 1e7, values = 2e8)
-
 # The sample sizes, of which a fixed design supplies its own.
 check_sizes_of <- function(n, truth) {
   own <- nrow(truth[["frame"]])
@@ -15,7 +13,7 @@ check_sizes_of <- function(n, truth) {
     1L,
     1,
     "n",
-    MOST_SIMULATED[["rows"]]
+    LIMITS$simulated_rows
   )))
   if (!is.null(own) && is.null(truth[["fit"]]) && !identical(n, own)) {
     refuse(
@@ -39,14 +37,12 @@ check_rows_fit <- function(sampler) {
   truth <- sampler$truth
   values <- sampler$n *
     max(length(truth[["slopes"]]), length(truth[["frame"]]), 1)
-  if (values > MOST_SIMULATED[["values"]]) {
-    refuse(
-      "limit",
-      "A sample would hold {format_count(values)} values; the most is
-       {format_count(MOST_SIMULATED[['values']])}.",
-      i = "Use a smaller `n`."
-    )
-  }
+  check_limit(
+    values,
+    "simulated_values",
+    "values in each sample",
+    "Use a smaller `n`."
+  )
 }
 
 # As src/truth.h takes it, for the Gaussian predictors at `columns`.

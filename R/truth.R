@@ -64,8 +64,6 @@ new_truth <- function(kind, description, ..., response = NULL) {
   )
 }
 
-MOST_TRUE_SLOPES <- 2000
-
 check_number <- function(x, least = -1e50, arg = rlang::caller_arg(x)) {
   if (!is_number(x) || x < least || !in_range(abs(x))) {
     wanted <- paste0("a number", if (least == 0) " of at least 0")
@@ -80,7 +78,7 @@ truth_linear <- function(beta, cov = 0, sigma = 1, intercept = 0, x = NULL) {
   if (!is.numeric(beta) || length(beta) == 0 || !all(in_range(abs(beta)))) {
     refuse_argument(beta, "beta", "a vector of finite slopes")
   }
-  check_count(length(beta), arg = "length(beta)", most = MOST_TRUE_SLOPES)
+  check_count(length(beta), arg = "length(beta)", most = LIMITS$true_slopes)
   sigma <- check_number(sigma, 0)
   intercept <- check_number(intercept)
   names <- names(beta) %||%

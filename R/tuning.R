@@ -16,16 +16,16 @@ check_tuning <- function(tuning, tuned) {
 
 # Wide data go to C as rows, and are never reduced to p x p moments.
 is_wide <- function(blueprint, n_train) {
-  length(blueprint$names) > min(n_train, MOST_COLUMNS)
+  length(blueprint$names) > min(n_train, LIMITS$columns)
 }
 
 check_columns_or_rows <- function(widths, blueprint, n_train) {
-  if (min(sum(widths), n_train) > MOST_COLUMNS) {
+  if (min(sum(widths), n_train) > LIMITS$columns) {
     refuse(
       "limit",
       "The model has {count_of(sum(widths), 'column')} and
        {count_of(n_train, 'row')}; one of the two must be at most
-       {format_count(MOST_COLUMNS)}.",
+       {format_count(LIMITS$columns)}.",
       i = "{name_widest(widths, blueprint)}"
     )
   }
@@ -117,7 +117,7 @@ path_of <- function(fit) {
       design$n
     )
     slow <- inherits(model, "twofold_best_subset") &&
-      length(sizes) > MOST_SUBSET_TERMS[["tuned"]] + 1
+      length(sizes) > LIMITS$tuned_subset_terms + 1
     model$size <- sort(union(
       if (slow) sizes[sizes <= size + 3] else sizes,
       size

@@ -88,8 +88,7 @@ don't depend on its reference level. A constant column gets 0.
 The default grid has 100 values, evenly spaced on a log scale from a penalty
 that leaves nothing of the slopes, and four more that reach almost to 0.
 
-There may be more columns than rows, provided that one of the two is at most
-5,000.
+There may be more columns than rows; see \link{twofold-limits}.
 }
 
 \examples{

@@ -67,10 +67,7 @@ With as many columns as rows only a forward search is possible. Unless \code{siz
 says otherwise it then stops by half as many columns as rows, because a
 criterion alone would run on to a perfect fit.
 
-The exact search is by branch and bound. It takes up to 60 terms beyond
-\code{keep}, or 40 where the size is tuned, and up to 300 columns. Its time
-depends on the data and can double with every few terms; it can be
-interrupted.
+The exact search is by branch and bound, within \link[=twofold-limits]{limits}.
 }
 
 \examples{

@@ -14,8 +14,8 @@ where this page says otherwise.
 \item Variables are columns of \code{data}, never of the workspace. Settings such as
 the \code{d} in \code{poly(x, d)}, and your own functions, are copied into the model
 when it is made.
-\item \code{.} leaves out the weight and group columns. A column removed with \code{-}
-drops no rows, and new data need not have it.
+\item \code{.} leaves out the weight, cluster and group columns, but keeps the time. A
+column removed with \code{-} drops no rows, and new data need not have it.
 \item \code{x^2} and \code{(1 | g)}, which R would read as something else, are refused.
 }
 }
@@ -48,20 +48,26 @@ Row numbers in messages and results are positions in \code{data}.
 count days and date-times seconds.
 \item Text, factors and logicals are categories, coded by their contrasts or
 those of \code{options("contrasts")}. Levels without rows are ignored.
-\item Text that is mostly numbers or dates is refused, naming the values at
-fault; so is a factor of over 15 levels that looks so. Write \code{factor(x)} if
-categories are meant.
+\item Text that is mostly numbers, dates or many amounts of one unit is refused,
+naming the values at fault; so is a factor of over 15 levels that looks so.
+Write \code{factor(x)} if categories are meant.
 \item Categories that differ only in case or spaces draw a warning.
 \item A column with a category for every row, or for most rows, is refused as an
 identifier.
 }
 }
 
-\section{Limits}{
+\section{Files that were read wrongly}{
 
-Least squares takes up to 5,000 columns, and no more than it has training
-rows. A column's largest magnitude, and each positive weight, must lie
-between 1e-50 and 1e50.
+These are refused, naming the cause: column names that sit in the first rows;
+dates before the year 1000, or written as numbers such as 20240105;
+\code{as.numeric()} of a factor of numbers; and a first or last row that totals
+the others, in the response and a predictor.
+
+These draw a warning, because they may be meant: a category such as \code{"N/A"};
+a far-off run of nines, such as -999; labelled codes used as amounts; numbers
+from which readr dropped what may be decimal marks; and an empty last column
+beside row names, the sign of shifted names.
 }
 
 \section{Conditions}{
@@ -79,4 +85,7 @@ predict(centred, data.frame(wt = 2))
 
 claims <- data.frame(cost = c(3, 5, 4, 8), age = c("31", "45", "n/a", "52"))
 try(fit(cost ~ age, claims))
+}
+\seealso{
+\link{twofold-limits}
 }

@@ -10,15 +10,29 @@
 
 enum { CACHE_LINE = 64 };
 
+/* R pools small blocks, where AddressSanitizer could not guard them. */
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/asan_interface.h>
+enum { SLACK = 4 * CACHE_LINE };
+#else
+enum { SLACK = CACHE_LINE };
+#endif
+
 void require_shape(const bool condition, const char *expected) {
   if (!condition) Rf_error("Internal error in twofold: expected %s.", expected);
 }
 
-/* R frees R_alloc() memory however the call ends. */
+/* R frees R_alloc() memory however the call ends. A size is a product of at
+ * most two counts below 2^31 and a small factor, so with 64 bits none overflows
+ * before it is checked here. */
 static void *allocate(const size_t count, const size_t size) {
-  require_shape(count <= (SIZE_MAX - CACHE_LINE) / size, "a size that fits");
-  char *memory = R_alloc(count * size + CACHE_LINE, 1);
-  memory += CACHE_LINE - (uintptr_t)memory % CACHE_LINE;
+  require_shape(count <= (SIZE_MAX - SLACK) / size, "a size that fits");
+  char *start = R_alloc(count * size + SLACK, 1);
+  char *memory = start + CACHE_LINE - (uintptr_t)start % CACHE_LINE;
+#ifdef __SANITIZE_ADDRESS__
+  ASAN_POISON_MEMORY_REGION(start, count * size + SLACK);
+  ASAN_UNPOISON_MEMORY_REGION(memory, count * size);
+#endif
   return memset(memory, 0, count * size);
 }
 
@@ -107,6 +121,11 @@ Design unpack_design(SEXP design) {
                   unpack_flag(VECTOR_ELT(design, 3))};
 }
 
+SEXP new_matrix(const size_t n_rows, const size_t n_cols) {
+  require_shape(n_rows <= INT_MAX && n_cols <= INT_MAX, "a matrix that fits");
+  return Rf_allocMatrix(REALSXP, (int)n_rows, (int)n_cols);
+}
+
 SEXP new_columns(const size_t n_rows, const size_t count, double *const **out) {
   double **column = allocate(count, sizeof(double *));
   SEXP list = PROTECT(Rf_allocVector(VECSXP, (R_xlen_t)count));
@@ -125,7 +144,6 @@ double *set_doubles(SEXP list, const int index, const size_t length) {
 
 double *set_matrix(SEXP list, const int index, const size_t n_rows,
                    const size_t n_cols) {
-  SET_VECTOR_ELT(list, index,
-                 Rf_allocMatrix(REALSXP, (int)n_rows, (int)n_cols));
+  SET_VECTOR_ELT(list, index, new_matrix(n_rows, n_cols));
   return REAL(VECTOR_ELT(list, index));
 }

@@ -30,6 +30,9 @@ Design unpack_design(SEXP design);
 Method unpack_method(const Runtime *runtime, SEXP method, size_t p,
                      bool intercept);
 
+/* Unprotected. */
+SEXP new_matrix(size_t n_rows, size_t n_cols);
+
 /* An unprotected list of `count` double vectors, and where to write them. */
 SEXP new_columns(size_t n_rows, size_t count, double *const **out);
 
@@ -39,7 +42,7 @@ double *set_matrix(SEXP list, int index, size_t n_rows, size_t n_cols);
 
 /* call_design.c */
 SEXP call_kernel_name(SEXP settings);
-SEXP call_magnitudes(SEXP list, SEXP settings);
+SEXP call_extremes(SEXP list, SEXP settings);
 SEXP call_predict(SEXP columns, SEXP n_rows, SEXP coefficients, SEXP settings);
 
 /* call_solve.c */

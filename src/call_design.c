@@ -4,20 +4,23 @@ SEXP call_kernel_name(SEXP settings) {
   return Rf_mkString(unpack_runtime(settings).kernel->name);
 }
 
-/* Each element's largest magnitude; 0 for one that does not hold doubles. */
-SEXP call_magnitudes(SEXP list, SEXP settings) {
+/* A column for each element; 0 and 0 for one that does not hold doubles. */
+SEXP call_extremes(SEXP list, SEXP settings) {
   const Runtime runtime = unpack_runtime(settings);
   const size_t count = (size_t)Rf_xlength(list);
-  Magnitude *columns = runtime.allocate(count, sizeof(Magnitude));
+  require_list(list, count);
+  Extremes *columns = runtime.allocate(count, sizeof(Extremes));
   for (size_t j = 0; j < count; j++) {
     SEXP column = VECTOR_ELT(list, (R_xlen_t)j);
     if (TYPEOF(column) != REALSXP) continue;
-    columns[j] = (Magnitude){REAL_RO(column), (size_t)XLENGTH(column), 0};
+    columns[j] = (Extremes){REAL_RO(column), (size_t)XLENGTH(column), 0, 0};
   }
-  measure_magnitudes(&runtime, columns, count);
-  SEXP out = PROTECT(Rf_allocVector(REALSXP, (R_xlen_t)count));
-  for (size_t j = 0; j < count; j++) REAL(out)[j] = columns[j].largest;
-  UNPROTECT(1);
+  find_extremes(&runtime, columns, count);
+  SEXP out = new_matrix(2, count);
+  for (size_t j = 0; j < count; j++) {
+    REAL(out)[2 * j] = columns[j].least;
+    REAL(out)[2 * j + 1] = columns[j].most;
+  }
   return out;
 }
 

@@ -38,7 +38,7 @@ SEXP call_project(SEXP basis, SEXP others, SEXP settings) {
   const Runtime runtime = unpack_runtime(settings);
   const Columns q = unpack_basis(basis);
   const Columns u = unpack_columns(others, q.n_rows);
-  SEXP out = PROTECT(Rf_allocMatrix(REALSXP, (int)q.count, (int)u.count));
+  SEXP out = PROTECT(new_matrix(q.count, u.count));
   project_columns(&runtime, q, u, REAL(out));
   UNPROTECT(1);
   return out;
@@ -48,7 +48,7 @@ SEXP call_sandwich(SEXP basis, SEXP directions, SEXP spread, SEXP settings) {
   const Runtime runtime = unpack_runtime(settings);
   const Columns q = unpack_basis(basis);
   const Matrix l = unpack_matrix(directions, q.count);
-  SEXP out = PROTECT(Rf_allocMatrix(REALSXP, (int)l.n_cols, (int)l.n_cols));
+  SEXP out = PROTECT(new_matrix(l.n_cols, l.n_cols));
   sandwich(&runtime, q, l, unpack_doubles(spread, q.n_rows), REAL(out));
   UNPROTECT(1);
   return out;
@@ -65,7 +65,7 @@ SEXP call_fourth_moments(SEXP basis, SEXP directions, SEXP sizes,
   for (size_t g = 0; g < n_groups; g++) total += (size_t)size[g];
   require_shape(total == l.n_cols, "groups that cover the directions");
 
-  SEXP out = PROTECT(Rf_allocMatrix(REALSXP, 2, (int)n_groups));
+  SEXP out = PROTECT(new_matrix(2, n_groups));
   fourth_moments(&runtime, q, l, size, n_groups,
                  unpack_doubles(inflation, q.n_rows), REAL(out));
   UNPROTECT(1);

@@ -80,8 +80,7 @@ SEXP call_simulate(SEXP truth, SEXP method, SEXP intercept, SEXP target,
   for (size_t k = 1; k < count; k++) {
     require_shape(start[k] > start[k - 1], "batches in order");
   }
-  SEXP out = PROTECT(
-      Rf_allocMatrix(REALSXP, (int)record_length(&aim), (int)count - 1));
+  SEXP out = PROTECT(new_matrix(record_length(&aim), count - 1));
   simulate(&runtime, &source, &how, &aim, start, count - 1, REAL(out));
   UNPROTECT(1);
   return out;

@@ -2,8 +2,6 @@
 
 #include <math.h>
 
-#include "openmp.h"
-
 void gather_weights(const Design *design, const Rows rows, double *out) {
   if (design->weights) {
     gather(design->weights, rows, 0, out);
@@ -91,32 +89,20 @@ void predict_rows(const Runtime *runtime, const Columns predictors,
              predict_block, &pass);
 }
 
-static double larger(const double a, const double b) { return a > b ? a : b; }
-
-static void measure_column(const Runtime *runtime, void *context,
-                           const size_t j, const size_t worker) {
-  (void)runtime, (void)worker;
-  Magnitude *column = (Magnitude *)context + j;
+static void scan_column(const Runtime *runtime, void *context, const size_t j,
+                        const size_t worker) {
+  (void)worker;
+  Extremes *column = (Extremes *)context + j;
   if (column->length == 0) return;
-  const size_t half = column->length / 2;
-  const double *front = column->values, *back = front + column->length - half;
-  /* Comparisons lose a NaN; a sum of magnitudes is NaN only if a term is. */
-  double largest = column->length % 2 ? fabs(front[half]) : 0, sum = largest;
-  OMP(simd reduction(max : largest) reduction(+ : sum))
-  for (size_t i = 0; i < half; i++) {
-    const double a = fabs(front[i]), b = fabs(back[i]);
-    largest = larger(larger(a, b), largest);
-    sum += a + b;
-  }
-  column->largest = isnan(sum) ? NAN : largest;
+  runtime->kernel->extremes(column->values, column->length, &column->least,
+                            &column->most);
 }
 
-void measure_magnitudes(const Runtime *runtime, Magnitude *columns,
-                        const size_t count) {
-  double cost = 0;
-  for (size_t j = 0; j < count; j++) {
-    cost = larger(cost, (double)columns[j].length);
-  }
-  run_tasks(runtime, plan_workers(runtime, count, cost), count, measure_column,
-            columns);
+void find_extremes(const Runtime *runtime, Extremes *columns,
+                   const size_t count) {
+  size_t longest = 0;
+  for (size_t j = 0; j < count; j++)
+    longest = max_size(longest, columns[j].length);
+  run_tasks(runtime, plan_workers(runtime, count, (double)longest), count,
+            scan_column, columns);
 }

@@ -52,11 +52,10 @@ void predict_rows(const Runtime *runtime, Columns predictors,
 typedef struct {
   const double *values;
   size_t length;
-  double largest;
-} Magnitude;
+  double least, most;
+} Extremes;
 
-/* Sets each column's largest absolute value, or NaN if it holds one. */
-void measure_magnitudes(const Runtime *runtime, Magnitude *columns,
-                        size_t count);
+/* Sets each column's least and greatest value; both NaN if it holds one. */
+void find_extremes(const Runtime *runtime, Extremes *columns, size_t count);
 
 #endif

@@ -9,7 +9,7 @@
   { #name, (DL_FUNC)(void (*)(void))call_##name, arity }
 
 static const R_CallMethodDef ROUTINES[] = {
-    ROUTINE(kernel_name, 1), ROUTINE(magnitudes, 2),
+    ROUTINE(kernel_name, 1), ROUTINE(extremes, 2),
     ROUTINE(predict, 4),     ROUTINE(least_squares, 2),
     ROUTINE(fit_path, 4),    ROUTINE(cross_validate, 6),
     ROUTINE(branch_seed, 1), ROUTINE(draw, 3),

@@ -40,6 +40,8 @@ typedef struct {
   /* (hi + lo) += alpha * x in doubled precision */
   void (*doubled_axpy)(double alpha, const double *x, double *hi, double *lo,
                        size_t rows);
+  /* Both are NaN if x holds one. length > 0. */
+  void (*extremes)(const double *x, size_t length, double *least, double *most);
 } Kernel;
 
 const Kernel *portable_kernel(void);

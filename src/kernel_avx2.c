@@ -4,7 +4,8 @@
 
 #include "kernel.h"
 
-#if defined(__x86_64__) && defined(__GNUC__) && !defined(_WIN32)
+#if defined(__x86_64__) && defined(__GNUC__) && !defined(_WIN32) && \
+    !defined(TWOFOLD_NO_AVX2)
 
 #include <immintrin.h>
 
@@ -151,9 +152,33 @@ AVX2 static void doubled_axpy(const double alpha, const double *x, double *hi,
   }
 }
 
+AVX2 static void extremes(const double *x, const size_t length, double *least,
+                          double *most) {
+  enum { STEP = 16 };
+  const size_t whole = length - length % STEP;
+  __m256d low = _mm256_set1_pd(x[0]), high = low, nan = _mm256_setzero_pd();
+  for (size_t i = 0; i < whole; i += STEP) {
+    const __m256d a = _mm256_loadu_pd(x + i), b = _mm256_loadu_pd(x + i + 4);
+    const __m256d c = _mm256_loadu_pd(x + i + 8),
+                  d = _mm256_loadu_pd(x + i + 12);
+    low = _mm256_min_pd(
+        low, _mm256_min_pd(_mm256_min_pd(a, b), _mm256_min_pd(c, d)));
+    high = _mm256_max_pd(
+        high, _mm256_max_pd(_mm256_max_pd(a, b), _mm256_max_pd(c, d)));
+    nan = _mm256_or_pd(nan, _mm256_or_pd(_mm256_cmp_pd(a, b, _CMP_UNORD_Q),
+                                         _mm256_cmp_pd(c, d, _CMP_UNORD_Q)));
+  }
+  double rest[STEP + 8];
+  _mm256_storeu_pd(rest, low);
+  _mm256_storeu_pd(rest + 4, high);
+  for (size_t i = whole; i < length; i++) rest[8 + i - whole] = x[i];
+  if (_mm256_movemask_pd(nan)) rest[0] = NAN;
+  portable_kernel()->extremes(rest, 8 + length - whole, least, most);
+}
+
 const Kernel *fastest_kernel(void) {
   static const Kernel kernel = {"avx2", cross_tile,  product_tile, dot,
-                                axpy,   doubled_dot, doubled_axpy};
+                                axpy,   doubled_dot, doubled_axpy, extremes};
   const int supported =
       __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
   return supported ? &kernel : portable_kernel();

@@ -89,8 +89,29 @@ static void doubled_axpy(const double alpha, const double *x, double *hi,
   }
 }
 
+static double smaller(const double a, const double b) { return a < b ? a : b; }
+
+static double larger(const double a, const double b) { return a > b ? a : b; }
+
+static void extremes(const double *x, const size_t length, double *least,
+                     double *most) {
+  const size_t half = length / 2;
+  const double *back = x + length - half;
+  /* Comparisons lose a NaN; a sum of magnitudes is NaN only if a term is. */
+  double low = x[half], high = low, sum = fabs(low);
+  OMP(simd reduction(min : low) reduction(max : high) reduction(+ : sum))
+  for (size_t i = 0; i < half; i++) {
+    low = smaller(smaller(x[i], back[i]), low);
+    high = larger(larger(x[i], back[i]), high);
+    sum += fabs(x[i]) + fabs(back[i]);
+  }
+  *least = isnan(sum) ? NAN : low;
+  *most = isnan(sum) ? NAN : high;
+}
+
 const Kernel *portable_kernel(void) {
-  static const Kernel kernel = {"portable", cross_tile,  product_tile, dot,
-                                axpy,       doubled_dot, doubled_axpy};
+  static const Kernel kernel = {"portable",   cross_tile, product_tile,
+                                dot,          axpy,       doubled_dot,
+                                doubled_axpy, extremes};
   return &kernel;
 }

@@ -1,12 +1,16 @@
-# Runs the tests on a fresh build in a temporary library. An argument picks
-# test files by name. With CI=true, a skipped test counts as failed.
+# Runs the tests on a fresh build in a temporary library or, with --installed,
+# on the installed package. Another argument picks test files by name. With
+# CI=true, a skipped test counts as failed.
 
-source("tools/install.R")
-install_dependencies(c("Imports", "Suggests"))
-install_twofold(tempfile("library"))
+arguments <- commandArgs(trailingOnly = TRUE)
+if (!"--installed" %in% arguments) {
+  source("tools/install.R")
+  install_dependencies(c("Imports", "Suggests"))
+  install_twofold(tempfile("library"))
+}
+arguments <- setdiff(arguments, "--installed")
 
 Sys.setenv(NOT_CRAN = "true")
-arguments <- commandArgs(trailingOnly = TRUE)
 results <- as.data.frame(testthat::test_dir(
   "tests/testthat",
   filter = if (length(arguments) > 0) arguments[[1]],

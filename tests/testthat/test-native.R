@@ -67,7 +67,7 @@ test_that("C refuses malformed arguments instead of crashing", {
     native_cross_validate(
       new_method("ols", list(assign = integer()), grid = 0),
       design,
-      whole_layout(2),
+      single_layout(2),
       c(1L, 3L),
       0L,
       NULL

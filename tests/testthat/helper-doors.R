@@ -1,0 +1,111 @@
+# Every public function that takes a formula and data, as a function of those
+# and of `weights` that gives a result. The formula's first term must be a
+# column.
+doors <- function() {
+  first <- function(formula) all.vars(formula[[3]])[[1]]
+  split <- split_kfold(4, 2)
+  list(
+    fit = function(formula, data, ...) {
+      fit(model_lasso(formula), data, ..., seed = 1)
+    },
+    search = function(formula, data, ...) {
+      fit(model_best_subset(formula), data, ...)
+    },
+    explain = function(formula, data, ...) explain_model(formula, data, ...),
+    contrast = function(formula, data, ...) {
+      explain_contrast(explain_model(formula, data, ...), first(formula))
+    },
+    adjustment = function(formula, data, ...) {
+      base <- formula
+      base[[3]] <- as.name(first(formula))
+      explain_adjustment(base, data, list(all = formula[-2]), ...)
+    },
+    selection = function(formula, data, ...) {
+      explain_selection(
+        model_stepwise(formula),
+        data,
+        resamples = 5,
+        seed = 1,
+        ...
+      )
+    },
+    compare = function(formula, data, ...) {
+      models <- list(
+        a = formula,
+        b = model_ridge(formula),
+        c = model_stepwise(formula)
+      )
+      compare_predictions(models, data, split, seed = 1, ...)
+    },
+    predictors = function(formula, data, ...) {
+      compare_predictors(formula, data, split, seed = 1, ...)
+    },
+    curve = function(formula, data, ...) {
+      learning_curve(list(a = formula), data, c(15, 20), split, seed = 1, ...)
+    },
+    fits = function(formula, data, ...) {
+      compare_fits(list(a = formula, b = model_ridge(formula, 1)), data, ...)
+    },
+    test = function(formula, data, ...) {
+      reserved <- reserve_test(data, time = seq_len(nrow(data)))
+      compare_on_test(list(a = formula), reserved, ...)
+    },
+    simulation = function(formula, data, ...) {
+      truth <- truth_from_data(formula, data)
+      simulate_bias_variance(list(a = formula), truth, reps = 4, seed = 1)
+    }
+  )
+}
+
+numbers_of <- function(result) {
+  unlist(Filter(is.numeric, tidy(result)), use.names = FALSE)
+}
+
+# One result of each class, made the same way every time.
+every_result <- function() {
+  d <- transform(mixed_data(40), y = exp(y / 4))
+  truth <- truth_linear(c(1, 0.5), x = d[c("x", "z")])
+  reserved <- reserve_test(d, seed = 1)
+  compare_on_test(y ~ z, reserved)
+  c(
+    lapply(doors(), function(door) door(log(y) ~ x + poly(z, 2) + g, d)),
+    list(
+      custom = fit(
+        model_custom(
+          y ~ x,
+          function(formula, data) mean(data$y),
+          function(object, newdata) object + 0 * newdata$x
+        ),
+        d
+      ),
+      known = fit(model_known(y ~ x, 1:2), d),
+      scored = score_predictions(d$y, list(x = d$x, z = d$z)),
+      reserved = reserved,
+      exact = exact_bias_variance(truth, 0:2),
+      slopes = score_coefficients(1:2, truth),
+      model = model_elastic_net(y ~ x + z, tuning = split_kfold(3, 1, g)),
+      split = split_rolling(u, horizon = 5),
+      truth = truth
+    )
+  )
+}
+
+# What a user would go on to do with a saved object, as numbers.
+use_result <- function(x) {
+  d <- transform(mixed_data(40), y = exp(y / 4))
+  further <- if (inherits(x, "twofold_fit")) {
+    c(
+      predict(x, d[1:3, ], "prediction"),
+      numbers_of(explain_contrast(x, "x", 1, 2))
+    )
+  } else if (inherits(x, "twofold_reserved")) {
+    numbers_of(compare_on_test(y ~ x, unserialize(serialize(x, NULL))))
+  } else if (inherits(x, "twofold_model")) {
+    coef(fit(x, d, seed = 1))
+  } else if (inherits(x, "twofold_split")) {
+    numbers_of(compare_predictions(y ~ x, d, x))
+  } else if (inherits(x, "twofold_truth")) {
+    simulate(x, seed = 1)$y
+  }
+  unname(c(if (inherits(x, "twofold_result")) numbers_of(x), further))
+}

@@ -1,0 +1,185 @@
+claims <- function() {
+  data.frame(
+    cost = round(1000 + 50 * 1:24 + 300 * sin(1:24), 2),
+    age = 20 + (1:24 * 7) %% 41,
+    dose = round(2.5 + 2 * cos(1:24), 1),
+    sex = c("F", "M"),
+    day = as.Date("2024-01-01") + 13 * 1:24
+  )
+}
+
+as_lines <- function(data, sep = ",", dec = ".", ...) {
+  utils::capture.output(
+    utils::write.table(
+      data,
+      sep = sep,
+      dec = dec,
+      row.names = FALSE,
+      quote = FALSE,
+      ...
+    )
+  )
+}
+
+# Saves `lines`, reads them with `reader` and fits the claims.
+fit_file <- function(
+  lines,
+  reader = utils::read.csv,
+  formula = cost ~ age + dose + sex,
+  ...
+) {
+  withr::local_options(warnPartialMatchDollar = FALSE)
+  file <- withr::local_tempfile(lines = lines)
+  fit(formula, suppressWarnings(suppressMessages(reader(file, ...))))
+}
+
+expect_clean <- function(trained, data = claims()) {
+  expect_close(coef(trained), coef(lm(cost ~ age + dose + sex, data)))
+}
+
+expect_alert <- function(code, ...) {
+  expect_says(
+    conditionMessage(expect_warning(code, class = "twofold_warning")),
+    ...
+  )
+}
+
+test_that("files read rightly give the clean result, with any reader", {
+  skip_if_not_installed("readr")
+  skip_if_not_installed("data.table")
+  d <- claims()
+  gappy <- transform(d, age = replace(age, 3, NA), sex = replace(sex, 5, NA))
+  for (reader in list(utils::read.csv, readr::read_csv, data.table::fread)) {
+    expect_clean(fit_file(as_lines(d), reader))
+    expect_clean(fit_file(as_lines(d, ", "), reader))
+    expect_clean(fit_file(paste0(as_lines(d), ","), reader))
+    expect_clean(fit_file(as_lines(gappy, na = ""), reader), gappy)
+    expect_clean(fit_file(c("Claims,,,,", as_lines(d)), reader, skip = 1))
+  }
+  expect_clean(fit_file(as_lines(d, ";", ","), utils::read.csv2))
+  expect_clean(fit_file(as_lines(d, ";", ","), readr::read_csv2))
+})
+
+test_that("the wrong separator, decimal mark or header is named", {
+  skip_if_not_installed("readr")
+  d <- claims()
+  european <- as_lines(d, ";", ",")
+  expect_refusal(
+    fit_file(european, readr::read_csv),
+    "column",
+    "wrong separator"
+  )
+  expect_refusal(
+    fit_file(as_lines(d), utils::read.csv2),
+    "column",
+    "wrong separator"
+  )
+  expect_refusal(fit_file(european, sep = ";"), "text", "`cost`", "1302,44")
+  expect_alert(
+    fit_file(european, readr::read_delim, cost ~ age, ";"),
+    "`cost`",
+    "decimal marks"
+  )
+  for (reader in list(utils::read.csv, readr::read_csv)) {
+    expect_refusal(
+      fit_file(c("Claims,,,,", as_lines(d)), reader),
+      "column",
+      "row 1",
+      "title"
+    )
+  }
+  expect_refusal(fit_file(as_lines(d), header = FALSE), "column", "header")
+  expect_refusal(
+    fit_file(append(as_lines(d), "EUR,years,mg,,", 1)),
+    "text",
+    "EUR"
+  )
+  trailing <- paste0(as_lines(d), c("", rep(",", 24)))
+  expect_alert(fit_file(trailing, formula = cost ~ age), "may be shifted")
+})
+
+test_that("dates in any spelling are never taken for something else", {
+  d <- claims()
+  fit_spelt <- function(spelling, formula = cost ~ day) {
+    withr::local_locale(LC_TIME = "C")
+    fit_file(
+      as_lines(transform(d, day = format(day, spelling))),
+      formula = formula
+    )
+  }
+  for (spelling in c(
+    "%F",
+    "%d/%m/%Y",
+    "%d.%m.%y",
+    "%d-%b-%y",
+    "%b-%y",
+    "%B %Y",
+    "%Y-%m",
+    "%Y%m%d"
+  )) {
+    expect_refusal(fit_spelt(spelling), "text", "`day` holds dates")
+  }
+  expect_refusal(
+    fit_spelt("%d/%m/%Y", cost ~ as.Date(day)),
+    "value",
+    "before the year 1000"
+  )
+  expect_close(
+    coef(fit_spelt("%F", cost ~ as.Date(day))),
+    coef(lm(cost ~ day, d))
+  )
+  expect_no_error(fit_spelt("%Y%m%d", cost ~ I(day)))
+})
+
+test_that("codes for gaps, units and totals are named", {
+  d <- claims()
+  fit_changed <- function(...) fit_file(as_lines(transform(d, ...)))
+  expect_alert(
+    fit_changed(age = replace(age, c(3, 8), -99)),
+    "`age` is -99 in rows 3 and 8"
+  )
+  expect_alert(fit_changed(cost = replace(cost, 2, 99999)), "99999 in row 2")
+  expect_alert(fit_changed(sex = replace(sex, 3, "#N/A")), "\"#N/A\"")
+  expect_no_warning(fit_changed(age = replace(age, 1:2, c(75, 99))))
+  expect_refusal(
+    fit_changed(dose = paste(1:24 / 4, "mg")),
+    "text",
+    "\"0.25 mg\""
+  )
+  expect_no_error(fit_changed(dose = paste(1:3, "mg")))
+
+  totalled <- rbind(d[1:3], colSums(d[1:3]))
+  expect_refusal(fit(cost ~ ., totalled), "rows", "Row 25 holds the total")
+  totalled$age[25] <- mean(d$age)
+  expect_alert(fit(cost ~ age, totalled), "Row 25")
+  expect_refusal(
+    fit(cost ~ as.numeric(age), transform(d, age = factor(age))),
+    "text",
+    "as.character(age)"
+  )
+})
+
+test_that("SPSS and Stata files keep their gaps, and codes are not amounts", {
+  skip_if_not_installed("haven")
+  withr::local_options(warnPartialMatchDollar = FALSE)
+  d <- gappy <- claims()
+  gappy$age[3] <- NA
+  d$sex <- haven::labelled(rep(1:2, 12), c("F" = 1, M = 2))
+  d$region <- haven::labelled(rep(1:3, 8), c(north = 1, south = 2, east = 3))
+  file <- withr::local_tempfile()
+
+  d$age <- haven::labelled_spss(
+    replace(gappy$age, 3, 999),
+    c(refused = 999),
+    999
+  )
+  haven::write_sav(d, file)
+  read <- list(haven::read_sav(file), haven::read_sav(file, user_na = TRUE))
+  d$age <- replace(gappy$age, 3, haven::tagged_na("a"))
+  haven::write_dta(d, file)
+  for (data in c(read, list(haven::read_dta(file)))) {
+    expect_clean(fit(cost ~ age + dose + factor(sex), data), gappy)
+    expect_alert(fit(cost ~ region, data), "\"north\"", "taken as amounts")
+    expect_length(coef(fit(cost ~ factor(region), data)), 3)
+  }
+})

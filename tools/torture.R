@@ -1,0 +1,38 @@
+# Calls every C routine with a garbage collection at each allocation, and checks
+# that it gives what it gives without.
+
+library(twofold)
+invisible(lapply(Sys.glob("tests/testthat/helper*.R"), source))
+namespace <- asNamespace("twofold")
+
+# Notes the first arguments that each routine gets from real calls.
+calls <- list()
+noting <- new.env(parent = namespace)
+noting$.Call <- function(routine, ...) {
+  if (is.null(calls[[routine$name]])) {
+    calls[[routine$name]] <<- list(routine, ...)
+  }
+  .Call(routine, ...)
+}
+for (name in ls(namespace)) {
+  wrapper <- namespace[[name]]
+  if (is.function(wrapper) && ".Call" %in% all.names(body(wrapper))) {
+    wrapper <- eval(call("function", formals(wrapper), body(wrapper)), noting)
+    utils::assignInNamespace(name, wrapper, namespace)
+  }
+}
+invisible(compiler::enableJIT(0))
+invisible(list(every_result(), namespace$kernel_name()))
+stopifnot(setequal(
+  names(calls),
+  names(getDLLRegisteredRoutines("twofold")$.Call)
+))
+
+for (arguments in calls) {
+  expected <- do.call(.Call, arguments)
+  gctorture(TRUE)
+  actual <- do.call(.Call, arguments)
+  gctorture(FALSE)
+  stopifnot(identical(actual, expected))
+}
+cat(length(calls), "routines survive gctorture()\n")
