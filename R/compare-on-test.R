@@ -67,7 +67,7 @@ reserve_test <- function(
   record$data <- data[seq_len(nrow(data)), , drop = FALSE]
   record$uses <- 0L
   record$scored <- list()
-  structure(
+  new_result(
     list(
       train = data[rows$used[!locked], , drop = FALSE],
       split = new_split(
@@ -77,10 +77,9 @@ reserve_test <- function(
         roles = roles
       ),
       rows = rows,
-      record = record,
-      format_version = 1L
+      record = record
     ),
-    class = c("twofold_reserved", "twofold_result")
+    "twofold_reserved"
   )
 }
 

@@ -32,10 +32,7 @@ new_contest <- function(
 
   forms <- cases$forms
   forms[[BASELINE]] <- baseline_form(outcome$form)
-  models[[BASELINE]] <- structure(
-    list(),
-    class = c("twofold_ols", "twofold_model")
-  )
+  models[[BASELINE]] <- bare_model("ols")
   list(
     models = models,
     forms = forms,

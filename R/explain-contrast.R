@@ -69,6 +69,7 @@ explain_contrast <- function(
       contrast,
       list(
         heading = heading_block("Contrast", x, "in"),
+        outcome = name_outcome(x),
         level = x$level,
         explained = explained,
         sentences = vapply(
@@ -306,29 +307,27 @@ tidy.twofold_contrast <- function(x, ...) {
   table
 }
 
-#' @export
-report.twofold_contrast <- function(x, full) {
-  shown <- rows_to_show(nrow(x$table), full)
-  table <- x$table[shown, ]
+contrast_labels <- function(x) {
   words <- function(values) {
     vapply(as.list(values), function(v) format_setting(signif_setting(v)), "")
   }
-  table$term <- paste0(
+  labels <- paste0(
     x$variable,
     ": ",
-    words(table$from),
+    words(x$table$from),
     " to ",
-    words(table$to)
+    words(x$table$to)
   )
   for (name in names(x$at)) {
-    table$term <- paste0(
-      table$term,
-      ", ",
-      name,
-      " = ",
-      words(x$at[[name]][shown])
-    )
+    labels <- paste0(labels, ", ", name, " = ", words(x$at[[name]]))
   }
+  labels
+}
+
+#' @export
+report.twofold_contrast <- function(x, full) {
+  shown <- rows_to_show(nrow(x$table), full)
+  table <- cbind(term = contrast_labels(x), x$table)[shown, ]
   new_report(
     x$heading,
     table_block(

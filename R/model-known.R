@@ -218,7 +218,7 @@ describe_method.twofold_known <- function(model) "known coefficients"
 coef.twofold_known <- function(object, ...) object$coefficients
 
 #' @export
-format.twofold_known <- function(x, ...) format(fit(x))
+report.twofold_known <- function(x, full) report(fit(x), full)
 
 #' @rdname predict.twofold_fit
 #' @export

@@ -5,14 +5,15 @@ new_model <- function(method, formula, ...) {
   if (missing(formula)) {
     formula <- NULL
   }
-  structure(
-    list(
-      formula = capture_formula(formula, "custom" %in% method),
-      ...,
-      format_version = 1L
-    ),
-    class = c(paste0("twofold_", method), "twofold_model")
+  bare_model(
+    method,
+    formula = capture_formula(formula, "custom" %in% method),
+    ...
   )
+}
+
+bare_model <- function(method, ...) {
+  new_object(list(...), c(paste0("twofold_", method), "twofold_model"))
 }
 
 # The method in a few words, such as "least squares".
@@ -153,15 +154,6 @@ describe_model <- function(model) {
 }
 
 #' @export
-format.twofold_model <- function(x, ...) {
-  format(new_report(
-    text_block(paste("Model:", describe_model(x))),
-    full = FALSE
-  ))
-}
-
-#' @export
-print.twofold_model <- function(x, ...) {
-  writeLines(format(x))
-  invisible(x)
+report.twofold_model <- function(x, full) {
+  new_report(text_block(paste("Model:", describe_model(x))), full = full)
 }

@@ -80,8 +80,15 @@ new_method <- function(
 # What a fit makes of a column.
 USES <- c("left out" = 0, used = 1, aliased = 2)
 
-native_fit_path <- function(method, design, layout, progress) {
-  .Call(C_fit_path, method, native_design(design), layout, runtime(progress))
+native_fit_path <- function(method, design, layout, slopes, progress) {
+  .Call(
+    C_fit_path,
+    method,
+    native_design(design),
+    layout,
+    slopes,
+    runtime(progress)
+  )
 }
 
 native_cross_validate <- function(

@@ -1,9 +1,9 @@
-# Progress bars. One appears only after a few seconds, and only at a console.
+# Progress bars. One appears only after a few seconds, and never in a document.
 
 # Calls `work(progress)`, where `progress(done)` takes a share from 0 to 1. The
 # bar is made at the first report, so quick work pays nothing for it.
 with_progress_bar <- function(name, work) {
-  if (!rlang::is_interactive()) {
+  if (isTRUE(getOption("knitr.in.progress"))) {
     return(work(function(done) NULL))
   }
   frame <- environment()

@@ -1,20 +1,27 @@
-# What every result has in common: a format version, and a report (report.R).
+# What all of twofold's objects have in common: a format version, and a report
+# (report.R). A result also has tidy().
 
-new_result <- function(fields, class) {
+FORMAT_VERSION <- 1L
+
+new_object <- function(fields, class) {
   structure(
-    c(fields, list(format_version = 1L)),
-    class = c(class, "twofold_result")
+    c(fields, list(format_version = FORMAT_VERSION)),
+    class = c(class, "twofold_object")
   )
 }
 
-#' @export
-format.twofold_result <- function(x, ...) format(report(x, full = FALSE))
+new_result <- function(fields, class) {
+  new_object(fields, c(class, "twofold_result"))
+}
 
 #' @export
-print.twofold_result <- function(x, ...) print.twofold_report(x)
+format.twofold_object <- function(x, ...) format(report(x, full = FALSE))
 
 #' @export
-summary.twofold_result <- function(object, ...) report(object, full = TRUE)
+print.twofold_object <- function(x, ...) print.twofold_report(x)
+
+#' @export
+summary.twofold_object <- function(object, ...) report(object, full = TRUE)
 
 #' @export
 as.data.frame.twofold_result <- function(x, ...) tidy(x)
@@ -29,8 +36,14 @@ new_table <- function(...) {
 as_result_table <- function(table, class) {
   structure(
     table,
-    format_version = 1L,
-    class = c(class, "twofold_table", "twofold_result", "data.frame")
+    format_version = FORMAT_VERSION,
+    class = c(
+      class,
+      "twofold_table",
+      "twofold_result",
+      "twofold_object",
+      "data.frame"
+    )
   )
 }
 

@@ -63,27 +63,31 @@ half_width <- function(spread, level, rivals = 2) {
   quantile * spread[["se"]]
 }
 
-# A sample from a long tail usually lacks its far end, and then understates both
-# the mean and its standard error. So the upper arm of an error's interval grows
-# with Hill's index of the tail, once that passes what normal errors give.
-tail_stretch <- function(losses, weights) {
+# How far Hill's index of the largest losses passes what normal errors give,
+# times the number of losses that say so.
+tail_evidence <- function(losses, weights) {
   losses <- rowMeans(losses) * (weights %||% 1)
   n <- length(losses)
-  count <- min(ceiling(sqrt(n)), n - 1)
-  top <- sort(losses, partial = n - count)[(n - count):n]
-  index <- mean(log(top[-1] / top[[1]]))
-  stretch <- 1 + min(count / 2, 8) * (index - 0.6)
-  if (n < LEAST_TAIL_CASES || is.na(index)) 1 else min(max(stretch, 1), 2.5)
+  if (n < LEAST_TAIL_CASES) {
+    return(0)
+  }
+  count <- ceiling(sqrt(n))
+  top <- losses[largest(losses, count + 1)]
+  index <- mean(log(top[seq_len(count)] / top[[count + 1]]))
+  max(min(count, 30) * (index - 0.6), 0, na.rm = TRUE)
 }
 
+# A sample from a long tail usually lacks its far end, and then understates both
+# the mean and its standard error. So there the upper bound is raised.
 error_interval <- function(losses, sample, level, share) {
   estimate <- mean_loss(losses, sample$weights)
   if (estimate == 0) {
     return(c(0, 0))
   }
-  arms <- c(-1, tail_stretch(losses, sample$weights))
   half <- half_width(loss_spread(losses, sample, share), level)
-  estimate * exp(arms * half / estimate)
+  ratios <- exp(c(-half, half) / estimate)
+  raise <- (ratios[[2]] - 1) * tail_evidence(losses, sample$weights)
+  estimate * (ratios + c(0, min(raise, 1, na.rm = TRUE)))
 }
 
 # A column per model: the bounds of its mean loss, then of that less the

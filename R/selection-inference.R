@@ -18,10 +18,7 @@ explain_terms <- function(
 ) {
   form <- keep_terms(cases$forms[[1]], flags)
   cases$forms <- list(form)
-  model <- structure(
-    list(formula = spell_out(form), format_version = 1L),
-    class = c("twofold_ols", "twofold_model")
-  )
+  model <- bare_model("ols", formula = spell_out(form))
   new_explanation(explain_cases(model, cases, focus, se, level), level)
 }
 

@@ -182,13 +182,17 @@ given_slopes <- function(x, truth) {
   replace(double(length(slopes)), at, x)
 }
 
+name_penalties <- function(lambda) {
+  paste("lambda", format_value(signif(lambda, 3)))
+}
+
 #' @export
 report.twofold_exact <- function(x, full) {
   table <- tidy(x)
   best <- c(which.min(table$test.mse), which.min(table$coef.error))
   spaced <- round(seq(1, nrow(table), length.out = SCREEN_ROWS))
   shown <- rows_to_show(nrow(table), full, c(best, spaced))
-  labels <- paste("lambda", format_value(signif(table$lambda, 3)))
+  labels <- name_penalties(table$lambda)
   new_report(
     text_block(paste(
       "Ridge by formula: a fixed design of",

@@ -71,12 +71,12 @@ refuse_rset <- function() {
 }
 
 #' @export
-format.twofold_manual <- function(x, ...) {
+describe_split.twofold_manual <- function(split) {
   paste0(
     "given folds for ",
-    count_of(nrow(x$labels), "row"),
+    count_of(nrow(split$labels), "row"),
     ", ",
-    count_of(ncol(x$labels), "repeat")
+    count_of(ncol(split$labels), "repeat")
   )
 }
 

@@ -26,12 +26,12 @@ split_rolling <- function(
 }
 
 #' @export
-format.twofold_rolling <- function(x, ...) {
+describe_split.twofold_rolling <- function(split) {
   paste0(
     "rolling origins, horizon ",
-    x$horizon,
-    if (x$gap > 0) paste0(", gap ", x$gap),
-    if (is.finite(x$window)) paste0(", window ", format_count(x$window))
+    split$horizon,
+    if (split$gap > 0) paste0(", gap ", split$gap),
+    if (is.finite(split$window)) paste0(", window ", format_count(split$window))
   )
 }
 
@@ -59,7 +59,7 @@ make_plan.twofold_rolling <- function(split, cases) {
   )
   plan <- new_plan(
     matrix(findInterval(time, start)),
-    paste(format_count(length(last)), format(split)),
+    paste(format_count(length(last)), describe_split(split)),
     time = time
   )
   up_to <- c(0, cumsum(tabulate(time)))

@@ -63,11 +63,11 @@
 NULL
 
 new_split <- function(type, ...) {
-  structure(
-    list(..., format_version = 1L),
-    class = c(paste0("twofold_", type), "twofold_split")
-  )
+  new_object(list(...), c(paste0("twofold_", type), "twofold_split"))
 }
+
+# The split in a few words.
+describe_split <- function(split) UseMethod("describe_split")
 
 # The resolved per-row arguments that the split adds to the row filter.
 split_roles <- function(split, data) UseMethod("split_roles")
@@ -102,9 +102,8 @@ describe_runs <- function(k, repeats) {
 }
 
 #' @export
-print.twofold_split <- function(x, ...) {
-  writeLines(paste("Split:", format(x)))
-  invisible(x)
+report.twofold_split <- function(x, full) {
+  new_report(text_block(paste("Split:", describe_split(x))), full = full)
 }
 
 #' @rdname splits
@@ -119,8 +118,11 @@ split_kfold <- function(k = 10, repeats = 5, group = NULL) {
 }
 
 #' @export
-format.twofold_kfold <- function(x, ...) {
-  paste0(describe_runs(x$k, x$repeats), if (!is.null(x$group)) ", by group")
+describe_split.twofold_kfold <- function(split) {
+  paste0(
+    describe_runs(split$k, split$repeats),
+    if (!is.null(split$group)) ", by group"
+  )
 }
 
 #' @export
@@ -159,12 +161,16 @@ number_groups <- function(group) {
 split_loo <- function() new_split("loo")
 
 #' @export
-format.twofold_loo <- function(x, ...) "leave-one-out cross-validation"
+describe_split.twofold_loo <- function(split) "leave-one-out cross-validation"
 
 #' @export
 make_plan.twofold_loo <- function(split, cases) {
   group <- number_groups(cases$roles$group)
-  new_plan(matrix(group %||% seq_along(cases$rows$used)), format(split), group)
+  new_plan(
+    matrix(group %||% seq_along(cases$rows$used)),
+    describe_split(split),
+    group
+  )
 }
 
 #' @rdname splits
@@ -191,11 +197,11 @@ split_holdout <- function(prop = 0.2, test = NULL) {
 }
 
 #' @export
-format.twofold_holdout <- function(x, ...) {
-  size <- if (is.null(x$test)) {
-    paste0(format_value(100 * x$prop), "% of the rows")
+describe_split.twofold_holdout <- function(split) {
+  size <- if (is.null(split$test)) {
+    paste0(format_value(100 * split$prop), "% of the rows")
   } else {
-    count_of(length(x$test), "row")
+    count_of(length(split$test), "row")
   }
   paste("holdout of", size)
 }

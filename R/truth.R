@@ -52,15 +52,10 @@ NULL
 #             each row's `mean`, and perhaps the `fit` that gave it
 #   custom    the functions `x` and `mean`
 new_truth <- function(kind, description, ..., response = NULL) {
-  structure(
-    list(
-      kind = kind,
-      description = description,
-      response = response %||% column_variables("y")[[1]],
-      ...,
-      format_version = 1L
-    ),
-    class = "twofold_truth"
+  response <- response %||% column_variables("y")[[1]]
+  new_object(
+    list(kind = kind, description = description, response = response, ...),
+    "twofold_truth"
   )
 }
 
@@ -254,10 +249,10 @@ describe_truth <- function(truth) {
 }
 
 #' @export
-format.twofold_truth <- function(x, ...) {
+report.twofold_truth <- function(x, full) {
   slopes <- c("(Intercept)" = x[["intercept"]], x[["slopes"]])
-  shown <- slopes[rows_to_show(length(slopes), FALSE)]
-  format(new_report(
+  shown <- slopes[rows_to_show(length(slopes), full)]
+  new_report(
     text_block(paste0(
       "Truth for ",
       plain_name(x$response),
@@ -267,17 +262,9 @@ format.twofold_truth <- function(x, ...) {
     if (length(shown) > 0) {
       table_block(
         list(" " = names(shown), Coefficient = format_value(signif(shown, 4))),
-        if (length(slopes) > length(shown)) {
-          paste0("(", length(slopes) - length(shown), " more)")
-        }
+        note_hidden(length(slopes) - length(shown), "coefficient")
       )
     },
-    full = FALSE
-  ))
-}
-
-#' @export
-print.twofold_truth <- function(x, ...) {
-  writeLines(format(x))
-  invisible(x)
+    full = full
+  )
 }

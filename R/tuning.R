@@ -63,12 +63,18 @@ default_tuning <- function(cases) {
 
 # Fits a model with a path; `candidate` names what varies along it. With
 # `tuned`, the path has held-out errors and the best candidate is chosen.
-fit_path <- function(model, design, candidate, tuned = is_tuned(model)) {
+fit_path <- function(
+  model,
+  design,
+  candidate,
+  tuned = is_tuned(model),
+  slopes = FALSE
+) {
   plan <- if (tuned) tuning_plan(model, design)
   layout <- if (tuned) tuned_layout(plan, design) else single_layout(design$n)
   method <- native_method(model, design, design$n)
   solved <- with_progress_bar("Fitting", function(progress) {
-    native_fit_path(method, design, layout, progress)
+    native_fit_path(method, design, layout, slopes, progress)
   })
   rmse <- if (tuned) sqrt(solved$error)
   path <- new_table(
@@ -80,6 +86,9 @@ fit_path <- function(model, design, candidate, tuned = is_tuned(model)) {
     chosen = seq_along(solved$grid) == solved$chosen
   )
   names(path)[[1]] <- candidate
+  if (slopes) {
+    attr(path, "slopes") <- `rownames<-`(solved$slopes, design$blueprint$names)
+  }
   list(
     solution = solved$coefficients,
     path = path,
@@ -97,34 +106,51 @@ describe_tuning <- function(model, fit) {
 }
 
 # A model that was not tuned had no use for held-out errors, so its path gets
-# them only when it is asked for.
-path_of <- function(fit) {
+# them only when it is asked for. With `slopes`, the path spans the whole grid
+# and has the coefficients as an attribute.
+path_of <- function(fit, slopes = FALSE) {
   path <- fit[["path"]]
   if (is.null(path)) {
     refuse("model", "Only a penalised or searched model has a path.")
   }
-  if (!is.null(path$rmse)) {
+  if (!is.null(path$rmse) && !slopes) {
     return(path)
   }
   model <- fit$model
   design <- restore_design(fit)
-  if (inherits(model, "twofold_search")) {
-    size <- length(fit$selected)
-    sizes <- search_sizes(
-      utils::modifyList(model, list(size = NULL, criterion = "cv")),
-      search_terms(model, design$blueprint)$keep,
-      design$blueprint,
-      design$n
-    )
-    slow <- inherits(model, "twofold_best_subset") &&
-      length(sizes) > LIMITS$tuned_subset_terms + 1
-    model$size <- sort(union(
-      if (slow) sizes[sizes <= size + 3] else sizes,
-      size
-    ))
-  }
   use_seed(fit$seed)
-  path <- fit_path(model, design, names(path)[[1]], tuned = TRUE)$path
-  path$chosen <- if (is.null(path$size)) TRUE else path$size == size
-  path
+  traced <- if (is_tuned(model)) {
+    fit_path(model, design, names(path)[[1]], tuned = FALSE, slopes)$path
+  } else {
+    model <- widen_path(model, fit, design, slopes)
+    fit_path(model, design, names(path)[[1]], tuned = TRUE, slopes)$path
+  }
+  if (is_tuned(fit$model)) {
+    return(`attr<-`(path, "slopes", attr(traced, "slopes")))
+  }
+  traced$chosen <- traced[[1]] == (fit[["lambda"]] %||% length(fit$selected))
+  traced
+}
+
+# An untuned model, with candidates around the one that it has.
+widen_path <- function(model, fit, design, slopes) {
+  if (inherits(model, "twofold_penalised")) {
+    if (slopes) {
+      whole <- replace(model, "lambda", list(NULL))
+      grid <- fit_path(whole, design, "lambda", tuned = FALSE)$path$lambda
+      model$lambda <- sort(union(grid, model$lambda), decreasing = TRUE)
+    }
+    return(model)
+  }
+  size <- length(fit$selected)
+  sizes <- search_sizes(
+    utils::modifyList(model, list(size = NULL, criterion = "cv")),
+    search_terms(model, design$blueprint)$keep,
+    design$blueprint,
+    design$n
+  )
+  slow <- inherits(model, "twofold_best_subset") &&
+    length(sizes) > LIMITS$tuned_subset_terms + 1
+  model$size <- sort(union(if (slow) sizes[sizes <= size + 3] else sizes, size))
+  model
 }

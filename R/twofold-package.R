@@ -1,16 +1,44 @@
 #' twofold: regression to explain or to predict
 #'
 #' A regression is asked one of two questions, and evidence for one is no
-#' evidence for the other.
+#' evidence for the other. Start with `vignette("twofold")`.
 #'
+#' @section To explain:
+#' | Question | Function |
+#' |---|---|
+#' | How is the outcome associated with each predictor? | [explain_model()] |
+#' | What difference goes with a realistic change? | [explain_contrast()] |
+#' | How does that depend on what is held fixed? | [explain_adjustment()] |
+#' | What does a search show, and what not? | [explain_selection()] |
 #'
-#' * *How is the outcome associated with this predictor, given those others?*
-#'   [explain_model()] answers with coefficients and their intervals.
-#' * *How well will it predict new cases?* [compare_predictions()] and
-#'   [score_predictions()] answer with errors on rows that the model never saw.
-#'   [fit()][fit.twofold_model] then makes the predictions.
+#' @section To predict:
+#' | Question | Function |
+#' |---|---|
+#' | Which model predicts new cases best? | [compare_predictions()] |
+#' | How good are predictions made elsewhere? | [score_predictions()] |
+#' | How good is my final choice? | [reserve_test()], [compare_on_test()] |
+#' | What does each term add? | [compare_predictors()] |
+#' | Would more rows help? | [learning_curve()] |
+#' | What are the predictions? | [fit()][fit.twofold_model], then `predict()` |
 #'
-#' [twofold-data] says how formulas and data are read.
+#' @section To see why they part:
+#' | Question | Function |
+#' |---|---|
+#' | Do models that predict alike have like slopes? | [compare_fits()] |
+#' | What if I knew the [truth][truths]? | [simulate_bias_variance()] |
+#' | What does ridge's closed form say? | [exact_bias_variance()] |
+#' | How far off are these slopes? | [score_coefficients()] |
+#'
+#' @section What they take and give:
+#' A model is a formula, or one of [model_ols()], [model_ridge()],
+#' [model_lasso()], [model_elastic_net()], [model_stepwise()],
+#' [model_best_subset()], [model_known()] and [model_custom()]. See also
+#' [splits], [twofold-data] and [twofold-limits].
+#'
+#' A result prints one screen, and `summary()` has the rest. `tidy()` gives its
+#' table, and `plot()` a [ggplot][plots]. In R Markdown it knits to a table with
+#' its sentences and cautions; the template "Two questions" is a starting point.
+#' Any result can be saved with [saveRDS()], and opens in later releases.
 #'
 #' @section Options:
 #' * `twofold.threads`: how many threads to use; 2 by default, and 1 inside a

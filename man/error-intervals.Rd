@@ -52,10 +52,10 @@ An interval needs three scored rows, groups or times.
 \section{Long tails}{
 
 A sample from a long tail usually lacks its far end. So from 20 rows on, the
-upper arm of an error's interval is multiplied by
-\eqn{1 + \min(k / 2, 8) (\xi - 0.6)}{1 + min(k / 2, 8) (xi - 0.6)}, kept
-between 1 and 2.5, where \eqn{\xi}{xi} is Hill's index of the
-\eqn{k = \sqrt{n}}{k = sqrt(n)} largest losses.
+upper arm of an error's interval grows by
+\eqn{\min(k, 30) (\xi - 0.6)}{min(k, 30) (xi - 0.6)} times its length, if
+that is positive, but by no more than the estimate. \eqn{\xi}{xi} is Hill's
+index of the \eqn{k = \sqrt{n}}{k = sqrt(n)} largest losses.
 Where the worst 1\% of rows supply over half of a model's squared error, its
 RMSE and MSE get no interval. No rule can see rows that were not sampled: for
 raw wages or claims, go by the differences and the MAE.

@@ -7,19 +7,53 @@
 \title{twofold: regression to explain or to predict}
 \description{
 A regression is asked one of two questions, and evidence for one is no
-evidence for the other.
+evidence for the other. Start with \code{vignette("twofold")}.
 }
-\details{
-\itemize{
-\item \emph{How is the outcome associated with this predictor, given those others?}
-\code{\link[=explain_model]{explain_model()}} answers with coefficients and their intervals.
-\item \emph{How well will it predict new cases?} \code{\link[=compare_predictions]{compare_predictions()}} and
-\code{\link[=score_predictions]{score_predictions()}} answer with errors on rows that the model never saw.
-\link[=fit.twofold_model]{fit()} then makes the predictions.
+\section{To explain}{
+\tabular{ll}{
+   Question \tab Function \cr
+   How is the outcome associated with each predictor? \tab \code{\link[=explain_model]{explain_model()}} \cr
+   What difference goes with a realistic change? \tab \code{\link[=explain_contrast]{explain_contrast()}} \cr
+   How does that depend on what is held fixed? \tab \code{\link[=explain_adjustment]{explain_adjustment()}} \cr
+   What does a search show, and what not? \tab \code{\link[=explain_selection]{explain_selection()}} \cr
+}
 }
 
-\link{twofold-data} says how formulas and data are read.
+\section{To predict}{
+\tabular{ll}{
+   Question \tab Function \cr
+   Which model predicts new cases best? \tab \code{\link[=compare_predictions]{compare_predictions()}} \cr
+   How good are predictions made elsewhere? \tab \code{\link[=score_predictions]{score_predictions()}} \cr
+   How good is my final choice? \tab \code{\link[=reserve_test]{reserve_test()}}, \code{\link[=compare_on_test]{compare_on_test()}} \cr
+   What does each term add? \tab \code{\link[=compare_predictors]{compare_predictors()}} \cr
+   Would more rows help? \tab \code{\link[=learning_curve]{learning_curve()}} \cr
+   What are the predictions? \tab \link[=fit.twofold_model]{fit()}, then \code{predict()} \cr
 }
+}
+
+\section{To see why they part}{
+\tabular{ll}{
+   Question \tab Function \cr
+   Do models that predict alike have like slopes? \tab \code{\link[=compare_fits]{compare_fits()}} \cr
+   What if I knew the \link[=truths]{truth}? \tab \code{\link[=simulate_bias_variance]{simulate_bias_variance()}} \cr
+   What does ridge's closed form say? \tab \code{\link[=exact_bias_variance]{exact_bias_variance()}} \cr
+   How far off are these slopes? \tab \code{\link[=score_coefficients]{score_coefficients()}} \cr
+}
+}
+
+\section{What they take and give}{
+
+A model is a formula, or one of \code{\link[=model_ols]{model_ols()}}, \code{\link[=model_ridge]{model_ridge()}},
+\code{\link[=model_lasso]{model_lasso()}}, \code{\link[=model_elastic_net]{model_elastic_net()}}, \code{\link[=model_stepwise]{model_stepwise()}},
+\code{\link[=model_best_subset]{model_best_subset()}}, \code{\link[=model_known]{model_known()}} and \code{\link[=model_custom]{model_custom()}}. See also
+\link{splits}, \link{twofold-data} and \link{twofold-limits}.
+
+A result prints one screen, and \code{summary()} has the rest. \code{tidy()} gives its
+table, and \code{plot()} a \link[=plots]{ggplot}. In R Markdown it knits to a table with
+its sentences and cautions; the template "Two questions" is a starting point.
+Any result can be saved with \code{\link[=saveRDS]{saveRDS()}}, and opens in later releases.
+}
+
 \section{Options}{
 
 \itemize{

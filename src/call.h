@@ -47,7 +47,8 @@ SEXP call_predict(SEXP columns, SEXP n_rows, SEXP coefficients, SEXP settings);
 
 /* call_solve.c */
 SEXP call_least_squares(SEXP design, SEXP settings);
-SEXP call_fit_path(SEXP method, SEXP design, SEXP layout, SEXP settings);
+SEXP call_fit_path(SEXP method, SEXP design, SEXP layout, SEXP slopes,
+                   SEXP settings);
 SEXP call_cross_validate(SEXP method, SEXP design, SEXP layout, SEXP cells,
                          SEXP target, SEXP settings);
 

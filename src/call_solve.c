@@ -88,24 +88,26 @@ static Layout unpack_layout(const Runtime *runtime, SEXP list,
 }
 
 static const Results *run_layout(const Runtime *runtime, const Method *method,
-                                 const Layout *layout, const bool trace) {
+                                 const Layout *layout, const Trace trace) {
   Loop *loop = new_loop(runtime, method, layout->n_fits, layout->n_trials,
                         layout->n_rows, trace);
   return run_loop(runtime, loop, &layout->parts, layout->fits, layout->n_fits);
 }
 
 /* The layout's first fit, with its whole path. */
-SEXP call_fit_path(SEXP method, SEXP design, SEXP layout, SEXP settings) {
+SEXP call_fit_path(SEXP method, SEXP design, SEXP layout, SEXP slopes,
+                   SEXP settings) {
   const Runtime runtime = unpack_runtime(settings);
   const Design data = unpack_design(design);
   const size_t p = data.predictors.count;
   const Method how = unpack_method(&runtime, method, p, data.intercept);
   const Layout fits = unpack_layout(&runtime, layout, &data, how.wide);
-  const Results *results = run_layout(&runtime, &how, &fits, true);
+  const Trace trace = unpack_flag(slopes) ? TRACE_SLOPES : TRACE_ERRORS;
+  const Results *results = run_layout(&runtime, &how, &fits, trace);
 
-  const char *names[] = {"grid",   "error",        "error_se", "training_error",
-                         "n_used", "coefficients", "use",      "chosen",
-                         ""};
+  const char *names[] = {
+      "grid",         "error", "error_se", "training_error", "n_used",
+      "coefficients", "use",   "chosen",   "slopes",         ""};
   const double *path[] = {results->grid, results->error, results->error_se,
                           results->training_error, results->n_used};
   SEXP out = PROTECT(Rf_mkNamed(VECSXP, names));
@@ -118,6 +120,10 @@ SEXP call_fit_path(SEXP method, SEXP design, SEXP layout, SEXP settings) {
   double *use = set_doubles(out, 6, p);
   for (size_t j = 0; j < p; j++) use[j] = results->use[j];
   *set_doubles(out, 7, 1) = (double)results->chosen[0] + 1;
+  if (trace == TRACE_SLOPES) {
+    memcpy(set_matrix(out, 8, p, how.n_candidates), results->slopes,
+           p * how.n_candidates * sizeof(double));
+  }
   UNPROTECT(1);
   return out;
 }
@@ -136,7 +142,7 @@ SEXP call_cross_validate(SEXP method, SEXP design, SEXP layout, SEXP cells,
       unpack_integers(cells, width * n_rows, 0, (int)fits.n_fits);
   const size_t common =
       (size_t)*unpack_integers(target, 1, 0, (int)fits.n_fits);
-  const Results *results = run_layout(&runtime, &how, &fits, false);
+  const Results *results = run_layout(&runtime, &how, &fits, CHOSEN_ONLY);
   const double *coefficients = results->coefficients;
 
   const char *names[] = {"predicted", "fitted", "use", "solutions", ""};

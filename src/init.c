@@ -11,7 +11,7 @@
 static const R_CallMethodDef ROUTINES[] = {
     ROUTINE(kernel_name, 1), ROUTINE(extremes, 2),
     ROUTINE(predict, 4),     ROUTINE(least_squares, 2),
-    ROUTINE(fit_path, 4),    ROUTINE(cross_validate, 6),
+    ROUTINE(fit_path, 5),    ROUTINE(cross_validate, 6),
     ROUTINE(branch_seed, 1), ROUTINE(draw, 3),
     ROUTINE(simulate, 6),    ROUTINE(basis, 5),
     ROUTINE(combine, 3),     ROUTINE(project, 3),

@@ -28,7 +28,7 @@ enum { WITH_MOMENTS, WITH_ROWS, N_OFFERS };
 struct Loop {
   const Method *method;
   size_t n_rows;
-  bool trace;
+  Trace trace;
   Results results;
   Misfit *misfits; /* per trial, one for each candidate */
   Job *jobs;
@@ -44,7 +44,7 @@ struct Loop {
 
 Loop *new_loop(const Runtime *runtime, const Method *method,
                const size_t n_fits, const size_t n_trials, const size_t n_rows,
-               const bool trace) {
+               const Trace trace) {
   const size_t count = method->n_candidates, cells = n_fits * count;
   Loop *loop = runtime->allocate(1, sizeof(Loop));
   *loop = (Loop){
@@ -56,7 +56,9 @@ Loop *new_loop(const Runtime *runtime, const Method *method,
                   runtime->allocate(n_fits, sizeof(size_t)),
                   new_doubles(runtime, cells), new_doubles(runtime, cells),
                   new_doubles(runtime, cells), new_doubles(runtime, cells),
-                  new_doubles(runtime, cells)},
+                  new_doubles(runtime, cells),
+                  new_doubles(runtime,
+                              trace == TRACE_SLOPES ? cells * method->p : 0)},
       .misfits = runtime->allocate(n_trials * count, sizeof(Misfit)),
       .jobs = runtime->allocate(max_size(n_fits, n_trials), sizeof(Job))};
   for (size_t offer = 0; offer < N_OFFERS; offer++) {
@@ -88,13 +90,16 @@ static void receive_fit(void *context, const size_t index,
   const Results *results = &loop->results;
   const size_t p = loop->method->p, fit = to->job->fit;
   const double *b = solution.coefficients;
-  if (loop->trace) {
+  if (loop->trace != CHOSEN_ONLY) {
     const size_t cell = index + fit * loop->method->n_candidates;
     const Misfit misfit =
         measure_misfit(to->kernel, loop->parts, loop->fits[fit].train, b);
     results->training_error[cell] = misfit.squares / misfit.weight;
     results->n_used[cell] = 0;
     for (size_t j = 1; j <= p; j++) results->n_used[cell] += b[j] != 0;
+    if (loop->trace == TRACE_SLOPES) {
+      memcpy(results->slopes + cell * p, b + 1, p * sizeof(double));
+    }
   }
   if (index != results->chosen[fit]) return;
   memcpy(results->coefficients + fit * (p + 1), b, (p + 1) * sizeof(double));
@@ -126,7 +131,7 @@ static void run_job(const Runtime *runtime, void *context, const size_t index,
   Receiver receiver = {runtime->kernel, loop, job};
   Path path = {grid, 0, method->n_candidates,
                loop->phase == TRIALS ? receive_trial : receive_fit, &receiver};
-  if (loop->phase == FITS && !loop->trace) {
+  if (loop->phase == FITS && loop->trace == CHOSEN_ONLY) {
     path.first = loop->results.chosen[job->fit];
     path.count = path.first + 1;
   }

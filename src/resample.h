@@ -26,16 +26,20 @@ typedef struct {
   double *grid;
   double *error, *error_se; /* the trials' mean squared error, if any */
   /* Only for a loop that traces the whole path: the training mean squared
-   * error, and the number of coefficients that are not 0. */
+   * error, and the number of slopes that are not 0. */
   double *training_error, *n_used;
+  double *slopes; /* p for each candidate, for a loop that traces them */
 } Results;
+
+/* How much of each fit's path is wanted. */
+typedef enum { CHOSEN_ONLY, TRACE_ERRORS, TRACE_SLOPES } Trace;
 
 typedef struct Loop Loop;
 
 /* For up to n_fits fits at a time, with up to n_trials trials in all, on
  * training sets of up to n_rows rows. */
 Loop *new_loop(const Runtime *runtime, const Method *method, size_t n_fits,
-               size_t n_trials, size_t n_rows, bool trace);
+               size_t n_trials, size_t n_rows, Trace trace);
 
 /* The results last until the next run. NULL if a fit needs rows and
  * parts->design is NULL. */

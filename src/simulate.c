@@ -83,7 +83,8 @@ static Round *new_round(const Runtime *runtime, const Truth *truth,
       .target = target,
       .capacity = capacity,
       .fits = runtime->allocate(capacity, sizeof(Fit)),
-      .loop = new_loop(runtime, method, capacity, capacity * n_folds, n, false),
+      .loop = new_loop(runtime, method, capacity, capacity * n_folds, n,
+                       CHOSEN_ONLY),
       .records = new_doubles(runtime, capacity * record_length(target))};
 
   if (rows) {

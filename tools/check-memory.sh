@@ -19,8 +19,10 @@ install() {
 
 case $1 in
 sanitized)
+  sanitizers=-fsanitize=address,undefined,float-cast-overflow
   echo "CFLAGS = -g -O2 -fno-omit-frame-pointer -fno-sanitize-recover=all" \
-    "-fsanitize=address,undefined,float-cast-overflow" >"$R_MAKEVARS_USER"
+    "$sanitizers" >"$R_MAKEVARS_USER"
+  echo "LDFLAGS = $sanitizers" >>"$R_MAKEVARS_USER"
   install
   # R itself is not instrumented, and keeps its memory until it exits.
   LD_PRELOAD="$(gcc -print-file-name=libasan.so) $(gcc -print-file-name=libstdc++.so)" \

@@ -79,6 +79,7 @@ every_result <- function() {
         d
       ),
       known = fit(model_known(y ~ x, 1:2), d),
+      equation = model_known(y ~ x, 1:2, se = c(1, 1)),
       scored = score_predictions(d$y, list(x = d$x, z = d$z)),
       reserved = reserved,
       exact = exact_bias_variance(truth, 0:2),

@@ -22,6 +22,19 @@ test_that("prints read as they should", {
   })
 })
 
+test_that("every kind of object reads as it should, in ASCII and 80 columns", {
+  objects <- every_result()
+  expect_snapshot(
+    for (x in objects) {
+      writeLines(c(format(x), strrep("_", 20)))
+    }
+  )
+  for (x in objects) {
+    expect_lte(max(nchar(format(x))), 80)
+    expect_no_match(format(summary(x)), "[^ -~]")
+  }
+})
+
 test_that("long results fit the screen, and summary() has the rest", {
   d <- gaussian_data(200, 60)
   names(d)[1:60] <- paste0(strrep("a_long_name_", 5), 1:60)

@@ -39,15 +39,9 @@ test_that("intervals follow the documented rule for each metric", {
       if (metric == "mae") abs else function(e) e^2
     )
     row <- tidy(run(metric = metric))[2, ]
-    estimate <- mean(losses$b)
     expect_close(
       c(row$conf.low, row$conf.high),
-      estimate *
-        exp(
-          c(-1, stretch_by_hand(losses$b)) *
-            half_by_hand(losses$b, 6) /
-            estimate
-        )
+      error_bounds_by_hand(losses$b, 6)
     )
     expect_close(row$diff, mean(losses$b - losses$a))
     expect_close(

@@ -1,0 +1,112 @@
+# Plots of contrasts, adjustment sets, selections and fits side by side.
+
+#' @export
+plots_of.twofold_contrast <- function(x) list(contrasts = plot_contrasts)
+
+plot_contrasts <- function(x) {
+  table <- x$table
+  plot_intervals(
+    make.unique(contrast_labels(x)),
+    table$estimate,
+    table$conf.low,
+    table$conf.high,
+    paste("Difference in", x$outcome),
+    x$level
+  )
+}
+
+#' @export
+plots_of.twofold_adjustment <- function(x) list(coefficients = plot_adjustments)
+
+plot_adjustments <- function(x) {
+  table <- x$table
+  plot_intervals(
+    table$adjustment,
+    table$estimate,
+    table$conf.low,
+    table$conf.high,
+    paste("Difference in", name_outcome(x), "per unit"),
+    x$level,
+    panel = in_order(table$term)
+  ) +
+    panels()
+}
+
+#' @export
+plots_of.twofold_selection <- function(x) {
+  c(
+    if (!anyNA(x$table$frequency)) list(frequency = plot_frequencies),
+    list(coefficients = plot_candidates)
+  )
+}
+
+plot_frequencies <- function(x) {
+  table <- x$table[order(-x$table$frequency), ]
+  kinds <- c("Kept on all rows", "Dropped on all rows")
+  data <- new_table(
+    label = table$term,
+    value = 100 * table$frequency,
+    series = factor(kinds[2 - table$selected], kinds)
+  )
+  plot_rows(data, x = "Chosen in % of subsamples") +
+    ggplot2::geom_col(map_to(fill = "series"), width = 0.7) +
+    ggplot2::scale_fill_manual(
+      NULL,
+      values = stats::setNames(c(DARK, LIGHT), kinds)
+    ) +
+    ggplot2::expand_limits(x = 100)
+}
+
+plot_candidates <- function(x) {
+  table <- x$table
+  kinds <- c("Chosen model", "Alone", "Full model")
+  spreads <- vapply(restore_design(x$fit)$columns, stats::sd, 0)
+  data <- new_table(
+    label = table$term,
+    value = c(table$estimate, table$marginal, table$full) * spreads,
+    series = in_order(rep(kinds, each = nrow(table)))
+  )
+  plot_rows(
+    data,
+    x = paste("Difference in", name_outcome(x$fit), "per SD of the column")
+  ) +
+    zero_line() +
+    series_points(3)
+}
+
+#' @export
+plots_of.twofold_fits <- function(x) {
+  c(
+    if (any(x$table$term != "(Intercept)")) {
+      list(coefficients = plot_slopes_together)
+    },
+    list(predictions = plot_fits_together)
+  )
+}
+
+plot_slopes_together <- function(x) {
+  values <- coefficient_matrix(x)
+  values <- values[rownames(values) != "(Intercept)", , drop = FALSE]
+  spreads <- as.double(x$spreads)[match(rownames(values), names(x$spreads))]
+  scaled <- length(x$cases) > 5 && !anyNA(spreads)
+  data <- new_table(
+    label = rownames(values),
+    value = c(values) * if (scaled) spreads else 1,
+    series = in_order(rep(colnames(values), each = nrow(values)))
+  )
+  per <- if (scaled) "per SD of the column" else "per unit"
+  plot_rows(data, x = paste("Difference in", short_labels(x$response), per)) +
+    zero_line() +
+    series_points(ncol(values))
+}
+
+plot_fits_together <- function(x) {
+  predicted <- paste("Predicted", short_labels(x$response))
+  by <- short_labels(names(x$predictions)[[1]])
+  plot_agreement(
+    x$predictions[[1]],
+    x$predictions[-1],
+    predicted,
+    paste0(predicted, ", by ", by)
+  )
+}

@@ -1,0 +1,201 @@
+# Plots of fits and explanations.
+
+#' @export
+plots_of.twofold_fit <- function(x) {
+  trained <- if (!is.null(x$rows)) {
+    list(predictions = plot_fitted, residuals = plot_residuals)
+  }
+  c(
+    if (is_data_driven(x$model)) {
+      list(error = plot_path_error, path = plot_path)
+    },
+    trained,
+    if (length(x$coefficients) > 0) list(coefficients = plot_coefficients)
+  )
+}
+
+#' @export
+plots_of.twofold_explanation <- function(x) {
+  plots <- NextMethod()
+  plots[order(names(plots) != "coefficients")]
+}
+
+plot_coefficients <- function(x) {
+  table <- tidy(x)
+  table$group <- c("", names(x$blueprint$terms))[
+    1 +
+      c(0, x$blueprint$assign)[match(
+        table$term,
+        c("(Intercept)", x$blueprint$names)
+      )]
+  ]
+  if (nrow(table) > 1) {
+    table <- table[table$term != "(Intercept)", ]
+  }
+  low <- table[["conf.low"]] %||% NA
+  high <- table[["conf.high"]] %||% NA
+  plot <- plot_intervals(
+    table$term,
+    table$estimate,
+    low,
+    high,
+    paste("Difference in", name_outcome(x), "per unit"),
+    x[["level"]],
+    panel = in_order(table$group)
+  )
+  # Terms in very different units would be unreadable on one axis.
+  reach <- tapply(
+    pmax(abs(table$estimate), abs(low), abs(high), na.rm = TRUE),
+    table$group,
+    max
+  )
+  reach <- reach[which(reach > 0)]
+  if (
+    nrow(table) > 12 ||
+      length(reach) %in% c(0, 7:12) ||
+      max(reach) < 20 * min(reach)
+  ) {
+    return(plot)
+  }
+  plot +
+    panels(ncol = 1, scales = "free") +
+    ggplot2::theme(strip.text = ggplot2::element_blank())
+}
+
+plot_fitted <- function(x) {
+  plot_agreement(
+    x$observed,
+    stats::setNames(list(x$fitted), ""),
+    paste("Fitted", name_outcome(x), "in the training rows"),
+    paste("Actual", name_outcome(x))
+  )
+}
+
+plot_residuals <- function(x) {
+  residuals <- x$observed - x$fitted
+  weights <- x$roles$weights
+  residuals <- residuals *
+    sqrt(if (is.null(weights)) 1 else weights / mean(weights))
+  n <- length(residuals)
+  rows <- union(spaced_rows(n), largest(abs(residuals), 20))
+  scores <- stats::qnorm(stats::ppoints(n))[rank(
+    residuals,
+    ties.method = "first"
+  )]
+  names <- c(paste("Fitted", name_outcome(x)), "Normal score")
+  data <- new_table(
+    panel = in_order(rep(names, each = length(rows))),
+    at = c(x$fitted[rows], scores[rows]),
+    residual = residuals[rows]
+  )
+  guides <- new_table(
+    panel = in_order(names),
+    intercept = 0,
+    slope = c(0, stats::sd(residuals))
+  )
+  new_plot(
+    data,
+    map_to(x = "at", y = "residual"),
+    x = NULL,
+    y = paste(
+      if (is.null(weights)) "Residual" else "Weighted residual",
+      name_outcome(x)
+    ),
+    caption = caption_more(length(rows), n, "row")
+  ) +
+    ggplot2::geom_abline(
+      map_to(intercept = "intercept", slope = "slope"),
+      guides,
+      colour = MIDDLE,
+      linetype = 2
+    ) +
+    scattered_points(n) +
+    ggplot2::scale_x_continuous(labels = axis_numbers) +
+    ggplot2::scale_y_continuous(labels = axis_numbers) +
+    ggplot2::facet_wrap("panel", scales = "free_x", strip.position = "bottom") +
+    ggplot2::theme(
+      strip.placement = "outside",
+      strip.background = ggplot2::element_blank(),
+      strip.text = ggplot2::element_text(size = ggplot2::rel(1))
+    )
+}
+
+# The path with `at` for its penalty or size, less the penalties next to 0 that
+# a log scale would spend its width on.
+plotted_path <- function(x) {
+  path <- path_of(x, slopes = TRUE)
+  path$at <- path[[1]]
+  shown <- if (is.null(path$lambda)) {
+    TRUE
+  } else {
+    path$at > 0 & (seq_along(path$at) <= 100 | path$chosen)
+  }
+  list(
+    table = path[shown, ],
+    slopes = attr(path, "slopes")[, shown, drop = FALSE]
+  )
+}
+
+THIS_FIT <- "The grey line marks this fit."
+
+path_axis <- function(path) {
+  chosen <- path$at[path$chosen]
+  list(
+    ggplot2::geom_vline(xintercept = chosen, colour = "grey60"),
+    if (is.null(path$lambda)) {
+      ggplot2::scale_x_continuous("Terms", breaks = function(x) {
+        unique(round(pretty(x)))
+      })
+    } else {
+      ggplot2::scale_x_log10("Penalty, lambda", labels = function(x) {
+        sprintf("%g", x)
+      })
+    }
+  )
+}
+
+plot_path_error <- function(x) {
+  path <- plotted_path(x)$table
+  plot_error_curves(path, NULL, paste("RMSE of", name_outcome(x))) +
+    path_axis(path) +
+    ggplot2::labs(
+      caption = paste(THIS_FIT, "The least held-out error is optimistic.")
+    )
+}
+
+plot_path <- function(x) {
+  path <- plotted_path(x)
+  spreads <- vapply(restore_design(x)$columns, stats::sd, 0)
+  slopes <- path$slopes * spreads
+  ranked <- order(-rowMeans(abs(slopes)))
+  shown <- utils::head(ranked, MOST_PLOTTED[["terms"]])
+  named <- utils::head(shown, 6)
+  data <- new_table(
+    term = rep(rownames(slopes)[shown], each = ncol(slopes)),
+    at = path$table$at,
+    slope = c(t(slopes[shown, , drop = FALSE]))
+  )
+  data$series <- factor(data$term, rownames(slopes)[named])
+  new_plot(
+    data,
+    map_to(x = "at", y = "slope", group = "term"),
+    y = paste(name_outcome(x), "per SD of the column"),
+    caption = paste(
+      THIS_FIT,
+      caption_more(length(shown), nrow(slopes), "column")
+    )
+  ) +
+    ggplot2::geom_line(data = data[is.na(data$series), ], colour = "grey80") +
+    ggplot2::geom_line(
+      map_to(colour = "series", linetype = "series"),
+      data[!is.na(data$series), ]
+    ) +
+    series_colours(6) +
+    ggplot2::scale_linetype_manual(
+      NULL,
+      values = c(1, 2, 4, 5, 6, 3),
+      labels = short_labels
+    ) +
+    ggplot2::guides(colour = ggplot2::guide_legend(ncol = 2)) +
+    path_axis(path$table)
+}

@@ -1,0 +1,138 @@
+# Plots of held-out errors.
+
+#' @export
+plots_of.twofold_comparison <- function(x) {
+  list(
+    errors = plot_errors,
+    differences = plot_differences,
+    predictions = plot_held_out
+  )
+}
+
+name_metric <- function(x) {
+  paste(
+    c(
+      METRICS[[x$metric]],
+      if (!is.null(x[["response"]])) c("of", short_labels(x$response))
+    ),
+    collapse = " "
+  )
+}
+
+plot_errors <- function(x) {
+  table <- x$table[order(x$table[[x$metric]]), ]
+  training <- switch(
+    x$metric,
+    rmse = table[["train.rmse"]],
+    mse = table[["train.rmse"]]^2
+  )
+  data <- new_table(
+    label = table$model,
+    value = table[[x$metric]],
+    low = table$conf.low,
+    high = table$conf.high,
+    series = "Held out"
+  )
+  if (length(training) > 0) {
+    data <- rbind(
+      data,
+      new_table(
+        label = table$model,
+        value = training,
+        low = NA,
+        high = NA,
+        series = "Training"
+      )
+    )
+  }
+  intervals <- !all(is.na(data$low))
+  plot_rows(
+    data,
+    -data$value,
+    x = paste0(
+      name_metric(x),
+      if (intervals) paste(", with", name_interval(x$level))
+    )
+  ) +
+    (if (intervals) interval_lines()) +
+    series_points(2, size = 2) +
+    (if (intervals) {
+      ggplot2::labs(
+        subtitle = "To compare models, go by the paired differences."
+      )
+    })
+}
+
+plot_differences <- function(x) {
+  table <- x$table[order(x$table$diff), ]
+  table <- table[table$model != x$reference, ]
+  plot_intervals(
+    table$model,
+    table$diff,
+    table$diff.low,
+    table$diff.high,
+    paste(METRICS[[x$metric]], "less that of", short_labels(x$reference)),
+    x$level
+  )
+}
+
+plot_held_out <- function(x) {
+  ranked <- setdiff(x$table$model[order(x$table[[x$metric]])], BASELINE)
+  outcome <- short_labels(x[["response"]] %||% "outcome")
+  plot_agreement(
+    x$observed,
+    lapply(x$predictions[ranked], function(predicted) predicted[, 1]),
+    paste0("Predicted ", outcome, if (!is.null(x$split)) ", held out"),
+    paste("Actual", outcome)
+  )
+}
+
+#' @export
+plots_of.twofold_predictors <- function(x) list(differences = plot_additions)
+
+plot_additions <- function(x) {
+  table <- x$table[order(-x$table$diff), ]
+  plot_intervals(
+    table$term,
+    table$diff,
+    table$diff.low,
+    table$diff.high,
+    paste("Change in", name_metric(x), "without the term"),
+    x$level
+  )
+}
+
+#' @export
+plots_of.twofold_curve <- function(x) list(error = plot_learning)
+
+plot_learning <- function(x) {
+  table <- tidy(x)
+  models <- unique(table$model)
+  shown <- utils::head(models, MOST_PLOTTED[["panels"]])
+  table <- table[table$model %in% shown, ]
+  table$at <- table$n
+  table$panel <- in_order(table$model)
+  baseline <- utils::tail(x$table$rmse, 1)
+  # An error on a handful of rows can dwarf the rest.
+  top <- max(2 * baseline, table$rmse[table$n == max(table$n)])
+  plot_error_curves(
+    table,
+    "Training rows",
+    paste("RMSE of", short_labels(x$response))
+  ) +
+    ggplot2::geom_hline(
+      yintercept = baseline,
+      colour = "grey60"
+    ) +
+    ggplot2::scale_x_log10(labels = axis_numbers) +
+    ggplot2::coord_cartesian(
+      ylim = c(0, min(top, max(table$rmse, baseline, na.rm = TRUE)))
+    ) +
+    ggplot2::labs(
+      caption = paste(
+        "The grey line is the mean alone.",
+        caption_more(length(shown), length(models), "model")
+      )
+    ) +
+    panels()
+}

@@ -1,0 +1,31 @@
+template:
+  bootstrap: 5
+
+reference:
+  - title: Overview
+    contents: [twofold-package]
+  - title: Explain
+    contents:
+      [explain_model, explain_contrast, explain_adjustment, explain_selection]
+  - title: Predict
+    contents:
+      - compare_predictions
+      - score_predictions
+      - reserve_test
+      - compare_predictors
+      - learning_curve
+      - fit.twofold_model
+      - predict.twofold_fit
+  - title: Why the two part
+    contents:
+      [compare_fits, simulate_bias_variance, truths, exact_bias_variance]
+  - title: Models and splits
+    contents:
+      [model_ols, penalised, searches, model_known, model_custom, splits]
+  - title: Reference
+    contents: [plots, twofold-data, error-intervals, twofold-limits]
+
+articles:
+  - title: Guides
+    navbar: ~
+    contents: [twofold, prediction, selection, simulation, methods]
