@@ -75,7 +75,11 @@ compare_fits <- function(
     seq_len(nrow(new))
   }
   predictions <- lapply(fits, function(fit) {
-    (if (is.null(at) && !is.null(fit$rows)) fitted(fit) else predict(fit, new))[
+    (if (is.null(at) && !is.null(fit$rows)) {
+      fitted(fit)
+    } else {
+      predict_rows(fit, new, "refuse")
+    })[
       numbers
     ]
   })
@@ -98,6 +102,8 @@ compare_fits <- function(
       table = table,
       predictions = take_rows(predictions, complete),
       cases = numbers[complete],
+      comparable = comparable_slopes(fits),
+      incomplete = sum(!complete),
       spreads = column_spreads(fits, new[numbers[complete], , drop = FALSE]),
       response = response_name(fits[[1]]$blueprint),
       rows = rows,
@@ -151,11 +157,44 @@ column_spreads <- function(fits, cases) {
   spreads[!duplicated(names(spreads))]
 }
 
+# A row per column and a column per model. A column that a model lacks counts as
+# 0 unless the model uses its predictors in another way; what is coded
+# differently is NA.
+comparable_slopes <- function(fits) {
+  linear <- Filter(function(fit) !is.null(fit[["solution"]]), fits)
+  blueprints <- lapply(linear, `[[`, "blueprint")
+  inputs <- do.call(
+    c,
+    unname(lapply(blueprints, function(blueprint) {
+      stats::setNames(term_inputs(blueprint)[blueprint$assign], blueprint$names)
+    }))
+  )
+  inputs <- inputs[!duplicated(names(inputs))]
+  mixed <- length(unique(lapply(blueprints, `[[`, "one_hot"))) > 1
+  slopes <- lapply(linear, function(fit) {
+    blueprint <- fit$blueprint
+    own <- stats::setNames(fit$solution[-1], blueprint$names)
+    own[names(which(is.na(fit$coefficients)))] <- NA
+    if (mixed && isTRUE(blueprint$one_hot)) {
+      own[
+        blueprint$assign %in% blueprint$assign[duplicated(blueprint$assign)]
+      ] <- NA
+    }
+    used <- inputs_of(blueprint$variables)
+    unused <- !vapply(inputs, function(columns) any(columns %in% used), NA)
+    replace(own[names(inputs)], unused, 0)
+  })
+  matrix(
+    as.double(unlist(slopes)),
+    length(inputs),
+    dimnames = list(names(inputs), NULL)
+  )
+}
+
 caution_one_hot <- function(fits) {
-  many <- function(variable) length(variable$coding$levels) > 2
   one_hot <- vapply(fits, function(fit) isTRUE(fit$blueprint$one_hot), NA)
-  factors <- unique(unlist(lapply(fits[one_hot], function(fit) {
-    vapply(Filter(many, fit$blueprint$variables), plain_name, "")
+  factors <- unique(unlist(lapply(fits, function(fit) {
+    one_hot_factors(fit$blueprint)
   })))
   if (length(factors) > 0 && !all(one_hot)) {
     paste0(
@@ -220,10 +259,12 @@ coefficient_matrix <- function(x) {
 
 # For each term, how far its slopes range, and that times its column's spread.
 slope_ranges <- function(values, spreads) {
-  values[is.na(values)] <- 0
-  values <- values[rownames(values) != "(Intercept)", , drop = FALSE]
-  low <- apply(values, 1, min)
-  high <- apply(values, 1, max)
+  values <- values[rowSums(!is.na(values)) > 1, , drop = FALSE]
+  if (nrow(values) == 0) {
+    return(NULL)
+  }
+  low <- apply(values, 1, min, na.rm = TRUE)
+  high <- apply(values, 1, max, na.rm = TRUE)
   spread <- as.double(spreads)[match(rownames(values), names(spreads))]
   ranges <- data.frame(
     term = rownames(values),
@@ -238,13 +279,11 @@ slope_ranges <- function(values, spreads) {
 #' @export
 report.twofold_fits <- function(x, full) {
   values <- coefficient_matrix(x)
-  ranges <- if (any(rownames(values) != "(Intercept)")) {
-    slope_ranges(values, x$spreads)
-  }
+  ranges <- slope_ranges(x$comparable, x$spreads)
   terms <- rows_to_show(
     nrow(values),
     full,
-    match(ranges$term, rownames(values))
+    which(rownames(values) %in% utils::head(ranges$term, SCREEN_ROWS))
   )
   cases <- if (length(x$cases) <= 5) seq_along(x$cases)
   cells <- rbind(
@@ -256,7 +295,11 @@ report.twofold_fits <- function(x, full) {
   columns <- lapply(matrix_columns(cells), function(cell) {
     ifelse(is.na(cell), "", format_number(cell, decimals))
   })
-  names(columns) <- colnames(values)
+  # Long names go in a key below the table.
+  keyed <- sum(pmax(text_width(colnames(values)), 7) + 2) > 56
+  numbers <- sprintf("(%d)", seq_along(columns))
+  names(columns) <- if (keyed) numbers else colnames(values)
+  models <- seq_len(if (full) length(columns) else min(length(columns), 6))
   labels <- c(
     rownames(values)[terms],
     sprintf("Prediction, case %d", x$cases[cases])
@@ -270,13 +313,25 @@ report.twofold_fits <- function(x, full) {
         " side by side",
         if (!is.null(x$rows)) paste0(": ", count_of(nobs(x), "row"))
       ),
-      if (!is.null(x$rows)) describe_dropped(x$rows)
+      if (!is.null(x$rows)) describe_dropped(x$rows),
+      if (x$incomplete > 0) {
+        paste0(
+          "Not predicted: ",
+          count_of(x$incomplete, "incomplete case"),
+          "."
+        )
+      }
     ),
     if (length(labels) > 0) {
       table_block(
-        c(list(" " = labels), columns),
-        note_hidden(nrow(values) - length(terms), "coefficient"),
-        spare = rev(names(columns)[-(1:2)])
+        c(list(" " = labels), columns[models]),
+        c(
+          if (keyed) {
+            paste(numbers[models], colnames(values)[models], collapse = "; ")
+          },
+          note_hidden(nrow(values) - length(terms), "coefficient"),
+          note_hidden(ncol(values) - length(models), "model")
+        )
       )
     },
     if (full) {
@@ -305,7 +360,11 @@ state_agreement <- function(x, agreement, ranges) {
   same <- worst$largest <= 1e-9 * max(abs(predictions))
   where <- paste(
     if (x$given) "At the" else "Over the",
-    count_of(length(x$cases), if (x$given) "given case" else "row")
+    sub(
+      "^1 ",
+      "",
+      count_of(length(x$cases), if (x$given) "given case" else "row")
+    )
   )
   gap <- if (same) {
     paste0(where, ", the predictions are the same.")
@@ -322,13 +381,17 @@ state_agreement <- function(x, agreement, ranges) {
       " and ",
       worst$other,
       if (nrow(agreement) > 1) ",",
-      " typically differ by ",
+      if (length(x$cases) > 1) " typically",
+      " differ by ",
       format_number(worst$rms),
       if (many && !is.na(worst$correlation)) {
         paste0(" (correlation ", format_number(worst$correlation, 3), ")")
       },
       "."
     )
+  }
+  if (is.null(ranges)) {
+    return(gap)
   }
   apart <- ranges[
     ranges$share > 0.5 & (!many | ranges$reach > worst$rms) %in% TRUE,

@@ -54,7 +54,7 @@ report.twofold_comparison <- function(x, full) {
     if (full) table_block(metric_columns(ranked)),
     if (full) text_block(sprintf("%s: %s", names(x$models), x$models)),
     text_block(state_verdict(ranked, x), state_correction(x)),
-    caution_block(remark_on_fit(ranked, x), x$cautions),
+    caution_block(remark_on_fit(ranked, x), x$cautions, caution_withheld(x)),
     text_block(
       if (is.null(x$split)) {
         "This is predictive accuracy only if the models never saw these rows."
@@ -202,6 +202,9 @@ state_verdict <- function(table, x) {
 }
 
 state_correction <- function(x) {
+  if (length(x$scored) < LEAST_UNITS) {
+    return(NULL)
+  }
   scores <- glance(x)
   shown <- format_number(
     c(scores$estimate, scores$corrected),
@@ -232,7 +235,10 @@ remark_on_fit <- function(table, x) {
   own <- table[table$model != BASELINE, ]
   # Where the baseline shows the same gap, the test rows are only harder.
   drift <- min(baseline$train.rmse / baseline$rmse, 1, na.rm = TRUE)
-  overfit <- own$model[which(own$train.rmse < OVERFIT_SHARE * drift * own$rmse)]
+  overfit <- own$model[which(
+    own$train.rmse < OVERFIT_SHARE * drift * own$rmse &
+      own$rmse > 1e-7 * baseline$rmse
+  )]
   # A gap that a few rows make is told as that.
   overfit <- setdiff(overfit, x$dominant$models)
   c(

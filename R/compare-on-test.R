@@ -21,6 +21,8 @@
 #'   `~ name`) or a vector. `group` reserves whole groups, and `time` the latest
 #'   times. Tuning and intervals respect it, as under [splits]. A row that lacks
 #'   it is on neither side.
+#' @param weights A column, or a vector with a value for each row of the whole
+#'   `data`.
 #' @param reserved A result of `reserve_test()`.
 #' @param interval `"auto"` or `"none"`.
 #'
@@ -175,7 +177,7 @@ compare_on_test <- function(
     back_transform
   )
   fields <- judge_contest(contest, scoring)
-  new_result(record_use(fields, reserved$record), "twofold_comparison")
+  new_result(record_use(fields, models, reserved$record), "twofold_comparison")
 }
 
 check_reserved <- function(reserved) {
@@ -195,18 +197,24 @@ check_reserved <- function(reserved) {
 
 # Adds this call's models to the record, and to the comparison what the whole
 # record implies.
-record_use <- function(fields, record) {
-  for (name in names(fields$models)) {
+record_use <- function(fields, models, record) {
+  for (name in names(models)) {
+    model <- unclass(models[[name]])
     entry <- list(
       name = name,
+      procedure = paste(
+        c(class(models[[name]]), deparse(model, control = "digits17")),
+        collapse = ""
+      ),
+      scoring = c(fields$response, fields$metric, fields$scales),
       rows = fields$scored,
       observed = fields$observed,
       predicted = drop(fields$predictions[[name]])
     )
-    is_same <- function(old) identical(old[-1], entry[-1])
-    if (is.na(Position(is_same, record$scored))) {
-      record$scored <- c(record$scored, list(entry))
-    }
+    record$scored <- c(
+      Filter(function(old) !is_rescored(old, entry), record$scored),
+      list(entry)
+    )
   }
   record$uses <- record$uses + 1L
   fields$uses <- record$uses
@@ -217,8 +225,17 @@ record_use <- function(fields, record) {
   rivals <- rivals_on_record(record$scored, fields)
   means <- vapply(rivals$losses, mean_loss, 0, rivals$sample$weights)
   optimism <- selection_optimism(rivals$losses, rivals$sample)
-  best <- rivals$entries[[which.min(means)]]
-  if (identical(best$predicted, drop(fields$predictions[[fields$best]]))) {
+  # Of tied entries, this call's best is named.
+  is_own <- vapply(
+    rivals$entries,
+    function(entry) {
+      identical(entry$predicted, drop(fields$predictions[[fields$best]]))
+    },
+    NA
+  )
+  first <- order(signif(means, 9), !is_own)[[1]]
+  best <- rivals$entries[[first]]
+  if (is_own[[first]]) {
     fields$optimism <- optimism
     fields$n_scored <- length(rivals$entries)
   }
@@ -228,6 +245,19 @@ record_use <- function(fields, record) {
     fields$cautions
   )
   fields
+}
+
+# Whether `new` is the `old` entry again: the same predictions, or the same
+# procedure scored in another way.
+is_rescored <- function(old, new) {
+  if (
+    identical(old$procedure, new$procedure) &&
+      !identical(old$scoring, new$scoring)
+  ) {
+    return(TRUE)
+  }
+  identical(old[c("rows", "observed")], new[c("rows", "observed")]) &&
+    same_predictions(old$predicted, new$predicted, new$observed)
 }
 
 # The entries that were scored on this comparison's outcome, with their losses
@@ -266,9 +296,9 @@ caution_reuse <- function(record, best, n_rivals, estimate, optimism, fields) {
     "This test set has now scored ",
     count_of(length(record$scored), "model"),
     if (record$uses > 1) paste(" in", record$uses, "uses"),
-    ", so the best score (",
-    best,
-    ") is optimistic",
+    ", so the best score ",
+    if (n_rivals > 1) paste0("(", best, ") "),
+    "is optimistic",
     if (n_rivals < 2) {
       ", by an unknown amount: the others were scored on another scale"
     } else if (round(excess, decimals) == 0) {

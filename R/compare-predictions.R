@@ -59,8 +59,8 @@
 #' * A row *dominates* if it supplies over a tenth of a model's loss, and more
 #'   than normal errors would. It lies *far outside* if a predictor passes its
 #'   training range by more than that range; rows with extreme predictions are
-#'   checked for this. The print says whether the ranking holds when such rows
-#'   are not scored. They still take part in training.
+#'   checked for this. The print says whether the ranking holds when the
+#'   comparison is run again without such rows, which doubles the time.
 #' * A model *overfits* if its training RMSE is under 80% of its held-out RMSE,
 #'   and no row dominates.
 #'
@@ -165,6 +165,15 @@ judge_contest <- function(contest, scoring) {
   fields <- score_models(observed, held_out, sample, scoring, find_bounds)
   before <- seq_len(match("r.squared", names(fields$table)))
   fields$table <- cbind(fields$table[before], training, fields$table[-before])
+  without <- function(dropped) {
+    if (!isFALSE(scoring$picks)) {
+      rerun_without(
+        contest,
+        match(rows[dropped], cases$rows$used),
+        scoring$metric
+      )
+    }
+  }
   outside <- find_outside(contest, fields$predictions, fields$dominant$cases)
   c(
     fields,
@@ -181,7 +190,7 @@ judge_contest <- function(contest, scoring) {
       folds = tested(plan$folds),
       sample = sample[c("weights", "group", "time")],
       cautions = c(
-        caution_rows(fields, held_out, observed, sample, rows, outside),
+        caution_rows(fields, rows, without, outside),
         caution_identifiers(cases$identifiers),
         caution_unseen(runs),
         caution_undetermined(runs),

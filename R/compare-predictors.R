@@ -44,6 +44,9 @@ compare_predictors <- function(
   }
   check_data(data)
   terms <- check_names(terms)
+  if (identical(terms, character())) {
+    refuse_argument(terms, "terms", "NULL or at least one name")
+  }
   intervals <- c("auto", "nested", "none")
   scoring <- check_scoring(metric, WHOLE, interval, level, WHOLE, intervals)
   scoring$picks <- FALSE
@@ -67,6 +70,8 @@ compare_predictors <- function(
   table <- fields$table
   own <- table[match(entrants, table$model), c("diff", "diff.low", "diff.high")]
   fields$table <- do.call(new_table, c(list(term = names(chosen)), own))
+  contest$scales <- contest$scales[names(contest$scales) == WHOLE]
+  fields["scales"] <- list(describe_scales(contest))
   fields$estimate <- table[[scoring$metric]][table$model == WHOLE]
   fields[c("predictions", "observed", "folds")] <- NULL
   new_result(fields, "twofold_predictors")
@@ -153,6 +158,7 @@ report.twofold_predictors <- function(x, full) {
       columns,
       c(
         note_hidden(nrow(table) - nrow(shown), "term"),
+        x$scales,
         paste0(
           metric,
           " with every term: ",

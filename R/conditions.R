@@ -163,3 +163,20 @@ add_context <- function(code, context) {
     refuse(kind, "{context}", parent = error)
   })
 }
+
+# For a part of a result that these rows may not support: the value of `code`
+# or, if that is refused, of `otherwise(reason)`.
+unless_refused <- function(
+  code,
+  otherwise = function(reason) list(obstacle = reason)
+) {
+  tryCatch(code, twofold_error = function(error) {
+    otherwise(gsub("\\s+", " ", cli::ansi_strip(error$message[[1]])))
+  })
+}
+
+check_given <- function(x, wanted, arg = rlang::caller_arg(x)) {
+  if (missing(x)) {
+    refuse("argument", "`{arg}` is needed: {wanted}.")
+  }
+}

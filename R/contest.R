@@ -124,6 +124,46 @@ run_contest <- function(contest, plan, progress, names = NULL) {
   )
 }
 
+# The mean loss of each of the user's models, on the same folds less the
+# `dropped` cases; NULL if they can't do without those.
+rerun_without <- function(contest, dropped, metric) {
+  plan <- contest$plan
+  kept <- seq_len(nrow(plan$folds))[-dropped]
+  contest$cases <- keep_cases(contest$cases, kept)
+  contest$observed <- contest$observed[kept]
+  for (name in names(contest$scales)) {
+    contest$scales[[name]]$response <- contest$scales[[name]]$response[kept]
+  }
+  unless_refused(otherwise = function(reason) NULL, {
+    smaller <- if (plan$kind == "folds") {
+      new_plan(apply(take(plan$folds, kept), 2, number_folds), "")
+    } else if (plan$kind == "holdout") {
+      holdout_plan(plan$folds[kept] > 0L)
+    } else {
+      make_plan(contest$split, contest$cases)
+    }
+    smaller$seed <- plan$seed
+    if (smaller$n_train < 2) {
+      return(NULL)
+    }
+    runs <- with_progress_bar("Checking the ranking", function(progress) {
+      run_contest(
+        contest,
+        smaller,
+        progress,
+        setdiff(names(contest$models), BASELINE)
+      )
+    })
+    vapply(runs, held_out_loss, 0, contest, smaller, metric)
+  })
+}
+
+held_out_loss <- function(run, contest, plan, metric) {
+  scored <- scored_cases(plan) %||% seq_len(nrow(plan$folds))
+  losses <- take(losses_of(run, contest$observed, metric), scored)
+  mean_loss(losses, contest$cases$roles$weights[scored])
+}
+
 is_smeared <- function(contest, name) {
   !is.null(contest$scales[[name]]$link) &&
     contest$back_transform != "median" &&

@@ -3,23 +3,38 @@
 #
 # A contrast has the `variable`, the `terms` that it enters, whether the other
 # columns there are `averaged`, whether its values are the `quartiles`, `at`
-# (their fixed values, with a row for each row of the table) and the `table`.
+# (their fixed values, with a row for each row of the table), which differences
+# are `assumed` by the formula and not estimated, and the `table`.
 
 # The fit's rows of the model's columns; none for a known model.
 frame_of <- function(x) if (!is.null(x$rows)) restore_cases(x)$frame
 
-# The values of a column that the model takes as categories, or NULL.
+# Whether the model knows a column only by its levels.
+is_categorical <- function(x, variable) {
+  users <- Filter(function(v) variable %in% v$inputs, x$blueprint$variables)
+  distinct <- length(unique(
+    frame_of(x)[[variable]] %||% levels(x$blueprint$prototypes[[variable]])
+  ))
+  distinct > 0 &&
+    all(vapply(users, function(v) length(v$coding$levels), 1L) == distinct)
+}
+
+# The values of a column that the model takes as categories or that has only
+# two; otherwise NULL.
 categories_of <- function(x, variable) {
   column <- frame_of(x)[[variable]] %||% x$blueprint$prototypes[[variable]]
   users <- Filter(function(v) variable %in% v$inputs, x$blueprint$variables)
-  levels <- vapply(users, function(v) length(v$coding$levels), 1L)
   if (is.null(x$rows)) {
     return(levels(column))
   }
   distinct <- sort(unique(column))
   if (is.factor(column) || is.character(column)) {
-    union(intersect(users[[1]]$coding$levels, distinct), as.character(distinct))
-  } else if (length(distinct) == 2 || all(levels == length(distinct))) {
+    levels <- union(
+      intersect(users[[1]]$coding$levels, distinct),
+      as.character(distinct)
+    )
+    levels[!is.na(levels)]
+  } else if (length(distinct) == 2 || is_categorical(x, variable)) {
     distinct
   }
 }
@@ -28,7 +43,7 @@ categories_of <- function(x, variable) {
 choose_ends <- function(x, variable, from, to) {
   categories <- categories_of(x, variable)
   if (!is.null(categories)) {
-    from <- from %||% setdiff(categories, to)[1]
+    from <- from %||% c(setdiff(categories, to), categories)[1]
     return(list(from = from, to = to %||% setdiff(categories, from)))
   }
   if (!is.null(from) && !is.null(to)) {
@@ -80,24 +95,25 @@ set_design <- function(x, terms, settings) {
   blueprint <- keep_terms(x$blueprint, terms)
   set <- set_frame(x, inputs_of(blueprint$variables), settings)
   rows <- if (set$n > 1) x$rows$used else 1L
-  design <- replay_frame(blueprint, set$frame, rows)
+  design <- tryCatch(
+    replay_frame(blueprint, set$frame, rows),
+    twofold_error_value = function(error) list(n = 0)
+  )
   if (design$n < set$n) {
     refuse(
       "value",
-      "The model's terms have no value at {state_settings(settings)}."
+      "At {state_settings(settings)},
+       {join(ticked(variable_labels(blueprint)), 'or')}
+       has no finite value."
     )
   }
-  check_levels_seen(design, trained = FALSE)
+  check_levels_seen(design, can_average = FALSE)
   design$weights <- set$weights
   design
 }
 
 state_settings <- function(settings) {
   join(paste(names(settings), "=", vapply(settings, format_setting, "")))
-}
-
-format_setting <- function(value) {
-  if (is.numeric(value)) format_value(value, ",") else format(value)
 }
 
 # list(estimate, combination). The latter weights the coefficients, in C's
@@ -153,6 +169,11 @@ new_contrast <- function(x, variable, from, to, at, spread, level) {
 
   estimate <- vapply(differences, `[[`, 0, "estimate")
   se <- df <- rep(NA_real_, length(estimate))
+  assumed <- vapply(
+    differences,
+    function(d) !is.null(d$combination) && all(d$combination == 0),
+    NA
+  )
   if (!is.null(spread)) {
     combinations <- vapply(
       differences,
@@ -160,10 +181,7 @@ new_contrast <- function(x, variable, from, to, at, spread, level) {
       double(length(x$coefficients))
     )
     combinations <- matrix(combinations, ncol = length(estimate))
-    fixed <- colSums(combinations != 0) == 0
-    se[fixed] <- 0
-    df[fixed] <- Inf
-    open <- !fixed & !is.na(estimate)
+    open <- !assumed & !is.na(estimate)
     if (any(open)) {
       found <- spread(combinations[, open, drop = FALSE])
       se[open] <- found$se
@@ -181,6 +199,7 @@ new_contrast <- function(x, variable, from, to, at, spread, level) {
     averaged = length(others) > 0 || inherits(x$model, "twofold_custom"),
     quartiles = isTRUE(ends$quartiles),
     at = at,
+    assumed = assumed,
     table = cbind(
       new_table(variable = variable, from = from, to = to),
       table[c(
@@ -245,7 +264,12 @@ state_contrast <- function(contrast, i, x, verb = "is associated with") {
     if (contrast$quartiles) " (its quartiles)"
   )
   if (is.na(row$estimate)) {
-    return(paste0("These rows can't separate ", change, " from other terms."))
+    return(paste0(
+      "These rows can't show the difference for ",
+      change,
+      ": it needs a coefficient that is NA.",
+      if (contrast$averaged) " Try holding other columns with `at`."
+    ))
   }
   subject <- list(
     terms = contrast$terms,
@@ -270,7 +294,11 @@ state_contrast <- function(contrast, i, x, verb = "is associated with") {
       "makes no difference in this model"
     } else {
       paste(
-        verb,
+        if (contrast$assumed[[i]]) {
+          "is assumed, by the offset, to give"
+        } else {
+          verb
+        },
         state_difference(c(row$estimate, row$conf.low, row$conf.high), x)
       )
     },

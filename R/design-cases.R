@@ -144,6 +144,8 @@ check_text_columns <- function(forms, frame) {
   }
   for (name in text) {
     warn_of_spellings(frame[[name]], name)
+  }
+  for (name in union(bare, intersect(text, columns_within(exprs, "factor")))) {
     warn_of_gap_words(frame[[name]], name)
   }
 }
@@ -157,6 +159,18 @@ tuning_roles <- function(roles, index) {
     own,
     roles[setdiff(intersect(c("group", "time"), names(roles)), names(own))]
   )
+}
+
+# Only the cases at `kept`. The others count as set aside.
+keep_cases <- function(cases, kept) {
+  cases$rows$aside <- length(cases$rows$used) - length(kept)
+  cases$rows$used <- cases$rows$used[kept]
+  cases[c("frame", "roles")] <- lapply(
+    cases[c("frame", "roles")],
+    take_rows,
+    kept
+  )
+  cases
 }
 
 # A fit's cases and design, built again from the columns that it keeps.

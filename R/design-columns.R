@@ -27,7 +27,9 @@ are_plain <- function(values) {
 }
 
 clean_column <- function(x, name) {
-  oldClass(x) <- setdiff(oldClass(x), "AsIs")
+  if (inherits(x, "AsIs")) {
+    oldClass(x) <- setdiff(oldClass(x), "AsIs")
+  }
   if (inherits(x, "haven_labelled")) {
     x <- strip_labels(x)
   }

@@ -125,6 +125,14 @@ takes_all_levels <- function(term, full, blueprint) {
     )
 }
 
+# The names of the factors that this applies to.
+one_hot_factors <- function(blueprint) {
+  many <- function(variable) length(variable$coding$levels) > 2
+  if (isTRUE(blueprint$one_hot)) {
+    vapply(Filter(many, blueprint$variables), plain_name, "")
+  }
+}
+
 # The number of columns of each term, without building any.
 term_widths <- function(blueprint, values) {
   terms <- blueprint$terms

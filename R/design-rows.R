@@ -186,7 +186,7 @@ gaps_in_call <- function(variable, gaps, frame, env, n, absent) {
 
 # NULL if every row was used.
 describe_dropped <- function(rows) {
-  dropped <- rows$n_data - length(rows$used)
+  dropped <- rows$n_data - length(rows$used) - (rows[["aside"]] %||% 0)
   if (dropped == 0) {
     return(NULL)
   }

@@ -26,7 +26,8 @@ learn_design <- function(
   check_numeric_offsets(blueprint, values)
   for (i in which(!vapply(values, is.double, NA))) {
     variable <- blueprint$variables[[i]]
-    if (is.factor(values[[i]])) {
+    # A simulated sample may by chance have only one level.
+    if (is.factor(values[[i]]) && is.null(cases[["drawn"]])) {
       check_categories(values[[i]], variable$label, is.call(variable$expr))
     }
     blueprint$variables[[i]]$coding <- learn_coding(

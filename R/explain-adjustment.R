@@ -14,6 +14,8 @@
 #'   formula or the names of columns, and is added to `formula` on its own.
 #' @param focus The term to follow. `NULL` takes the first. Each of a factor's
 #'   coefficients gets rows of its own.
+#' @param data A data frame; see [twofold-data].
+#' @param se The kind of standard error, as in [explain_model()].
 #' @inheritParams explain_model
 #'
 #' @details
@@ -98,6 +100,7 @@ explain_adjustment <- function(
   row.names(table) <- NULL
 
   blueprint <- fits[[1]]$design$blueprint
+  dependence <- describe_dependence(cases, clusters)
   widest <- list(
     response = blueprint$response,
     variables = do.call(c, unname(lapply(cases$forms, `[[`, "variables")))
@@ -112,10 +115,14 @@ explain_adjustment <- function(
       rows = cases$rows,
       roles = cases$roles[intersect("weights", names(cases$roles))],
       se = se,
-      dependence = describe_dependence(cases, clusters),
+      dependence = dependence,
       units = check_units(force_text(units), widest),
       level = level,
-      cautions = c(caution_identifiers(cases$identifiers), caution_lost(table))
+      cautions = c(
+        caution_identifiers(cases$identifiers),
+        caution_lost(table),
+        caution_intervals(table, dependence)
+      )
     ),
     "twofold_adjustment"
   )
@@ -156,6 +163,9 @@ adjustment_sets <- function(adjust, columns, env) {
 }
 
 adjusted_model <- function(set, base) {
+  if (attr(read_terms(set), "intercept") == 0) {
+    refuse("formula", "A set in `adjust` can't remove the intercept.")
+  }
   formula <- base$formula
   set <- capture_formula(stats::as.formula(
     call("~", 0, set[[2]]),
@@ -286,13 +296,39 @@ report.twofold_adjustment <- function(x, full) {
         name_se(x$se, x$dependence)
       )
     ),
-    text_block(if (!several) state_adjustments(x, full), state_changes(table)),
+    text_block(
+      if (several) state_reading(x) else state_adjustments(x, full),
+      state_changes(table)
+    ),
     caution_block(x$cautions),
     text_block(
       "Each row answers its own question; none is a better estimate of another."
     ),
     full = full
   )
+}
+
+# How to read several coefficients.
+state_reading <- function(x) {
+  at <- sole_variable(x$subject, x$blueprint)
+  coding <- if (!is.null(at)) x$blueprint$variables[[at]]$coding
+  if (identical(coding$contrast, "contr.treatment") && x$blueprint$intercept) {
+    paste0(
+      "Each estimate is the difference in ",
+      response_name(x$blueprint),
+      " from ",
+      x$subject$name,
+      " = ",
+      coding$levels[[1]],
+      "."
+    )
+  } else {
+    paste(
+      x$subject$name,
+      "enters through several coefficients, so don't read one alone:",
+      "use explain_contrast() on each model."
+    )
+  }
 }
 
 # The first and last rows in words, or all of them.
@@ -331,15 +367,21 @@ state_changes <- function(table) {
   moved <- unique(table$adjustment[
     table$change.low > 0 | table$change.high < 0
   ])
-  open <- setdiff(table$adjustment, moved)
+  inert <- abs(table$change.high - table$change.low) <= 1e-8 * table$std.error
+  same <- setdiff(table$adjustment, table$adjustment[!inert])
+  moved <- setdiff(moved, same)
+  open <- setdiff(table$adjustment, c(moved, same))
   c(
     if (length(moved) > 0) {
-      paste0("The association changes under ", join(moved), ".")
+      paste0("The association changes under ", join(quoted(moved)), ".")
+    },
+    if (length(same) > 0) {
+      paste0("It is the same under ", join(quoted(same)), ".")
     },
     if (length(open) > 0) {
       paste0(
         "These data cannot tell whether it changes under ",
-        join(open, "or"),
+        join(quoted(open), "or"),
         "."
       )
     }

@@ -155,10 +155,18 @@ describe_dependence <- function(cases, cluster) {
   }
 }
 
-caution_clusters <- function(inference, table, dependence) {
-  unit <- if (dependence$time) "block of time" else "cluster"
-  lacking <- table$term[inference$kept & is.na(table$std.error)]
-  thin <- table$term[which(table$df < 3 & table$term != "(Intercept)")]
+# For a table with `term`, `estimate`, `std.error` and `df`. `unit` is what
+# alone may inform an estimate; thin information is told only where rows depend.
+caution_intervals <- function(table, dependence) {
+  unit <- if (is.null(dependence)) {
+    "row"
+  } else if (dependence$time) {
+    "block of time"
+  } else {
+    "cluster"
+  }
+  lacking <- unique(table$term[!is.na(table$estimate) & is.na(table$std.error)])
+  thin <- unique(table$term[which(table$df < 3 & table$term != "(Intercept)")])
   c(
     if (length(lacking) > 0) {
       paste0(
@@ -171,7 +179,7 @@ caution_clusters <- function(inference, table, dependence) {
         " shows."
       )
     },
-    if (length(thin) > 0) {
+    if (length(thin) > 0 && !is.null(dependence)) {
       paste0(
         "Little independent information: ",
         join(thin, most = 4),

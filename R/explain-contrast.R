@@ -6,8 +6,9 @@
 #' reads polynomials, splines, logarithms, factors and interactions alike.
 #'
 #' @param explanation A result of [explain_model()], or a [model_known()]. A
-#'   result of [explain_selection()] gives the interval that allows for its
-#'   search, and one of [fit()][fit.twofold_model] gives no interval.
+#'   result of [explain_selection()] gives the interval of its split or
+#'   double selection, if it has one; one of [fit()][fit.twofold_model] gives no
+#'   interval.
 #' @param variable The name of a column.
 #' @param from,to The values to compare; either may have several. The default is
 #'   the lower to the upper quartile or, for categories, the first level to each
@@ -81,7 +82,17 @@ explain_contrast <- function(
           verb
         ),
         note = note_on_contrast(x, contrast),
-        cautions = caution_outside(x, contrast)
+        cautions = c(
+          if (explained && x$se != "known") {
+            caution_intervals(
+              cbind(term = contrast_labels(contrast), contrast$table)[
+                !contrast$assumed,
+              ],
+              x[["dependence"]]
+            )
+          },
+          caution_outside(x, contrast)
+        )
       )
     ),
     "twofold_contrast"
@@ -104,6 +115,9 @@ contrast_source <- function(explanation, variable) {
 
 contrast_variable <- function(variable, blueprint) {
   inputs <- inputs_of(blueprint$variables)
+  if (length(inputs) == 0) {
+    refuse("formula", "The model has no predictor to contrast.")
+  }
   if (is.null(variable) && length(inputs) == 1) {
     return(inputs)
   }
@@ -118,14 +132,40 @@ check_settings <- function(values, name, arg, x) {
   if (!is.atomic(values) || length(values) == 0 || anyNA(values)) {
     refuse_argument(values, arg, paste("values of", ticked(name)))
   }
-  if (is.matrix(frame_of(x)[[name]])) {
-    refuse("column", "{ticked(name)} is a matrix, so it has no single value.")
+  column <- frame_of(x)[[name]]
+  categories <- categories_of(x, name)
+  if (
+    is_categorical(x, name) &&
+      !is.null(categories) &&
+      !all(values %in% categories)
+  ) {
+    refuse(
+      "level",
+      "`{arg}` has {join(quoted(setdiff(values, categories)))}, which is no
+       level of {ticked(name)}.",
+      i = "Its levels are {join(quoted(categories), most = 8)}."
+    )
+  }
+  kind <- if (!is.null(column)) column_kind(column)
+  measured <- isTRUE(kind %in% c("numbers", "dates", "date-times"))
+  if (measured && (column_kind(values) != kind || !all(is.finite(values)))) {
+    refuse_argument(
+      values,
+      arg,
+      paste0("finite ", kind, ", as in ", ticked(name))
+    )
   }
 }
 
 check_ends <- function(from, to, variable, x) {
-  check_settings(from %||% 0, variable, "from", x)
-  check_settings(to %||% 0, variable, "to", x)
+  if (is.matrix(frame_of(x)[[variable]])) {
+    refuse(
+      "column",
+      "{ticked(variable)} is a matrix, so it has no single value."
+    )
+  }
+  ends <- Filter(Negate(is.null), list(from = from, to = to))
+  Map(check_settings, ends, variable, names(ends), list(x))
   if (min(length(from), length(to)) > 1 && length(from) != length(to)) {
     refuse("argument", "`from` and `to` must have one value, or equally many.")
   }
@@ -137,7 +177,7 @@ check_at <- function(at, variable, x) {
     return(NULL)
   }
   others <- setdiff(inputs_of(x$blueprint$variables), variable)
-  if (is.data.frame(at)) {
+  if (is.data.frame(at) && any(names(at) %in% others)) {
     at <- at[intersect(names(at), others)]
   }
   if (
@@ -179,125 +219,18 @@ spread_of <- function(x) {
 
 note_on_contrast <- function(x, contrast) {
   lacking <- any(
-    is.na(contrast$table$std.error) & !is.na(contrast$table$estimate)
+    is.na(contrast$table$std.error) & !contrast$assumed
   )
   if (!inherits(x, "twofold_explanation")) {
-    "A fit has no intervals."
+    "A fit has no intervals. After a search, use split inference or a focus."
   } else if (x$se != "known") {
-    c(
-      paste(
-        c(name_se(x$se, x[["dependence"]]), x[["after_search"]]),
-        collapse = " "
-      ),
-      if (lacking) {
-        "No interval: the difference rests on a single row or cluster."
-      }
+    paste(
+      c(name_se(x$se, x[["dependence"]]), x[["after_search"]]),
+      collapse = " "
     )
   } else if (lacking && any(!is.na(x$model$se))) {
     "No interval: it needs standard errors and covariances that were not given."
   }
-}
-
-caution_outside <- function(x, contrast) {
-  if (is.null(x$rows) || all(contrast$table$estimate %in% c(0, NA))) {
-    return(NULL)
-  }
-  frame <- frame_of(x)
-  values <- c(
-    stats::setNames(
-      list(c(contrast$table$from, contrast$table$to)),
-      contrast$variable
-    ),
-    contrast$at
-  )
-  beyond <- unlist(Map(
-    state_beyond,
-    values,
-    frame[names(values)],
-    names(values)
-  ))
-  unname(beyond) %||% state_unusual(x, contrast)
-}
-
-state_beyond <- function(values, column, name) {
-  if (column_kind(column) %in% c("categories", "TRUE or FALSE")) {
-    return(NULL)
-  }
-  ends <- range(column, na.rm = TRUE)
-  beyond <- unique(values[values < ends[[1]] | values > ends[[2]]])
-  if (length(beyond) > 0) {
-    words <- function(x) vapply(as.list(x), format_setting, "")
-    paste0(
-      name,
-      " = ",
-      join(words(beyond)),
-      agree(length(beyond), " is", " are"),
-      " outside the data, which run from ",
-      paste(words(ends), collapse = " to "),
-      ". The difference there rests on the model's form alone."
-    )
-  }
-}
-
-state_unusual <- function(x, contrast) {
-  table <- contrast$table
-  others <- setdiff(seq_along(x$blueprint$terms), contrast$terms)
-  width <- sum(x$blueprint$assign %in% others)
-  if (width == 0 || width > min(length(x$rows$used) / 2, LIMITS$columns)) {
-    return(NULL)
-  }
-  cases <- new_table(
-    value = c(table$from, table$to),
-    row = seq_len(nrow(table))
-  )
-  if (length(contrast$at) == 0) {
-    cases <- cases[!duplicated(cases$value), ]
-  }
-  shares <- attempt(unusual_shares(x, contrast, others, utils::head(cases, 20)))
-  if (!failed(shares) && max(shares) > 0.25) {
-    worst <- which.max(shares)
-    paste0(
-      "Outside the data in combination: ",
-      if (max(shares) < 1) {
-        paste("for", format_percent(max(shares)), "of the rows, ")
-      },
-      contrast$variable,
-      " = ",
-      format_setting(signif_setting(cases$value[worst])),
-      " is unlike any value seen with such other predictors. The difference",
-      " rests largely on the model's form."
-    )
-  }
-}
-
-signif_setting <- function(value) {
-  if (is.numeric(value)) signif(value, 4) else value
-}
-
-# For each of `cases`, the share of rows for which its value would leave a
-# residual, on the `others` terms, beyond the range of the observed ones.
-unusual_shares <- function(x, contrast, others, cases) {
-  column <- frame_of(x)[[contrast$variable]]
-  categorical <- !is.null(categories_of(x, contrast$variable))
-  design <- set_design(x, others, list())
-  design$blueprint$intercept <- TRUE
-  design$offset <- NULL
-  vapply(
-    seq_len(nrow(cases)),
-    function(i) {
-      value <- cases$value[i]
-      design$response <- as.double(if (categorical) column == value else column)
-      solution <- native_least_squares(design)$coefficients
-      seen <- range(design$response - linear_predictor(design, solution))
-      set <- set_design(x, others, take_rows(contrast$at, cases$row[[i]]))
-      set$offset <- NULL
-      left <- (if (categorical) 1 else as.double(value)) -
-        linear_predictor(set, solution)
-      slack <- 0.05 * stats::sd(design$response) + 0.1 * categorical
-      mean(left < seen[[1]] - slack | left > seen[[2]] + slack)
-    },
-    0
-  )
 }
 
 #' @export
@@ -308,9 +241,7 @@ tidy.twofold_contrast <- function(x, ...) {
 }
 
 contrast_labels <- function(x) {
-  words <- function(values) {
-    vapply(as.list(values), function(v) format_setting(signif_setting(v)), "")
-  }
+  words <- function(values) format_settings(signif_setting(values))
   labels <- paste0(
     x$variable,
     ": ",

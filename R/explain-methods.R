@@ -44,7 +44,11 @@ confint.twofold_explanation <- function(
   ...
 ) {
   check_no_dots(...)
-  table <- tidy(object, conf.level = check_fraction(level))
+  interval_matrix(tidy(object, conf.level = check_fraction(level)), parm, level)
+}
+
+# As confint() gives them.
+interval_matrix <- function(table, parm, level) {
   bounds <- cbind(table$conf.low, table$conf.high)
   dimnames(bounds) <- list(
     table$term,
@@ -157,8 +161,9 @@ name_se <- function(se, dependence) {
     sub("HC", "CR", se),
     ") standard errors, from ",
     count_of(dependence$count, if (dependence$time) "block" else "cluster"),
-    " of ",
-    dependence$label,
+    if (!dependence$label %in% c("cluster", "time")) {
+      paste(" of", dependence$label)
+    },
     "."
   )
 }

@@ -5,6 +5,7 @@
 #' the main ones mean, and adds the cautions that these data earn.
 #'
 #' @param model A formula, [model_ols()], an [lm()] fit or a [model_known()].
+#' @param data A data frame; see [twofold-data]. A [model_known()] needs none.
 #' @inheritParams fit.twofold_model
 #' @param focus The columns or terms to describe in words. `NULL` takes the
 #'   first three predictors. One that enters through a curve or an interaction
@@ -38,9 +39,10 @@
 #'
 #' @section Dependent rows:
 #' With `cluster`, `"HC2"` becomes CR2 with Satterthwaite's degrees of freedom,
-#' as in clubSandwich, and `"HC3"` becomes CR3 with one fewer than the clusters.
-#' A coefficient that only one cluster informs, such as that cluster's own
-#' level, has no robust standard error.
+#' as in clubSandwich on rows scaled by the root of any weights, and `"HC3"`
+#' becomes CR3 with one fewer than the clusters. A coefficient that only one
+#' cluster informs, such as that cluster's own level, has no robust standard
+#' error.
 #'
 #' With `time`, consecutive times form blocks, which serve as clusters. Rows
 #' that share a time share a block. The [number of blocks][error-intervals]
@@ -218,7 +220,7 @@ explain_cases <- function(model, cases, focus, se, level) {
   fields$cautions <- c(
     fields$cautions,
     if (!is.null(fields$dependence)) {
-      caution_clusters(inference, table, fields$dependence)
+      caution_intervals(table, fields$dependence)
     },
     diagnose(inference, design, fields$fitted, table, subjects, inflation)
   )

@@ -12,6 +12,7 @@
 #'   intervals by double selection, in place of `"split"` or `"simultaneous"`.
 #' @param inference `"split"`, `"simultaneous"` or `"none"`; see below.
 #' @param resamples The number of subsamples; 0 skips them.
+#' @param data A data frame; see [twofold-data].
 #' @inheritParams explain_model
 #' @inheritParams fit.twofold_model
 #'
@@ -53,7 +54,9 @@
 #' * `tidy(x, "inference")`: the columns of [explain_model()]'s table.
 #' * `tidy(x, "substitutes")`: `term`, `other`, their `correlation`, and the
 #'   shares of subsamples that choose `either` and `both`.
-#' * [coef()] and [nobs()] are those of the model chosen on all rows.
+#' * [confint()] gives the intervals of `tidy(x, "inference")`.
+#' * [coef()], [predict()] and [nobs()] are those of the model chosen on all
+#'   rows.
 #' @export
 #' @examples
 #' explain_selection(model_stepwise(Fertility ~ .), swiss, seed = 1)
@@ -164,13 +167,6 @@ check_selection_fits <- function(design, cases, focus, method) {
       i = "With `cluster` or `time`, use `inference = \"split\"`."
     )
   }
-}
-
-# A part of the result that these rows can't support gives way to the reason.
-unless_refused <- function(code) {
-  tryCatch(code, twofold_error = function(error) {
-    list(obstacle = gsub("\\s+", " ", cli::ansi_strip(error$message[[1]])))
-  })
 }
 
 assess_stability <- function(model, design, cases, resamples) {

@@ -39,6 +39,12 @@ state_difference <- function(values, x) {
   } else {
     decimals_for(values[[1]])
   }
+  # An estimate that would round to 0 keeps one digit.
+  decimals <- c(
+    max(decimals, min(decimals_for(values[[1]], 1), decimals + 2)),
+    decimals,
+    decimals
+  )
   size <- paste0(format_number(abs(values), decimals), suffix)
   side <- ifelse(values < 0, "lower", "higher")
   unit <- if (is.null(logarithm)) unit_of(response, x)
@@ -301,7 +307,17 @@ state_jointly <- function(subject, variable, rows, x) {
   }
   p <- subject$test$p.value
   finding <- if (is.null(p) || is.na(p)) {
-    paste("there is no joint test of", topic)
+    paste0(
+      "there is no joint test of ",
+      topic,
+      if (!is.null(x[["dependence"]])) {
+        paste(
+          ": there are too few",
+          if (x$dependence$time) "blocks of time" else "clusters",
+          "for its columns"
+        )
+      }
+    )
   } else {
     paste0(
       if (p < 1 - x$level) {

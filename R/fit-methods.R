@@ -104,9 +104,16 @@ heading_block <- function(title, x, link = "of") {
     paste0(
       paste(title, link, response_name(x$blueprint)),
       ": ",
-      if (!is.null(x$roles$weights)) "weighted ",
       describe_method(x$model),
-      if (!is.null(x$rows)) paste0(", ", count_of(nobs(x), "row"))
+      if (!is.null(x$rows)) {
+        paste0(
+          ", ",
+          count_of(
+            nobs(x),
+            paste0(if (!is.null(x$roles$weights)) "weighted ", "row")
+          )
+        )
+      }
     ),
     if (!is.null(x$rows)) describe_dropped(x$rows)
   )

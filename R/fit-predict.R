@@ -31,8 +31,9 @@
 #' They hold `level` of new cases *on average*, if those are like the training
 #' rows. They have one width on the model's scale, so they are too narrow where
 #' the spread is large or far outside the data. Weights don't change the width.
-#' A 95% interval needs 19 held-out rows. For a [model_known()], call
-#' `fit(model, data)` first, and its errors on `data` are used.
+#' A 95% interval needs 19 held-out rows, and 10 groups if there are any. For a
+#' [model_known()], call `fit(model, data)` first, and its errors on `data` are
+#' used.
 #'
 #' @return A number for each row of `newdata`, and `NA` where a predictor is
 #'   missing. With intervals, a matrix of `fit`, `lwr` and `upr`, as from
@@ -96,7 +97,8 @@ predict.twofold_fit <- function(
   cbind(fit = predicted, lwr = do.call(pmin, ends), upr = do.call(pmax, ends))
 }
 
-# On the model's scale, lined up with the rows of `newdata`.
+# On the model's scale, lined up with the rows of `newdata`. `unseen` may also
+# be "refuse", for a caller that has no such argument to offer.
 predict_rows <- function(object, newdata, unseen) {
   if (is.null(newdata) && !is.null(object$rows)) {
     return(fitted(object))
@@ -118,8 +120,8 @@ predict_design <- function(object, design, unseen) {
     return(double())
   }
   trained <- !is.null(object$rows)
-  if (unseen == "error" || !trained) {
-    check_levels_seen(design, trained)
+  if (unseen != "average" || !trained) {
+    check_levels_seen(design, can_average = trained && unseen == "error")
   }
   off <- rows_off_aliases(object$aliases, design)
   if (length(off) > 0) {
@@ -134,7 +136,7 @@ predict_design <- function(object, design, unseen) {
   linear_predictor(design, object$solution)
 }
 
-check_levels_seen <- function(design, trained) {
+check_levels_seen <- function(design, can_average) {
   unseen <- unseen_rows(design)
   for (label in names(unseen)) {
     value <- design$values[[match(label, variable_labels(design$blueprint))]]
@@ -143,7 +145,7 @@ check_levels_seen <- function(design, trained) {
       "level",
       "The model has no level {join(quoted(levels), 'or')} for {ticked(label)}
        ({name_rows(design$rows[unseen[[label]]])}).",
-      i = if (trained) {
+      i = if (can_average) {
         "For the average over the training rows' levels, use
          `unseen = \"average\"`."
       }
@@ -157,15 +159,17 @@ conformal_reach <- function(fit, level) {
   sizes <- sort(abs(held_out$errors))
   n <- length(sizes)
   least <- ceiling(round(level / (1 - level), 8))
-  if (n < least) {
+  if (n < least || held_out$units < least / 2) {
+    noun <- if (n < least) "held-out row" else "group"
     refuse(
       "rows",
       "A {name_interval(level)} needs at least
-       {count_of(least, 'held-out row')}, but there
-       {agree(n, 'is', 'are')} only {n}.",
-      i = "Use more rows, or a lower `level`."
+       {count_of(if (n < least) least else ceiling(least / 2), noun)}, but the
+       fit has {min(n, if (n >= least) held_out$units)}.",
+      i = "Use more data, or a lower `level`."
     )
   }
+  warn_of_uneven_weights(held_out)
   sizes[[min(share_of(n, level * (1 + 1 / held_out$units)), n)]]
 }
 
@@ -195,5 +199,24 @@ held_out_errors <- function(fit) {
     )
   })
   errors <- (fit$observed - run$predicted)[plan$folds > 0L]
-  list(errors = errors, units = max(plan$group %||% length(errors)))
+  list(
+    errors = errors,
+    units = max(plan$group %||% length(errors)),
+    weights = fit$roles$weights[plan$folds > 0L]
+  )
+}
+
+warn_of_uneven_weights <- function(held_out) {
+  sizes <- abs(held_out$errors)
+  weights <- held_out[["weights"]] %||% 1
+  if (stats::sd(weights) %in% c(0, NA) || stats::sd(sizes) == 0) {
+    return()
+  }
+  if (stats::cor(sizes, log(weights)) < -max(0.2, 3 / sqrt(length(sizes)))) {
+    alert(
+      "weights",
+      "Rows of low weight have larger errors, but intervals have one width.",
+      i = "They are too narrow for such rows, and too wide for the others."
+    )
+  }
 }

@@ -87,6 +87,9 @@ learning_curve <- function(
 }
 
 check_sizes <- function(sizes, most) {
+  if (most < 2) {
+    refuse("rows", "A learning curve needs training sets of at least 2 rows.")
+  }
   if (is.null(sizes)) {
     least <- min(max(10, most / 16), most / 2)
     sizes <- pmax(round(exp(seq(log(least), log(most), length.out = 6))), 2)
@@ -151,12 +154,7 @@ curve_point <- function(contest, name, plan, progress, last) {
   if (is.null(run)) {
     return(c(NA_real_, NA_real_))
   }
-  scored <- scored_cases(plan) %||% seq_len(nrow(plan$folds))
-  losses <- take(losses_of(run, contest$observed, "mse"), scored)
-  sqrt(c(
-    run$training_mse %||% NA,
-    mean_loss(losses, contest$cases$roles$weights[scored])
-  ))
+  sqrt(c(run$training_mse %||% NA, held_out_loss(run, contest, plan, "mse")))
 }
 
 #' @export
@@ -215,14 +213,17 @@ state_curves <- function(curves, baseline) {
   findings <- c(
     "training error is far below held-out error for %s: that is overfitting,",
     "a small gap between training and held-out error is left for %s,",
-    "training and held-out error have nearly met for %s,"
+    "training and held-out error have nearly met for %s,",
+    "the gap for %s is no wider than that of the mean alone,"
   )
   advice <- c(
     "and more rows or a simpler model should help.",
     "so more rows should help a little.",
-    "so more rows would add little."
+    "so more rows would add little.",
+    "so it comes from harder test rows."
   )
-  models <- split(last$model, findInterval(share, c(OVERFIT_SHARE, 0.95)) + 1)
+  kinds <- findInterval(share, c(OVERFIT_SHARE, 0.95)) + 1
+  models <- split(last$model, kinds + (kinds == 3 & share * drift < 0.9))
   kind <- as.integer(names(models))
   useless <- last$model[last$rmse >= baseline$rmse]
   c(

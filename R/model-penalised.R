@@ -212,11 +212,11 @@ describe_choice.twofold_penalised <- function(model, fit) {
     ),
     if (isTRUE(model$alpha > 0)) {
       paste0(
+        "Slopes other than 0: ",
         format_count(sum(slopes != 0)),
         " of ",
-        count_of(length(slopes), "slope"),
-        agree(sum(slopes != 0), " is", " are"),
-        " not 0."
+        format_count(length(slopes)),
+        "."
       )
     },
     if (length(model$keep) > 0) paste0("Not penalised: ", join(model$keep), ".")

@@ -109,7 +109,7 @@ check_model_names <- function(names) {
   if (length(taken) > 0) {
     refuse(
       "argument",
-      "The name {join(quoted(unique(taken)))} is used twice.",
+      "The name {quoted(taken[[1]])} is used twice.",
       i = "Give each model a name of its own."
     )
   }

@@ -16,7 +16,7 @@ knit_print.twofold_report <- function(x, ...) {
     switch(
       block$kind,
       text = escape_markdown(block$content),
-      caution = paste("> **Caution.**", escape_markdown(block$content)),
+      caution = paste("**Caution.**", escape_markdown(block$content)),
       table = c(
         markdown_table(block$content),
         if (length(block$note) > 0) {

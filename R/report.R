@@ -10,9 +10,14 @@ new_report <- function(..., full) {
 }
 
 # Each element starts a new line.
-text_block <- function(...) list(kind = "text", content = c(...))
+text_block <- function(...) list(kind = "text", content = set_off_dots(c(...)))
 
-caution_block <- function(...) list(kind = "caution", content = c(...))
+caution_block <- function(...) {
+  list(kind = "caution", content = set_off_dots(c(...)))
+}
+
+# A sentence may end in a formula that ends in a dot.
+set_off_dots <- function(text) gsub("([~+] [.])([.]( |$))", "\\1 \\2", text)
 
 # `columns` is a named list of character vectors; the first holds row labels.
 # `note` goes beneath. The columns named in `spare` give way, in that order, to
@@ -43,8 +48,6 @@ note_hidden <- function(n, noun) {
 # Unlike strwrap(), this keeps the spaces in users' text, and keeps "p = 0.03"
 # on one line.
 wrap <- function(text, width, first = "", rest = first) {
-  # A sentence may end in a formula that ends in a dot.
-  text <- gsub("([~+] [.])[.]( |$)", "\\1\\2", text)
   unlist(lapply(text, function(paragraph) {
     words <- strsplit(paragraph, "(?<![<=]) (?![<=] )", perl = TRUE)[[1]]
     lines <- paste0(first, words[1])

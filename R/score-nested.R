@@ -109,7 +109,10 @@ nested_bounds <- function(contest) {
       for (i in seq_len(NESTED_REPEATS)) {
         plan <- pairs_plan(make_plan(split, contest$cases))
         step <- progress_of_step(progress, i, NESTED_REPEATS)
-        runs <- run_contest(contest, plan, step)
+        runs <- add_context(
+          run_contest(contest, plan, step),
+          "Nested cross-validation leaves out two folds at a time."
+        )
         own <- lapply(runs, losses_of, contest$observed, scores$metric)
         both <- c(own, lapply(own, `-`, own[[scores$reference]]))
         total <<- total +
@@ -117,9 +120,11 @@ nested_bounds <- function(contest) {
       }
     })
     spreads <- apply(total / NESTED_REPEATS, 2, nested_spread, split$k)
+    means <- vapply(losses, mean_loss, 0, sample$weights)
+    estimates <- c(means, means - means[[scores$reference]])
     bounds <- function(j, rivals) {
       half <- half_width(spreads[, j], scores$level, rivals)
-      spreads["centre", j] + c(-half, half)
+      range(spreads["centre", j] + c(-half, half), estimates[[j]])
     }
     vapply(
       seq_along(losses),

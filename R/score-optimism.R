@@ -27,7 +27,13 @@ selection_optimism <- function(losses, sample) {
   best <- which.min(colSums(totals)[-1])
   excess <- left_out[cbind(seq_along(picked), 1 + picked)] -
     left_out[, 1 + best]
-  max(mean(excess / left_out[, 1], na.rm = TRUE), 0, na.rm = TRUE)
+  # An erratic rival can lose far more than picking could have gained, which is
+  # at most the expected lead of the luckiest of so many models.
+  own <- totals[, 1 + best] -
+    totals[, 1] * sum(totals[, 1 + best]) / sum(weights)
+  most <- sqrt(2 * log(length(losses)) * sum(own^2) * n / max(n - 1, 1)) /
+    sum(weights)
+  min(max(mean(excess / left_out[, 1], na.rm = TRUE), 0, na.rm = TRUE), most)
 }
 
 # Sorted first, so that the order of the rows makes no difference.

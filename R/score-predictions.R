@@ -89,7 +89,18 @@ score_predictions <- function(
         observed = observed,
         folds = matrix(1L, length(observed)),
         sample = sample,
-        cautions = caution_rows(scores, runs, observed, sample, rows$used)
+        cautions = caution_rows(scores, rows$used, function(cases) {
+          vapply(
+            runs,
+            function(run) {
+              mean_loss(
+                take(losses_of(run, observed, scoring$metric), -cases),
+                weights[-cases]
+              )
+            },
+            0
+          )
+        })
       )
     ),
     "twofold_comparison"

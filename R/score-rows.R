@@ -58,7 +58,7 @@ find_dominant <- function(losses, weights) {
 }
 
 # Scored cases with a predictor that lies beyond its training values by more
-# than their whole range: a table of case, column, value, low and high. Only the
+# than their whole range: a table of case and reason. Only the
 # most extreme predictions and the `suspects` are looked at, because a far value
 # that moves no prediction can't move a ranking.
 find_outside <- function(contest, predictions, suspects) {
@@ -73,30 +73,38 @@ find_outside <- function(contest, predictions, suspects) {
   inputs <- unique(unlist(lapply(contest$forms, function(form) {
     inputs_of(form$variables)
   })))
-  columns <- Filter(function(x) is.numeric(x) && !is.matrix(x), frame[inputs])
+  columns <- Filter(
+    function(x) column_kind(x) %in% c("numbers", "dates", "date-times"),
+    frame[inputs]
+  )
   far <- function(value, ends) {
-    diff(ends) > 0 & abs(value - mean(ends)) > 1.5 * diff(ends)
+    isTRUE(diff(ends) > 0 && abs(value - mean(ends)) > 1.5 * diff(ends))
   }
-  ends_of <- function(x) as.double(range(x, na.rm = TRUE))
+  ends_of <- function(x) suppressWarnings(range(x, na.rm = TRUE))
 
   # Any training rows' range is a quick lower bound on that of them all.
   first <- utils::head(training_cases(plan, 1, plan$folds[cases[[1]], 1]), 200)
   first <- setdiff(first, cases)
   found <- list()
   for (name in if (length(first) >= LEAST_TAIL_CASES / 2) names(columns)) {
-    x <- columns[[name]]
+    x <- as.double(unclass(columns[[name]]))
     ends <- ends_of(x[first])
     flagged <- which(abs(x[cases] - mean(ends)) > 1.5 * diff(ends))
     for (i in flagged) {
       train <- training_cases(plan, 1, plan$folds[cases[[i]], 1])
       ends <- ends_of(x[setdiff(train, cases[flagged])])
       if (far(x[[cases[[i]]]], ends)) {
+        shown <- columns[[name]][match(c(x[[cases[[i]]]], ends), x)]
+        shown <- format_settings(signif_setting(shown))
         found[[length(found) + 1]] <- new_table(
           case = suspects[[i]],
-          column = name,
-          value = x[[cases[[i]]]],
-          low = ends[[1]],
-          high = ends[[2]]
+          reason = sprintf(
+            "%s is %s, against %s to %s",
+            name,
+            shown[[1]],
+            shown[[2]],
+            shown[[3]]
+          )
         )
       }
     }
@@ -104,66 +112,59 @@ find_outside <- function(contest, predictions, suspects) {
   do.call(rbind, found)
 }
 
-# Whether the user's models would rank the same if `cases` were not scored.
-state_survival <- function(cases, runs, observed, sample, scores) {
-  runs <- runs[names(runs) != BASELINE]
-  if (length(runs) < 2 || length(cases) >= length(observed)) {
-    return(NULL)
+# From each model's mean loss with and without some rows.
+state_survival <- function(before, after, n_rows) {
+  ranking <- function(means) {
+    names(before)[order(signif(means[names(before)], 10))]
   }
-  losses <- lapply(runs, losses_of, observed, scores$metric)
-  ranking <- function(kept) {
-    means <- vapply(
-      losses,
-      function(own) mean_loss(take(own, kept), sample$weights[kept]),
-      0
-    )
-    names(runs)[order(signif(means, 10))]
-  }
-  before <- ranking(seq_along(observed))
-  after <- ranking(-cases)
-  them <- agree(length(cases), "it", "them")
-  if (identical(before, after)) {
+  first <- ranking(after)[[1]]
+  them <- agree(n_rows, "it", "them")
+  if (identical(ranking(before), ranking(after))) {
     paste0("The ranking is the same without ", them, ".")
-  } else if (before[[1]] == after[[1]]) {
+  } else if (ranking(before)[[1]] == first) {
     paste0(
       "Without ",
       them,
       " the ranking changes, but ",
-      after[[1]],
+      first,
       " stays first."
     )
   } else {
-    paste0(
-      "Without ",
-      them,
-      " the ranking changes: ",
-      after[[1]],
-      " comes first."
-    )
+    paste0("Without ", them, " the ranking changes: ", first, " comes first.")
   }
 }
 
-# `rows` are the scored cases' numbers in the data.
-caution_rows <- function(scores, runs, observed, sample, rows, outside = NULL) {
+# `rows` are the scored cases' numbers in the data. `without(cases)` gives each
+# model's mean loss without those, or NULL.
+caution_rows <- function(scores, rows, without, outside = NULL) {
   dominant <- scores$dominant
   cases <- union(dominant$cases, outside$case)
-  sentences <- c(
-    if (!is.null(dominant)) state_dominant(dominant, rows, scores$metric),
-    if (!is.null(outside)) state_outside(outside, rows),
-    if (length(cases) > 0) state_survival(cases, runs, observed, sample, scores)
+  if (length(cases) == 0 || length(rows) < 3) {
+    return(NULL)
+  }
+  table <- scores$table[scores$table$model != BASELINE, ]
+  after <- if (nrow(table) > 1) without(cases)
+  before <- stats::setNames(table[[scores$metric]], table$model)
+  paste(
+    c(
+      if (!is.null(dominant)) state_dominant(dominant, rows, scores$metric),
+      if (!is.null(outside)) state_outside(outside, rows),
+      if (!is.null(after)) state_survival(before, after, length(cases))
+    ),
+    collapse = " "
   )
-  c(
-    if (length(sentences) > 0) paste(sentences, collapse = " "),
-    if (length(scores$withheld) > 0) {
-      paste0(
-        "A few rows supply most of the squared error of ",
-        name_models(scores$withheld),
-        ", so no interval for the ",
-        METRICS[[scores$metric]],
-        " can be trusted. Go by the differences, or use metric = \"mae\"."
-      )
-    }
-  )
+}
+
+caution_withheld <- function(x) {
+  if (length(x[["withheld"]]) > 0) {
+    paste0(
+      "A few rows supply most of the squared error of ",
+      name_models(x$withheld),
+      ", so no interval for the ",
+      METRICS[[x$metric]],
+      " can be trusted. Go by the differences, or use metric = \"mae\"."
+    )
+  }
 }
 
 state_dominant <- function(dominant, rows, metric) {
@@ -180,20 +181,13 @@ state_dominant <- function(dominant, rows, metric) {
 }
 
 state_outside <- function(outside, rows) {
-  first <- outside[1, ]
   cases <- unique(outside$case)
   paste0(
     capitalise(name_rows(rows[cases])),
     agree(length(cases), " lies", " lie"),
     " far outside the training data (",
-    first$column,
-    " is ",
-    format_value(signif(first$value, 4), ","),
-    ", against ",
-    paste(
-      format_value(signif(c(first$low, first$high), 4), ","),
-      collapse = " to "
-    ),
+    if (length(cases) > 1) "in the first, ",
+    outside$reason[[1]],
     ")."
   )
 }

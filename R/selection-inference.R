@@ -22,19 +22,6 @@ explain_terms <- function(
   new_explanation(explain_cases(model, cases, focus, se, level), level)
 }
 
-keep_cases <- function(cases, kept) {
-  cases$rows$outside <- cases$rows$outside +
-    length(cases$rows$used) -
-    length(kept)
-  cases$rows$used <- cases$rows$used[kept]
-  cases[c("frame", "roles")] <- lapply(
-    cases[c("frame", "roles")],
-    take_rows,
-    kept
-  )
-  cases
-}
-
 infer_by_split <- function(model, design, cases, level) {
   time <- rank_times(cases$roles$time)
   searched <- if (is.null(time)) {
@@ -54,11 +41,41 @@ infer_by_split <- function(model, design, cases, level) {
   )
   explanation$after_search <- "From the rows that the search did not see."
   list(
-    table = explanation$table,
+    table = mark_recoded(explanation, design$blueprint),
     terms = names(design$blueprint$terms)[flags],
     explanation = explanation,
     search_rows = cases$rows$used[searched]
   )
+}
+
+# A half that lacks a factor's first level compares the others with another, so
+# their names must not pass for those of the `whole`.
+mark_recoded <- function(explanation, whole) {
+  table <- explanation$table
+  own <- explanation$blueprint
+  originals <- whole$variables[match(
+    variable_labels(own),
+    variable_labels(whole)
+  )]
+  for (i in seq_along(own$variables)) {
+    coding <- own$variables[[i]]$coding
+    absent <- setdiff(originals[[i]]$coding$levels, coding$levels)
+    by_first <- identical(coding$contrast, "contr.treatment")
+    if (
+      length(absent) > 0 &&
+        (!by_first || originals[[i]]$coding$levels[[1]] %in% absent)
+    ) {
+      terms <- which(vapply(own$terms, is.element, NA, el = i))
+      rows <- term_of_coefficients(own) %in% terms
+      mark <- if (by_first) {
+        paste("against", coding$levels[[1]])
+      } else {
+        paste("without", join(absent))
+      }
+      table$term[rows] <- paste0(table$term[rows], " (", mark, ")")
+    }
+  }
+  table
 }
 
 infer_by_double_selection <- function(model, design, cases, focus, level) {

@@ -17,6 +17,18 @@ tidy.twofold_selection <- function(x, what = "candidates", ...) {
 coef.twofold_selection <- function(object, ...) coef(object$fit)
 
 #' @export
+predict.twofold_selection <- function(object, ...) predict(object$fit, ...)
+
+#' @export
+confint.twofold_selection <- function(object, parm, level = object$level, ...) {
+  check_no_dots(...)
+  if (!identical(level, object$level)) {
+    refuse("argument", "Give `level` to `explain_selection()`.")
+  }
+  interval_matrix(tidy(object, "inference"), parm, level)
+}
+
+#' @export
 nobs.twofold_selection <- function(object, ...) nobs(object$fit)
 
 #' @export
@@ -41,6 +53,7 @@ report.twofold_selection <- function(x, full) {
   shown <- table[rows_to_show(nrow(table), full, first, most = 8), ]
   inference <- tidy(x, "inference")
   inference <- inference[inference$term != "(Intercept)", ]
+  dependence <- x$inferred$explanation[["dependence"]]
   listed <- inference[rows_to_show(nrow(inference), full, most = 5), ]
   new_report(
     heading_block("Selection", x$fit, "for"),
@@ -55,19 +68,37 @@ report.twofold_selection <- function(x, full) {
     if (nrow(listed) > 0) {
       table_block(
         coefficient_columns(listed, x$level),
-        note_hidden(nrow(inference) - nrow(listed), "coefficient")
+        c(
+          note_hidden(nrow(inference) - nrow(listed), "coefficient"),
+          if (!is.null(dependence)) name_se("HC2", dependence)
+        )
       )
     },
     if (x$method == "double") {
       explanation <- x$inferred$explanation
       text_block(vapply(explanation$subjects, state_subject, "", explanation))
     },
-    caution_block(x$fit$cautions),
+    caution_block(
+      x$fit$cautions,
+      caution_levels(x$fit$blueprint),
+      caution_intervals(inference, dependence)
+    ),
     text_block(
       "A kept term need not matter most, nor is a dropped one unrelated."
     ),
     full = full
   )
+}
+
+caution_levels <- function(blueprint) {
+  factors <- one_hot_factors(blueprint)
+  if (length(factors) > 0) {
+    paste0(
+      "The chosen model has a column for every level of ",
+      join(factors),
+      ", but the other coefficients compare each level with the first."
+    )
+  }
 }
 
 candidate_columns <- function(table) {
@@ -133,12 +164,16 @@ state_inference <- function(x) {
     x$method,
     none = NULL,
     split = state_split(x, terms),
-    simultaneous = paste0(
-      "Least squares on the chosen terms, with intervals that hold whatever",
-      " was chosen (",
-      format_number(inferred$constant),
-      " standard errors). They assume an even spread."
-    ),
+    simultaneous = if (nrow(inferred$table) == 0) {
+      "No term was chosen, so there are no intervals."
+    } else {
+      paste0(
+        "Least squares on the chosen terms, with intervals that hold whatever",
+        " was chosen (",
+        format_number(inferred$constant),
+        " standard errors). They assume an even spread."
+      )
+    },
     double = paste0(
       "Searches for the outcome and for ",
       join(inferred$inputs),

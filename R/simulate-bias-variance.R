@@ -28,7 +28,8 @@
 #' differences.
 #'
 #' Coefficients are set against the truth only where they mean the same: not for
-#' a custom truth or learner, a basis learnt from each sample, or a predictor
+#' a custom truth or learner, a basis learnt from each sample, a factor with a
+#' level that samples could lack, or a predictor
 #' that the model transforms or codes in another way.
 #'
 #' `coverage` is that of the classical 95% interval from least squares on the
@@ -124,6 +125,7 @@ simulate_bias_variance <- function(
       scatter = scatter_slopes(summaries, truth),
       truth = describe_truth(truth),
       reps = reps,
+      resampled = if (truth$kind == "fixed") setdiff(sizes, nrow(truth$frame)),
       at = nrow(at)
     ),
     "twofold_simulation"

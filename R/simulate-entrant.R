@@ -52,7 +52,10 @@ new_entrant <- function(model, sampler, pilot, points, given) {
   check_replayable(blueprint$variables)
   fixed <- truth$kind == "fixed" && !sampler$replace
   learnt <- any(vapply(blueprint$variables, function(v) isTRUE(v$learnt), NA))
-  stable <- !is.null(design) && (fixed || !learnt)
+  # A sample that lacked a level would change what the others' slopes mean.
+  shares <- unlist(lapply(blueprint$variables, function(v) v$coding$share))
+  patchy <- any(shares * sampler$n < 12, na.rm = TRUE)
+  stable <- !is.null(design) && (fixed || !(learnt || patchy))
   if (stable) {
     entrant$names <- blueprint$names
     entrant$intercept <- blueprint$intercept
@@ -166,8 +169,9 @@ true_coefficients <- function(design, truth) {
   } else {
     term_inputs(own)[own$assign]
   }
-  extra <- !blueprint$names %in% names(slopes)
-  lacking <- !names(slopes) %in% blueprint$names
+  at <- match_columns(blueprint$names, names(slopes))
+  extra <- is.na(at)
+  lacking <- !seq_along(slopes) %in% at
   recast <- any(
     unlist(term_inputs(blueprint)[blueprint$assign[extra]]) %in%
       unlist(inputs[lacking])
@@ -180,8 +184,18 @@ true_coefficients <- function(design, truth) {
     ))
   offsets <- function(form) variable_labels(form)[form$offsets]
   if (!recast && !recoded && setequal(offsets(blueprint), offsets(own))) {
-    c(truth$intercept, ifelse(extra, 0, slopes[blueprint$names]))
+    c(truth$intercept, ifelse(extra, 0, slopes[at]))
   }
+}
+
+# As match(), where a:b is the same column as b:a.
+match_columns <- function(names, table) {
+  sorted <- function(x) {
+    products <- grepl(":", x, fixed = TRUE)
+    parts <- lapply(strsplit(x[products], ":", fixed = TRUE), sort)
+    replace(x, products, vapply(parts, paste, "", collapse = ":"))
+  }
+  match(sorted(as.character(names)), sorted(as.character(table)))
 }
 
 coverage_target <- function(entrant) {
@@ -246,6 +260,7 @@ record_replicate <- function(entrant, replicate) {
       read_sample(model, draw_data(entrant$sampler, replicate)),
       classes = "twofold_warning"
     )
+    cases$drawn <- TRUE
     use_fixed_stream(branch_seed(entrant$sampler$key, replicate, 1))
     if (inherits(model, "twofold_custom")) {
       fit <- fit_custom(model, cases)

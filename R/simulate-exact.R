@@ -45,6 +45,7 @@ exact_bias_variance <- function(truth, lambda, intercept = TRUE, at = NULL) {
       i = "Give `x` to `truth_linear()`, or use `simulate_bias_variance()`."
     )
   }
+  check_given(lambda, "the penalties, with 0 for least squares")
   check_lambda(lambda)
   check_flag(intercept)
   if (!is.null(at)) {
@@ -127,9 +128,11 @@ true_columns <- function(truth, data) {
 #' @export
 score_coefficients <- function(coefficients, truth) {
   check_linear(truth)
+  check_given(coefficients, "the slopes to score")
   if (
-    !is.list(coefficients) ||
-      is.object(coefficients) && !is.data.frame(coefficients)
+    !rlang::is_bare_list(coefficients) &&
+      !is.data.frame(coefficients) ||
+      length(coefficients) == 0
   ) {
     coefficients <- list(given = coefficients)
   }
@@ -153,7 +156,15 @@ score_coefficients <- function(coefficients, truth) {
 
 given_slopes <- function(x, truth) {
   if (inherits(x, c("twofold_fit", "twofold_known", "lm"))) {
+    model <- if (inherits(x, "twofold_known")) x$formula else formula(x)
+    add_context(
+      check_simulable(list(formula = model), truth),
+      "A model can't be scored."
+    )
     x <- replace(coef(x), is.na(coef(x)), 0)
+  }
+  if (!is.numeric(x) || min(NROW(x), NCOL(x)) > 1) {
+    refuse_argument(x, "coefficients", "slopes, a fit, or a list of those")
   }
   slopes <- labelled_slopes(truth)
   x <- x[rlang::names2(x) != "(Intercept)"]
@@ -166,8 +177,7 @@ given_slopes <- function(x, truth) {
     at <- seq_along(slopes)
   }
   if (
-    !is.numeric(x) ||
-      !all(is.finite(x)) ||
+    !all(is.finite(x)) ||
       length(at) != length(x) ||
       anyNA(at) ||
       anyDuplicated(at)
@@ -240,7 +250,11 @@ report.twofold_scores <- function(x, full) {
       ),
       c(note_hidden(nrow(table) - nrow(shown), "row"), SLOPE_ERROR_NOTE)
     ),
-    if (nrow(table) > 1) {
+    if (
+      nrow(table) > 1 &&
+        !anyDuplicated(table$test.mse) &&
+        !anyDuplicated(table$coef.error)
+    ) {
       text_block(state_goals(table$model[c(
         which.min(table$test.mse),
         which.min(table$coef.error)

@@ -60,13 +60,11 @@ SLOPE_ERROR_NOTE <-
 report.twofold_simulation <- function(x, full) {
   table <- x$table
   sizes <- unique(table$n)
-  labels <- x$labels
+  shown <- if (full) seq_len(nrow(table)) else rows_of_study(x, length(sizes))
+  columns <- decomposition_columns(table[shown, ], x$labels[shown], table)
   if (length(sizes) > 1) {
-    labels <- paste0("n = ", format_count(table$n), ": ", labels)
+    columns <- append(columns, list(n = format_count(table$n[shown])), 1)
   }
-  leaders <- unlist(lapply(x$verdicts, lapply, utils::head, 1))
-  spaced <- round(seq(1, nrow(table), length.out = SCREEN_ROWS))
-  shown <- rows_to_show(nrow(table), full, c(leaders, spaced))
   told <- if (full) seq_along(sizes) else unique(c(1, length(sizes)))
   uncompared <- unique(table$model[is.na(table$coef.error)])
   new_report(
@@ -79,12 +77,19 @@ report.twofold_simulation <- function(x, full) {
         " rows"
       ),
       paste0("Truth: ", x$truth, "."),
+      if (length(x$resampled) > 0) {
+        paste0(
+          "Samples of ",
+          join(format_count(x$resampled)),
+          " draw its rows with replacement."
+        )
+      },
       if (!is.null(x$at)) {
         paste0("Errors are at the ", count_of(x$at, "given case"), ".")
       }
     ),
     table_block(
-      decomposition_columns(table[shown, ], labels[shown], table),
+      columns,
       c(
         note_hidden(nrow(table) - length(shown), "row"),
         "Monte Carlo standard errors are in brackets.",
@@ -101,16 +106,61 @@ report.twofold_simulation <- function(x, full) {
     ),
     if (full && nrow(x$coefficients) > 0) table_block(recovery_columns(x)),
     text_block(unlist(Map(state_best, x$verdicts[told], sizes[told], list(x)))),
-    caution_block(caution_coverage(x)),
+    caution_block(caution_erratic(x), caution_coverage(x)),
     text_block("These rankings hold for this truth, and need not for another."),
     full = full
   )
 }
 
+# The same models at each of the sizes that fit a screen, the best ones first.
+rows_of_study <- function(x, n_sizes) {
+  each <- nrow(x$table) / n_sizes
+  if (nrow(x$table) <= SCREEN_ROWS + 2) {
+    return(seq_len(nrow(x$table)))
+  }
+  spaced <- function(n, most) {
+    unique(round(seq(1, n, length.out = min(n, most))))
+  }
+  sizes <- spaced(n_sizes, max(2, (SCREEN_ROWS + 2) %/% each))
+  most <- (SCREEN_ROWS + 2) %/% length(sizes)
+  leaders <- unlist(lapply(x$verdicts[sizes], lapply, utils::head, 1))
+  own <- sort(utils::head(
+    union((leaders - 1) %% each + 1, spaced(each, most)),
+    most
+  ))
+  c(outer(own, (sizes - 1) * each, `+`))
+}
+
+# For each row of the coefficients' table, its row in the models'.
+model_rows <- function(x) {
+  keys <- intersect(c("model", "n", "lambda", "size"), names(x$table))
+  match(do.call(paste, x$coefficients[keys]), do.call(paste, x$table[keys]))
+}
+
+name_rows_of_study <- function(x, rows) {
+  paste0(
+    x$labels[rows],
+    if (length(x$verdicts) > 1) paste(" at n =", format_count(x$table$n[rows]))
+  )
+}
+
+caution_erratic <- function(x) {
+  table <- x$table
+  erratic <- which(
+    table$variance.se > table$variance * max(0.15, 3 / sqrt(x$reps))
+  )
+  if (length(erratic) > 0) {
+    paste0(
+      "A few samples dominate the figures for ",
+      join(name_rows_of_study(x, erratic), most = 3),
+      ", so those are rough, and their true values may be infinite."
+    )
+  }
+}
+
 recovery_columns <- function(x) {
   table <- x$coefficients
-  keys <- intersect(c("model", "n", "lambda", "size"), names(table))
-  row <- match(do.call(paste, table[keys]), do.call(paste, x$table[keys]))
+  row <- model_rows(x)
   decimals <- decimals_for(pmax(abs(table$mean), sqrt(table$variance)))
   number <- function(values) {
     ifelse(is.na(values), "", format_number(values, decimals))
@@ -166,19 +216,20 @@ state_best <- function(verdict, n, x) {
 
 # The slope whose ordinary interval falls shortest, if that is clear.
 caution_coverage <- function(x) {
-  table <- x$coefficients[x$coefficients$term != "(Intercept)", ]
+  table <- x$coefficients
   upper <- table$coverage + 3 * sqrt(0.25 / (table$selected * x$reps))
+  upper[table$term == "(Intercept)"] <- NA
   if (!any(upper < 0.9, na.rm = TRUE)) {
     return(NULL)
   }
-  worst <- table[which.min(upper), ]
+  worst <- which.min(upper)
   paste0(
-    "Where ",
-    worst$model,
-    " has ",
-    worst$term,
+    "When ",
+    name_rows_of_study(x, model_rows(x)[[worst]]),
+    " includes ",
+    table$term[[worst]],
     ", an ordinary 95% interval for it holds the truth in ",
-    round(100 * worst$coverage),
+    round(100 * table$coverage[[worst]]),
     "% of samples."
   )
 }

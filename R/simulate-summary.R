@@ -88,7 +88,7 @@ summarise_entrant <- function(entrant, sums, starts) {
 # The truth's slopes that the model has no column for.
 lacking_slopes <- function(entrant) {
   slopes <- if (!is.null(entrant$truth)) labelled_slopes(entrant$sampler$truth)
-  slopes[!names(slopes) %in% entrant$names]
+  slopes[is.na(match_columns(names(slopes), entrant$names))]
 }
 
 # `figure(sums..., n)` on all batches, and then without each in turn. Its
@@ -194,7 +194,7 @@ scatter_slopes <- function(summaries, truth) {
   estimates <- lapply(summaries, function(summary) {
     if (!is.null(summary$estimates)) {
       own <- summary$estimates[
-        match(pair, rownames(summary$estimates)),
+        match_columns(pair, rownames(summary$estimates)),
         ,
         drop = FALSE
       ]

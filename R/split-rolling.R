@@ -27,8 +27,13 @@ split_rolling <- function(
 
 #' @export
 describe_split.twofold_rolling <- function(split) {
+  describe_origins(split, "rolling origins")
+}
+
+describe_origins <- function(split, origins) {
   paste0(
-    "rolling origins, horizon ",
+    origins,
+    ", horizon ",
     split$horizon,
     if (split$gap > 0) paste0(", gap ", split$gap),
     if (is.finite(split$window)) paste0(", window ", format_count(split$window))
@@ -59,7 +64,7 @@ make_plan.twofold_rolling <- function(split, cases) {
   )
   plan <- new_plan(
     matrix(findInterval(time, start)),
-    paste(format_count(length(last)), describe_split(split)),
+    describe_origins(split, count_of(length(last), "rolling origin")),
     time = time
   )
   up_to <- c(0, cumsum(tabulate(time)))

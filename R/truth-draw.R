@@ -27,8 +27,8 @@ check_sizes_of <- function(n, truth) {
 
 new_samplers <- function(truth, sizes) {
   seed <- draw_seed()
-  replace <- !identical(sizes, nrow(truth[["frame"]]))
   lapply(sizes, function(n) {
+    replace <- !identical(n, nrow(truth[["frame"]]))
     list(truth = truth, n = n, replace = replace, key = c(seed, n))
   })
 }
@@ -137,7 +137,7 @@ true_mean <- function(truth, data) {
     return(custom_values(truth, "mean", data, -Inf))
   }
   if (!is.null(truth[["fit"]])) {
-    return(predict(truth$fit, data))
+    return(predict_rows(truth$fit, data, "refuse"))
   }
   columns <- numeric_predictors(data, names(truth$slopes), "at")
   linear_predictor(

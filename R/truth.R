@@ -23,6 +23,7 @@
 #'   frame of predictors.
 #' @param mean A function of that data frame, which gives each row's mean.
 #' @param model A formula or any model.
+#' @param data A data frame; see [twofold-data].
 #' @inheritParams fit.twofold_model
 #' @param object A truth.
 #' @param nsim The number of data sets.
@@ -70,6 +71,14 @@ check_number <- function(x, least = -1e50, arg = rlang::caller_arg(x)) {
 #' @rdname truths
 #' @export
 truth_linear <- function(beta, cov = 0, sigma = 1, intercept = 0, x = NULL) {
+  check_given(beta, "the true slopes")
+  if ("(Intercept)" %in% names(beta) && missing(intercept)) {
+    intercept <- beta[["(Intercept)"]]
+    beta <- beta[names(beta) != "(Intercept)"]
+  }
+  if (!is.null(x) && !is.data.frame(x) && !is.atomic(x)) {
+    refuse_argument(x, "x", "a numeric matrix or data frame")
+  }
   if (!is.numeric(beta) || length(beta) == 0 || !all(in_range(abs(beta)))) {
     refuse_argument(beta, "beta", "a vector of finite slopes")
   }
@@ -83,7 +92,7 @@ truth_linear <- function(beta, cov = 0, sigma = 1, intercept = 0, x = NULL) {
   if (length(names) != length(beta) || !is.null(x) && NCOL(x) != length(beta)) {
     refuse("argument", "`x` and `cov` need a column for each of `beta`.")
   }
-  if (anyDuplicated(c("y", "", NA, names))) {
+  if (anyDuplicated(c("y", "(Intercept)", "", NA, names))) {
     refuse("argument", "Each slope needs a name of its own, other than `y`.")
   }
   slopes <- stats::setNames(as.double(beta), enc2native(names))
@@ -101,7 +110,7 @@ truth_linear <- function(beta, cov = 0, sigma = 1, intercept = 0, x = NULL) {
     refuse("argument", "Give `cov` or `x`, not both.")
   }
   x <- as.data.frame(x)
-  if (!all(names %in% names(x))) {
+  if (!any(names %in% names(x))) {
     names(x) <- names
   }
   frame <- numeric_predictors(x, names(slopes), "x")
@@ -122,7 +131,7 @@ truth_linear <- function(beta, cov = 0, sigma = 1, intercept = 0, x = NULL) {
 
 covariance_root <- function(cov, names) {
   p <- length(names)
-  if (is_number(cov) && !is.matrix(cov)) {
+  if (is_number(cov) && !is.matrix(cov) && abs(cov) < 1) {
     cov <- replace(matrix(cov, p, p), cbind(seq_len(p), seq_len(p)), 1)
   } else if (setequal(colnames(cov), names) && setequal(rownames(cov), names)) {
     cov <- cov[names, names, drop = FALSE]
@@ -181,14 +190,33 @@ truth_from_data <- function(model, data, seed = NULL) {
   linear <- !inherits(model, "twofold_custom")
   columns <- if (linear) replay_design(trained$blueprint, frame)$columns
   names(columns) <- trained$blueprint$names
+  sigma <- noise_of(trained, observed - mean)
+  if (
+    identical(scale$link, "root") &&
+      min(off_line(scale$outer, mean)) < 4 * sigma / abs(scale$outer[[2]])
+  ) {
+    refuse(
+      "response",
+      "Normal noise would take {ticked(cases$forms[[1]]$response$label)} past 0,
+       where no outcome matches it.",
+      i = "Make the response a column of its own, and model that."
+    )
+  }
   new_truth(
     "fixed",
-    paste0("given predictors, with ", describe_model(model), " as the truth"),
+    paste0(
+      label_of(model$formula),
+      " as fitted to ",
+      count_of(length(used), "row"),
+      " (",
+      describe_method(model),
+      ")"
+    ),
     response = cases$forms[[1]]$response,
     scale = scale,
     slopes = if (linear) stats::setNames(trained$solution[-1], names(columns)),
     intercept = trained$solution[1],
-    sigma = noise_of(trained, observed - mean),
+    sigma = sigma,
     frame = frame,
     columns = columns,
     mean = mean,
@@ -211,16 +239,19 @@ noise_of <- function(fit, residuals) {
 #' @export
 truth_custom <- function(x, mean, sigma = 1) {
   as_function <- function(f, arg, of) {
+    check_given(f, paste("a function of", of), arg)
     if (!is.function(f)) {
       refuse_argument(f, arg, paste("a function of", of))
     }
     capture_value(f, new.env())
   }
+  x <- as_function(x, "x", "the number of rows")
+  mean <- as_function(mean, "mean", "the data")
   new_truth(
     "custom",
     "a custom truth",
-    x = as_function(x, "x", "the number of rows"),
-    mean = as_function(mean, "mean", "the data"),
+    x = x,
+    mean = mean,
     sigma = if (is.function(sigma)) {
       capture_value(sigma, new.env())
     } else {

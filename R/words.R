@@ -75,6 +75,19 @@ format_value <- function(x, mark = "") {
   ))
 }
 
+# A value of a column of any class.
+format_setting <- function(value) {
+  if (is.numeric(value)) format_value(value, ",") else format(value)
+}
+
+format_settings <- function(values) {
+  vapply(seq_along(values), function(i) format_setting(values[i]), "")
+}
+
+signif_setting <- function(value) {
+  if (is.numeric(value)) signif(value, 4) else value
+}
+
 format_percent <- function(x, digits = 2) {
   paste0(format_number(100 * x, decimals_for(100 * x, digits)), "%")
 }

@@ -66,7 +66,8 @@ raw wages or claims, go by the differences and the MAE.
 \code{interval = "nested"} is the method of Bates, Hastie and Tibshirani (2024,
 Journal of the American Statistical Association 119, 1434-1445), with 50
 repeats of the folds of a \code{\link[=split_kfold]{split_kfold()}}. Its intervals are centred on its
-own bias-corrected estimate, which differs a little from that in the table.
+own bias-corrected estimate, and are stretched if need be to hold the
+table's.
 }
 
 \section{Having picked the best}{
@@ -74,7 +75,9 @@ own bias-corrected estimate, which differs a little from that in the table.
 The rows, groups or blocks are resampled 500 times. Each resample picks a
 winner, which is scored on the units left out. The corrected error adds what
 those winners lose, on average, to the overall winner (after Tsamardinos,
-Greasidou and Borboudakis 2018). It needs no refits.
+Greasidou and Borboudakis 2018). It needs no refits, and is never more than
+\eqn{\sqrt{2 \log M}}{sqrt(2 log M)} of the winner's standard errors, for
+\eqn{M} models.
 }
 
 \examples{

@@ -22,8 +22,7 @@ explain_adjustment(
 \item{formula}{The unadjusted model, such as \code{y ~ x}. Any further terms are
 in every row.}
 
-\item{data}{A data frame; see \link{twofold-data}. A \code{\link[=model_known]{model_known()}} needs none,
-and uses it only to calibrate prediction intervals.}
+\item{data}{A data frame; see \link{twofold-data}.}
 
 \item{adjust}{A list of sets, named to label the results. Each is a one-sided
 formula or the names of columns, and is added to \code{formula} on its own.}
@@ -31,7 +30,7 @@ formula or the names of columns, and is added to \code{formula} on its own.}
 \item{focus}{The term to follow. \code{NULL} takes the first. Each of a factor's
 coefficients gets rows of its own.}
 
-\item{se}{\code{"HC2"}, \code{"HC3"} or \code{"classical"}; see below.}
+\item{se}{The kind of standard error, as in \code{\link[=explain_model]{explain_model()}}.}
 
 \item{cluster, time}{At most one of these: a column (bare name, string or
 \code{~ name}) or a vector. \code{cluster} marks rows that may be correlated, such as

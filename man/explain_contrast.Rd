@@ -17,8 +17,9 @@ explain_contrast(
 }
 \arguments{
 \item{explanation}{A result of \code{\link[=explain_model]{explain_model()}}, or a \code{\link[=model_known]{model_known()}}. A
-result of \code{\link[=explain_selection]{explain_selection()}} gives the interval that allows for its
-search, and one of \link[=fit.twofold_model]{fit()} gives no interval.}
+result of \code{\link[=explain_selection]{explain_selection()}} gives the interval of its split or
+double selection, if it has one; one of \link[=fit.twofold_model]{fit()} gives no
+interval.}
 
 \item{variable}{The name of a column.}
 

@@ -20,8 +20,7 @@ explain_model(
 \arguments{
 \item{model}{A formula, \code{\link[=model_ols]{model_ols()}}, an \code{\link[=lm]{lm()}} fit or a \code{\link[=model_known]{model_known()}}.}
 
-\item{data}{A data frame; see \link{twofold-data}. A \code{\link[=model_known]{model_known()}} needs none,
-and uses it only to calibrate prediction intervals.}
+\item{data}{A data frame; see \link{twofold-data}. A \code{\link[=model_known]{model_known()}} needs none.}
 
 \item{focus}{The columns or terms to describe in words. \code{NULL} takes the
 first three predictors. One that enters through a curve or an interaction
@@ -86,9 +85,10 @@ leave that part out.
 \section{Dependent rows}{
 
 With \code{cluster}, \code{"HC2"} becomes CR2 with Satterthwaite's degrees of freedom,
-as in clubSandwich, and \code{"HC3"} becomes CR3 with one fewer than the clusters.
-A coefficient that only one cluster informs, such as that cluster's own
-level, has no robust standard error.
+as in clubSandwich on rows scaled by the root of any weights, and \code{"HC3"}
+becomes CR3 with one fewer than the clusters. A coefficient that only one
+cluster informs, such as that cluster's own level, has no robust standard
+error.
 
 With \code{time}, consecutive times form blocks, which serve as clusters. Rows
 that share a time share a block. The \link[=error-intervals]{number of blocks}

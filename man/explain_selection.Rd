@@ -23,8 +23,7 @@ explain_selection(
 \item{model}{A \code{\link[=model_stepwise]{model_stepwise()}}, \code{\link[=model_best_subset]{model_best_subset()}}, \code{\link[=model_lasso]{model_lasso()}} or
 \code{\link[=model_elastic_net]{model_elastic_net()}}.}
 
-\item{data}{A data frame; see \link{twofold-data}. A \code{\link[=model_known]{model_known()}} needs none,
-and uses it only to calibrate prediction intervals.}
+\item{data}{A data frame; see \link{twofold-data}.}
 
 \item{focus}{Columns whose association you set out to estimate. They get
 intervals by double selection, in place of \code{"split"} or \code{"simultaneous"}.}
@@ -59,7 +58,9 @@ A \code{twofold_selection}, which \code{\link[=explain_contrast]{explain_contras
 \item \code{tidy(x, "inference")}: the columns of \code{\link[=explain_model]{explain_model()}}'s table.
 \item \code{tidy(x, "substitutes")}: \code{term}, \code{other}, their \code{correlation}, and the
 shares of subsamples that choose \code{either} and \code{both}.
-\item \code{\link[=coef]{coef()}} and \code{\link[=nobs]{nobs()}} are those of the model chosen on all rows.
+\item \code{\link[=confint]{confint()}} gives the intervals of \code{tidy(x, "inference")}.
+\item \code{\link[=coef]{coef()}}, \code{\link[=predict]{predict()}} and \code{\link[=nobs]{nobs()}} are those of the model chosen on all
+rows.
 }
 }
 \description{

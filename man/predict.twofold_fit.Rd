@@ -64,8 +64,9 @@ of \eqn{n} in the correction.
 They hold \code{level} of new cases \emph{on average}, if those are like the training
 rows. They have one width on the model's scale, so they are too narrow where
 the spread is large or far outside the data. Weights don't change the width.
-A 95\% interval needs 19 held-out rows. For a \code{\link[=model_known]{model_known()}}, call
-\code{fit(model, data)} first, and its errors on \code{data} are used.
+A 95\% interval needs 19 held-out rows, and 10 groups if there are any. For a
+\code{\link[=model_known]{model_known()}}, call \code{fit(model, data)} first, and its errors on \code{data} are
+used.
 }
 
 \examples{

@@ -52,9 +52,8 @@ takes the best one.}
 \item{unavailable}{Names of columns that won't be known when predictions are
 needed. \code{.} leaves them out, and a model that names one is refused.}
 
-\item{weights}{Optional row weights, for both fitting and scoring: a column
-(bare name, string or \code{~ name}) or a vector. A row of weight 0 counts as
-absent.}
+\item{weights}{A column, or a vector with a value for each row of the whole
+\code{data}.}
 
 \item{...}{Must be empty.}
 

@@ -63,7 +63,8 @@ from 100 batches of replicates, and models are compared by paired
 differences.
 
 Coefficients are set against the truth only where they mean the same: not for
-a custom truth or learner, a basis learnt from each sample, or a predictor
+a custom truth or learner, a basis learnt from each sample, a factor with a
+level that samples could lack, or a predictor
 that the model transforms or codes in another way.
 
 \code{coverage} is that of the classical 95\% interval from least squares on the

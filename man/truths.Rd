@@ -45,8 +45,7 @@ frame of predictors.}
 
 \item{model}{A formula or any model.}
 
-\item{data}{A data frame; see \link{twofold-data}. A \code{\link[=model_known]{model_known()}} needs none,
-and uses it only to calibrate prediction intervals.}
+\item{data}{A data frame; see \link{twofold-data}.}
 
 \item{mean}{A function of that data frame, which gives each row's mean.}
 }

@@ -67,7 +67,8 @@ the others, in the response and a predictor.
 These draw a warning, because they may be meant: a category such as \code{"N/A"};
 a far-off run of nines, such as -999; labelled codes used as amounts; numbers
 from which readr dropped what may be decimal marks; and an empty last column
-beside row names, the sign of shifted names.
+beside row names, the sign of shifted names. Those last two can be seen only
+in a data frame as its reader returned it.
 }
 
 \section{Conditions}{

@@ -54,3 +54,19 @@ test_that("only real differences in slope are remarked on", {
   expect_refusal(compare_fits(y ~ x1, d), "argument", "two models")
   expect_refusal(compare_fits(list(y ~ x1, I(2 * y) ~ x1), d), "comparison")
 })
+
+test_that("another coding is no difference in slope, and no model is hidden", {
+  expect_omits(
+    compare_fits(list(mpg ~ poly(wt, 2), mpg ~ wt + I(wt^2)), mtcars),
+    "different slopes"
+  )
+  coded <- list(
+    mpg ~ wt + factor(cyl),
+    model_lasso(mpg ~ wt + factor(cyl), 0.01)
+  )
+  expect_omits(compare_fits(coded, mtcars), "different slopes")
+  models <- lapply(1:5, function(k) reformulate(names(mtcars)[1 + 1:k], "mpg"))
+  compared <- compare_fits(models, mtcars)
+  expect_says(compared, "(1) (2) (3) (4) (5)", "(2) mpg ~ cyl + disp;")
+  expect_lte(max(nchar(format(compared))), 80)
+})

@@ -95,3 +95,11 @@ test_that("a changed training set is refused", {
     "reserve_test()"
   )
 })
+
+test_that("a model scored again in another way or spelling counts once", {
+  reserved <- reserve_test(transform(mixed_data(), y = exp(y / 5)), seed = 1)
+  compare_on_test(log(y) ~ x + z, reserved)
+  compare_on_test(log(y) ~ x + z, reserved, scale = "original")
+  compare_on_test(log(y) ~ z + x, reserved, scale = "original")
+  expect_identical(glance(reserved)$models, 1L)
+})

@@ -150,3 +150,12 @@ test_that("integers keep their spelling inside a term, and in new data", {
   trained <- fit(y ~ factor(limit), d)
   expect_close(predict(trained, data.frame(limit = 1e5)), fitted(trained)[[2]])
 })
+
+test_that("an S4 column counts as its class says", {
+  withr::local_envvar(TZ = "UTC")
+  skip_if_not_installed("lubridate")
+  d <- small_data()
+  timed <- d
+  timed$x <- lubridate::minutes(d$x) + lubridate::seconds(d$z)
+  expect_close(coef(fit(y ~ x, timed)), coef(lm(y ~ I(60 * x + z), d)))
+})

@@ -155,7 +155,7 @@ test_that("what the rows can't separate gets no estimate", {
   d <- transform(small_data(), x2 = 2 * x)
   contrast <- explain_contrast(explain_model(y ~ x + x2, d), "x")
   expect_true(is.na(tidy(contrast)$estimate))
-  expect_says(contrast, "can't separate")
+  expect_says(contrast, "a coefficient that is NA")
 })
 
 test_that("explain_model() reads a curve by its contrast", {
@@ -175,7 +175,7 @@ test_that("bad values are refused by name", {
   expect_refusal(run("y"), "argument", "\"x\" or \"g\"")
   expect_refusal(run("x", 0, 1), "value", "`log(x)`")
   expect_refusal(run("x", NA, 1), "argument", "`from`")
-  expect_refusal(run("x", "low", "high"), "column", "numbers")
+  expect_refusal(run("x", "low", "high"), "argument", "numbers")
   expect_refusal(run("g", "a", "e"), "level", "\"e\"")
   expect_refusal(run("x", at = list(x = 1)), "argument", "`at`")
   expect_refusal(run("x", 1:2, 1:3), "argument", "equally many")
@@ -183,5 +183,34 @@ test_that("bad values are refused by name", {
     explain_contrast(lm(mpg ~ wt, mtcars), "wt"),
     "argument",
     "explain_model()"
+  )
+})
+
+test_that("an offset's difference is assumed, and thin information is told", {
+  d <- small_data()
+  offset <- explain_contrast(
+    explain_model(log(y) ~ x + offset(log(w)), d),
+    "w",
+    1,
+    2
+  )
+  expect_close(tidy(offset)$estimate, log(2))
+  expect_true(is.na(tidy(offset)$p.value))
+  expect_says(offset, "is assumed, by the offset, to give 100% higher y")
+  expect_says(
+    explain_contrast(explain_model(y ~ x, d, cluster = g), "x"),
+    "under 3 degrees"
+  )
+  explained <- explain_model(y ~ x * z, d)
+  expect_refusal(
+    explain_contrast(explained, "x", at = data.frame(Z = 1)),
+    "argument",
+    "`z`"
+  )
+  d$x[1:2] <- NA
+  filled <- explain_model(y ~ ifelse(is.na(x), 0, x) + z, d)
+  expect_close(
+    tidy(explain_contrast(filled, "x", 3, 5))$estimate,
+    2 * coef(filled)[[2]]
   )
 })

@@ -213,3 +213,20 @@ test_that("only a model that selects is taken", {
     "independent rows"
   )
 })
+
+test_that("a half that lacks the reference level says what it compares with", {
+  d <- transform(
+    gaussian_data(80, 1),
+    g = c("a", "a", rep(c("b", "c"), 39)),
+    t = 1:80
+  )
+  d$y <- d$y + 10 * (d$g != "a") + 2 * (d$g == "c")
+  selection <- explain_selection(
+    model_stepwise(y ~ g),
+    d,
+    resamples = 0,
+    time = t
+  )
+  expect_identical(rownames(confint(selection))[[2]], "gc (against b)")
+  expect_identical(predict(selection, d), predict(selection$fit, d))
+})

@@ -99,3 +99,22 @@ test_that("too few rows, and confidence intervals, are refused", {
     "explain_contrast()"
   )
 })
+
+test_that("few groups are refused, and weights that set the spread are named", {
+  d <- transform(
+    gaussian_data(200, 1),
+    id = 1:4,
+    w = rep(c(1, 100), c(20, 180))
+  )
+  expect_refusal(
+    predict(fit(y ~ x1, d, group = id), d, "prediction"),
+    "rows",
+    "10 groups"
+  )
+  expect_no_warning(predict(fit(y ~ x1, d, weights = w), d, "prediction"))
+  d$y <- d$x1 + (d$y - d$x1) / sqrt(d$w)
+  expect_warning(
+    predict(fit(y ~ x1, d, weights = w), d, "prediction"),
+    "low weight"
+  )
+})

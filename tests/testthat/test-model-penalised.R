@@ -278,7 +278,7 @@ test_that("a fit says what was chosen, and claims nothing more", {
   expect_says(
     trained,
     "chosen by 10-fold cross-validation with the one-standard-error rule",
-    "of 10 slopes"
+    "Slopes other than 0"
   )
   expect_named(tidy(trained), c("term", "estimate"))
   expect_length(coef(trained), 11)

@@ -88,7 +88,7 @@ test_that("every object knits without being asked, with its cautions", {
   expect_says(
     knit(explain_model(Employed ~ ., longley)),
     "|:-",
-    "> **Caution.** Collinearity"
+    "**Caution.** Collinearity"
   )
 })
 

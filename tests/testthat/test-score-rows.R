@@ -44,3 +44,15 @@ test_that("overfitting, and failing to beat the mean, are said plainly", {
   compared <- compare_predictions(list(all = y ~ .), d, seed = 1)
   expect_says(compared, "no better than the mean alone", "all, which overfits")
 })
+
+test_that("the ranking is checked by fitting again without the row", {
+  d <- gaussian_data(100, 2, rho = 0, signals = 1)
+  d$x1[7] <- 1000
+  models <- list(right = y ~ x1, weak = y ~ I(sign(x1)))
+  for (split in list(split_kfold(), split_loo(), split_holdout(test = 1:40))) {
+    expect_says(
+      compare_predictions(models, d, split, seed = 1),
+      "right comes first"
+    )
+  }
+})

@@ -230,3 +230,9 @@ test_that("given predictions share one row filter and are checked", {
     "must hold numbers"
   )
 })
+
+test_that("an erratic rival does not inflate the winner's corrected error", {
+  models <- list(mpg ~ wt, mpg ~ poly(hp, 5))
+  scores <- glance(compare_predictions(models, mtcars, seed = 1))
+  expect_lt(scores$corrected, 1.25 * scores$estimate)
+})

@@ -289,3 +289,21 @@ test_that("what can't be simulated is refused before any work", {
     "truth_linear()"
   )
 })
+
+test_that("rare levels stop nothing, and leave no slopes of shifting meaning", {
+  d <- transform(gaussian_data(40, 1), g = rep(c("a", "b"), c(3, 37)))
+  truth <- truth_from_data(y ~ x1 * g, d)
+  simulated <- simulate_bias_variance(
+    y ~ g * x1,
+    truth,
+    c(15, 40),
+    30,
+    seed = 1
+  )
+  expect_identical(is.na(tidy(simulated)$coef.error), c(TRUE, FALSE))
+  expect_says(simulated, "Samples of 15 draw its rows with replacement")
+  expect_says(
+    simulate_bias_variance(y ~ ., SPARSE, 6, seed = 1),
+    "may be infinite"
+  )
+})

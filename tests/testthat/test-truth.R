@@ -78,3 +78,20 @@ test_that("an impossible truth is refused", {
   expect_refusal(truth_linear(double(1e5)), "limit", "2,000")
   expect_refusal(simulate(truth_linear(1)), "argument", "`n` is needed")
 })
+
+test_that("coefficients and columns are not misread", {
+  expect_identical(
+    truth_linear(coef(lm(mpg ~ wt, mtcars)))$slopes,
+    coef(lm(mpg ~ wt, mtcars))[2]
+  )
+  expect_refusal(
+    truth_linear(c(a = 1, b = 2), x = cbind(b = 1:3, c = 1)),
+    "column",
+    "`a`"
+  )
+  expect_refusal(truth_linear(2, cov = 4), "argument", "`cov`")
+  expect_refusal(truth_linear(), "argument", "`beta` is needed")
+  expect_refusal(truth_custom(), "argument", "`x` is needed")
+  counts <- data.frame(x = 1:20, y = c(0, 0, 1, 2))
+  expect_refusal(truth_from_data(sqrt(y) ~ x, counts), "response", "past 0")
+})

@@ -155,6 +155,7 @@ test_that("long work reports its progress, and can be stopped", {
       native_method(model, design, 120),
       design,
       layout,
+      FALSE,
       stop_at_first
     ),
     class = "stopped"
