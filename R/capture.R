@@ -32,7 +32,7 @@ free_names <- function(expr) {
 # An environment, child of base, with what `expr` finds from `env`.
 capture_environment <- function(expr, env, skip = character()) {
   names <- free_names(expr)
-  names$variables <- setdiff(names$variables, skip)
+  names$variables <- names$variables[!names$variables %in% skip]
   capture_names(names, env, new.env())
 }
 

@@ -57,11 +57,7 @@ compare_fits <- function(
   fits <- lapply(models[known], fit)
   rows <- NULL
   if (!all(known)) {
-    roles <- capture_roles(
-      weights = {{ weights }},
-      cluster = {{ cluster }},
-      time = {{ time }}
-    )
+    roles <- capture_roles("weights", "cluster", "time")
     cases <- read_cases(models, data, roles)
     fits <- c(fits, fit_each(models[!known], cases))[names(models)]
     rows <- cases$rows

@@ -50,7 +50,7 @@ reserve_test <- function(
   check_data(data)
   check_fraction(prop)
   use_seed(seed)
-  roles <- capture_roles(group = {{ group }}, time = {{ time }})
+  roles <- capture_roles("group", "time")
   roles <- resolve_roles(list(), data, roles)
   rows <- select_rows(list(), list(), nrow(data), roles)
   units <- rank_times(roles$time$values[rows$used]) %||%
@@ -171,7 +171,7 @@ compare_on_test <- function(
     models,
     reserved$record$data,
     reserved$split,
-    capture_role(rlang::enquo(weights)),
+    capture_roles("weights")$weights,
     unavailable,
     scale,
     back_transform

@@ -125,7 +125,7 @@ compare_predictions <- function(
     models,
     data,
     split,
-    capture_role(rlang::enquo(weights)),
+    capture_roles("weights")$weights,
     unavailable,
     scale,
     back_transform
@@ -147,7 +147,7 @@ judge_contest <- function(contest, scoring) {
   })
   training <- training_table(runs, contest)
 
-  scored <- scored_cases(plan)
+  scored <- plan$scored
   tested <- function(x) if (is.null(scored)) x else take(x, scored)
   held_out <- lapply(runs, function(run) {
     lapply(run[c("predicted", "typical")], tested)
@@ -158,7 +158,7 @@ judge_contest <- function(contest, scoring) {
     weights = tested(cases$roles$weights),
     group = tested(plan$group),
     time = tested(plan$time),
-    k = plan$k,
+    k = mean(plan$n_folds),
     single = plan$kind != "holdout" && !runs_differ(plan$folds),
     training_mse = training$train.rmse^2
   )

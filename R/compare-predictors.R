@@ -55,7 +55,7 @@ compare_predictors <- function(
     stats::setNames(list(model), WHOLE),
     data,
     check_split(split),
-    capture_role(rlang::enquo(weights)),
+    capture_roles("weights")$weights,
     unavailable,
     scale,
     back_transform

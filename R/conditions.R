@@ -130,29 +130,28 @@ check_flag <- function(x, arg = rlang::caller_arg(x)) {
 
 # Forces an argument that takes text, where users may well type a bare name.
 force_text <- function(x, arg = rlang::caller_arg(x)) {
-  force(arg)
-  value <- attempt(x)
-  if (failed(value)) {
+  withCallingHandlers(x, error = function(error) {
     refuse(
       "argument",
       "`{arg}` can't be evaluated.",
       i = "Put names in quotes.",
-      parent = value
+      parent = error
     )
-  }
-  value
+  })
 }
 
 check_names <- function(x, arg = rlang::caller_arg(x)) {
-  force(arg)
-  x <- force_text(x, arg)
-  if (rlang::is_formula(x, lhs = FALSE)) {
-    x <- attr(read_terms(x), "term.labels")
+  names <- force_text(x, arg)
+  if (inherits(names, "formula") && length(names) == 2) {
+    names <- attr(read_terms(names), "term.labels")
   }
-  if (!is.null(x) && (!is.character(x) || anyNA(x) || !all(nzchar(x)))) {
-    refuse_argument(x, arg, "names of columns or terms, in quotes")
+  if (
+    !is.null(names) &&
+      (!is.character(names) || anyNA(names) || !all(nzchar(names)))
+  ) {
+    refuse_argument(names, arg, "names of columns or terms, in quotes")
   }
-  x
+  names
 }
 
 # Raises our errors again under a line that says where they arose.

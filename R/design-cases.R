@@ -81,7 +81,7 @@ resolve_roles <- function(models, data, roles, split = NULL) {
     roles[sprintf("tuning %d %s", i, names(own))] <- own
   }
   roles["weights"] <- list(shared_weights(models, data, roles$weights))
-  roles <- Filter(Negate(is.null), roles)
+  roles <- compact(roles)
   if (!is.null(roles$weights)) {
     check_weights(roles$weights)
     roles$weights$values <- as.double(roles$weights$values)
@@ -123,7 +123,12 @@ check_available <- function(forms, unavailable) {
 }
 
 check_text_columns <- function(forms, frame) {
-  text <- names(Filter(function(x) is.character(x) || is.factor(x), frame))
+  text <- frame[!are_plain(frame)]
+  text <- names(text)[vapply(
+    text,
+    function(x) is.character(x) || is.factor(x),
+    NA
+  )]
   if (length(text) == 0) {
     return()
   }
@@ -152,6 +157,9 @@ check_text_columns <- function(forms, frame) {
 
 # Tuning respects the groups or time of the outer split, unless it has its own.
 tuning_roles <- function(roles, index) {
+  if (length(roles) == 0) {
+    return(list())
+  }
   prefix <- sprintf("tuning %d ", index)
   own <- roles[startsWith(rlang::names2(roles), prefix)]
   names(own) <- sub(prefix, "", names(own), fixed = TRUE)

@@ -5,7 +5,9 @@
 read_columns <- function(data, wanted, arg = "data") {
   columns <- column_names(data)
   check_columns_exist(wanted, columns, arg)
-  twice <- intersect(wanted, columns[duplicated(columns)])
+  twice <- if (anyDuplicated(columns)) {
+    intersect(wanted, columns[duplicated(columns)])
+  }
   if (length(twice) > 0) {
     refuse(
       "column",
@@ -14,17 +16,14 @@ read_columns <- function(data, wanted, arg = "data") {
     )
   }
   frame <- stats::setNames(.subset(data, match(wanted, columns)), wanted)
-  odd <- !are_plain(frame)
-  frame[odd] <- Map(clean_column, frame[odd], wanted[odd])
+  for (j in which(!are_plain(frame))) {
+    frame[[j]] <- clean_column(frame[[j]], wanted[[j]])
+  }
   frame
 }
 
 # As formulas spell them: R keeps its symbols in the native encoding.
 column_names <- function(data) enc2native(as.character(names(data)))
-
-are_plain <- function(values) {
-  vapply(values, function(x) is.double(x) && is.null(attributes(x)), NA)
-}
 
 clean_column <- function(x, name) {
   if (inherits(x, "AsIs")) {

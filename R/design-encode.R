@@ -97,6 +97,9 @@ encode_terms <- function(
   blocks <- vector("list", length(terms))
   columns <- stats::setNames(values[first_members(terms)], names(terms))
   blocks[simple] <- lapply(which(simple), function(j) columns[j])
+  if (all(simple)) {
+    return(blocks)
+  }
   blocks[!simple] <- Map(
     encode_term,
     terms[!simple],

@@ -3,6 +3,10 @@
 
 # The formula's names may be in the first rows, under a title or with no header.
 check_header <- function(models, data, columns) {
+  named <- unlist(lapply(models, function(model) all.vars(model$formula)))
+  if (all(named %in% c(columns, "."))) {
+    return()
+  }
   wanted <- unique(unlist(lapply(models, function(model) {
     symbol_names(formula_variables(read_terms(model$formula)))
   })))
@@ -42,8 +46,8 @@ check_misread <- function(forms, frame, data, rows, sound, ends) {
     ))
   }
   dated <- numeric & ends[1, ] > 19000100 & ends[2, ] < 21001232
-  for (name in Filter(bare, names(frame)[dated])) {
-    check_compact_dates(frame[[name]], name)
+  for (name in names(frame)[dated]) {
+    if (bare(name)) check_compact_dates(frame[[name]], name)
   }
   coded <- numeric & (-ends[1, ] %in% GAP_CODES | ends[2, ] %in% GAP_CODES[-1])
   for (name in names(frame)[coded]) {
@@ -52,10 +56,9 @@ check_misread <- function(forms, frame, data, rows, sound, ends) {
   check_totals(frame[numeric], forms[[1]]$response$inputs[[1]], rows)
 
   original <- .subset(data, match(names(frame), column_names(data)))
-  labelled <- vapply(original, inherits, NA, "haven_labelled")
-  for (j in which(labelled)) {
+  for (j in which(!are_plain(original))) {
     name <- names(frame)[[j]]
-    if (bare(name)) {
+    if (inherits(original[[j]], "haven_labelled") && bare(name)) {
       warn_of_labels(frame[[j]], attr(original[[j]], "labels"), name)
     }
   }

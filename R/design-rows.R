@@ -12,7 +12,17 @@ capture_role <- function(quosure) {
   )
 }
 
-capture_roles <- function(...) lapply(rlang::enquos(...), capture_role)
+# The same for the caller's arguments of these names, as a list of those given.
+capture_roles <- function(..., env = parent.frame()) {
+  roles <- list()
+  for (name in c(...)) {
+    arg <- as.name(name)
+    if (!eval(call("missing", arg), env)) {
+      roles[[name]] <- capture_role(eval(as.call(c(rlang::enquo, arg)), env))
+    }
+  }
+  roles
+}
 
 # list(values, label, column, uses). `column` is NULL unless the role is one;
 # `uses` has the names in its expression.
@@ -113,6 +123,19 @@ check_weights <- function(weights) {
 #   missing  by column or term, how many rows lack it
 #   unweighted, outside   how many rows have weight 0, or are not in `subset`
 select_rows <- function(forms, frame, n, roles, subset = NULL, sound = NULL) {
+  if (
+    length(roles) + length(subset) == 0 &&
+      length(sound) == length(frame) &&
+      all(vapply(forms, `[[`, NA, "bare"))
+  ) {
+    return(list(
+      used = seq_len(n),
+      n_data = n,
+      missing = integer(),
+      unweighted = 0L,
+      outside = 0L
+    ))
+  }
   outside <- if (!is.null(subset)) which(!subset)
   unweighted <- setdiff(which(roles$weights$values == 0), outside)
   absent <- c(outside, unweighted)

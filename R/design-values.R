@@ -10,10 +10,10 @@ in_range <- function(magnitude) {
 }
 
 evaluate_variables <- function(variables, frame, env, rows) {
-  exprs <- lapply(variables, `[[`, "expr")
+  exprs <- lapply(variables, .subset2, "expr")
   bare <- vapply(exprs, is.symbol, NA)
   values <- vector("list", length(variables))
-  values[bare] <- frame[symbol_names(exprs)]
+  values[bare] <- frame[vapply(exprs[bare], as.character, "")]
   for (i in which(!bare)) {
     inputs <- frame[variables[[i]]$inputs]
     values[[i]] <- evaluate_call(exprs[[i]], inputs, env)

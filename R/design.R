@@ -24,7 +24,7 @@ learn_design <- function(
   values <- learnt$values[-1]
 
   check_numeric_offsets(blueprint, values)
-  for (i in which(!vapply(values, is.double, NA))) {
+  for (i in which(!vapply(values, is.double, NA, USE.NAMES = FALSE))) {
     variable <- blueprint$variables[[i]]
     # A simulated sample may by chance have only one level.
     if (is.factor(values[[i]]) && is.null(cases[["drawn"]])) {
@@ -53,9 +53,7 @@ learn_design <- function(
     "values in the model's columns",
     name_widest(widths, blueprint)
   )
-  blueprint$prototypes <- column_prototypes(cases$frame[inputs_of(
-    form$variables
-  )])
+  blueprint$prototypes <- column_prototypes(cases$frame, form)
 
   design <- list(
     blueprint = blueprint,
@@ -85,14 +83,20 @@ learn_response <- function(form, cases) {
 }
 
 # Plain doubles, by far the commonest, need no prototype.
-column_prototypes <- function(frame) take_rows(frame[!are_plain(frame)], 0)
+column_prototypes <- function(frame, form) {
+  frame <- frame[!are_plain(frame)]
+  if (length(frame) > 0) {
+    take_rows(frame[names(frame) %in% inputs_of(form$variables)], 0)
+  }
+}
 
 # list(variables, values) on the rows used.
 learn_values <- function(variables, env, cases) {
   frame <- cases$frame
   rows <- cases$rows$used
   values <- evaluate_variables(variables, frame, env, rows)
-  computed <- vapply(variables, function(v) is.call(v$expr), NA)
+  exprs <- lapply(variables, .subset2, "expr")
+  computed <- vapply(exprs, is.call, NA)
   for (i in which(computed)) {
     variable <- learn_variable(variables[[i]], frame, env)
     inputs <- variable$inputs
@@ -107,9 +111,12 @@ learn_values <- function(variables, env, cases) {
     }
     variables[[i]] <- variable
   }
-  open <- computed |
-    !vapply(variables, function(v) v$inputs[[1]], "") %in% cases$sound
-  check_values(values[open], variables[open], frame, rows)
+  open <- computed
+  open[!computed] <- !vapply(exprs[!computed], as.character, "") %in%
+    cases$sound
+  if (any(open)) {
+    check_values(values[open], variables[open], frame, rows)
+  }
   list(variables = variables, values = values)
 }
 

@@ -61,11 +61,7 @@ explain_adjustment <- function(
     parent.frame()
   )
   models <- c(list(unadjusted = base), lapply(sets, adjusted_model, base))
-  roles <- capture_roles(
-    weights = {{ weights }},
-    cluster = {{ cluster }},
-    time = {{ time }}
-  )
+  roles <- capture_roles("weights", "cluster", "time")
   cases <- read_cases(models, data, roles)
 
   fits <- Map(

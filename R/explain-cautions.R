@@ -14,7 +14,7 @@ diagnose <- function(inference, design, fitted, table, subjects, inflation) {
     ))
   }
   screened <- round(seq(1, design$n, length.out = min(design$n, SCREENED_ROWS)))
-  screened <- setdiff(screened, inference$alone)
+  screened <- as.integer(setdiff(screened, inference$alone))
   c(
     if (is.null(inference$clusters)) caution_alone(inference, design, table),
     caution_curvature(inference, design, fitted, screened),
@@ -70,17 +70,21 @@ caution_curvature <- function(inference, design, fitted, screened) {
   candidates <- design$values[mains]
   names(candidates) <- vapply(blueprint$variables[mains], plain_name, "")
   residuals <- (inference$residuals * inference$root)[screened]
-  promise <- vapply(
-    candidates,
-    function(x) bend_score(x[screened], residuals),
-    0
-  )
+  promise <- bend_scores(take_rows(candidates, screened), residuals)
   leaders <- candidates[utils::head(order(-promise, na.last = NA), 2)]
   several <- length(blueprint$names) > 1
   if (several) {
     leaders <- c(leaders, list(fitted - (design$offset %||% 0)))
   }
   if (length(leaders) == 0 || inference$df < 3) {
+    return(NULL)
+  }
+  # Testing on all rows takes two passes, which a faint bend can't repay.
+  strengths <- bend_scores(take_rows(leaders, screened), residuals)
+  if (
+    design$n > SCREENED_ROWS &&
+      !any(strengths > 0.004 * sum(residuals^2), na.rm = TRUE)
+  ) {
     return(NULL)
   }
   tests <- test_squares(inference, leaders)
@@ -99,20 +103,6 @@ caution_curvature <- function(inference, design, fitted, screened) {
       "Curvature: the residuals bend with the fitted values. An interaction",
       "or another scale for the outcome may describe these data better."
     )
-  }
-}
-
-# How well the part of x^2 that is not a line in x fits the residuals. NA for
-# a column of two values, which has no such part.
-bend_score <- function(x, residuals) {
-  x <- x - mean(x)
-  square <- x * x
-  bend <- square - mean(square) - x * (sum(square * x) / sum(square))
-  size <- sum(bend * bend)
-  if (isTRUE(size > 1e-12 * sum(square * square))) {
-    sum(bend * residuals)^2 / size
-  } else {
-    NA_real_
   }
 }
 

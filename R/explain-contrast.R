@@ -164,7 +164,7 @@ check_ends <- function(from, to, variable, x) {
       "{ticked(variable)} is a matrix, so it has no single value."
     )
   }
-  ends <- Filter(Negate(is.null), list(from = from, to = to))
+  ends <- compact(list(from = from, to = to))
   Map(check_settings, ends, variable, names(ends), list(x))
   if (min(length(from), length(to)) > 1 && length(from) != length(to)) {
     refuse("argument", "`from` and `to` must have one value, or equally many.")

@@ -62,11 +62,11 @@ value_span <- function(subject, design) {
   at <- sole_variable(subject, design$blueprint)
   value <- if (!is.null(at)) design$values[[at]]
   if (is.double(value) && !is.matrix(value)) {
-    ends <- range(value)
+    ends <- extremes(list(value))[, 1]
     list(
       ends = ends,
       sd = stats::sd(value),
-      binary = all(value == ends[[1]] | value == ends[[2]])
+      binary = all(utils::head(value) %in% ends) && all(value %in% ends)
     )
   }
 }

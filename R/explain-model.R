@@ -55,7 +55,8 @@
 #'
 #' * **Curvature:** the square of a predictor, or of the fitted value, would
 #'   take up at least 2% of the residual variance, with p < 0.01 after allowing
-#'   for the number of candidates.
+#'   for the number of candidates. Past 5,000 rows, an evenly spaced 5,000 must
+#'   show a trace of it first.
 #' * **Uneven spread:** residuals are at least 1.5 times as large in one third
 #'   of the fitted values, or one group of a `focus` predictor, as in another,
 #'   with p < 0.01 likewise. This looks at up to 5,000 evenly spaced rows.
@@ -108,11 +109,7 @@ explain_model <- function(
   fields <- if (inherits(model, "twofold_known")) {
     explain_known(model, focus, level)
   } else {
-    roles <- capture_roles(
-      weights = {{ weights }},
-      cluster = {{ cluster }},
-      time = {{ time }}
-    )
+    roles <- capture_roles("weights", "cluster", "time")
     explain_cases(model, read_cases(list(model), data, roles), focus, se, level)
   }
   fields$units <- check_units(units, fields$blueprint)

@@ -89,11 +89,7 @@ explain_selection <- function(
   resamples <- check_count(resamples, 0, most = LIMITS$resamples)
   check_fraction(level)
   use_seed(seed)
-  roles <- capture_roles(
-    weights = {{ weights }},
-    cluster = {{ cluster }},
-    time = {{ time }}
-  )
+  roles <- capture_roles("weights", "cluster", "time")
   cases <- read_cases(list(model), data, roles)
   design <- learn_design(model, cases$forms[[1]], cases)
   check_selection_fits(design, cases, focus, method)

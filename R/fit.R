@@ -55,11 +55,7 @@ fit.twofold_model <- function(
   model <- as_model(object)
   unavailable <- check_names(unavailable)
   use_seed(seed)
-  roles <- capture_roles(
-    weights = {{ weights }},
-    group = {{ group }},
-    time = {{ time }}
-  )
+  roles <- capture_roles("weights", "group", "time")
   cases <- read_cases(list(model), data, roles, unavailable = unavailable)
   new_result(c(fit_cases(model, cases), seed = seed %||% 1), "twofold_fit")
 }
@@ -92,7 +88,7 @@ fit.twofold_known <- function(
     cases <- read_cases(
       list(object),
       data,
-      capture_roles(weights = {{ weights }})
+      capture_roles("weights")
     )
     design <- replay_frame(object$blueprint, cases$frame, cases$rows$used)
     fields$errors <- learn_response(cases$forms[[1]], cases)$values -

@@ -7,6 +7,7 @@
 #   full       beside `terms`: would a factor there take a column per level?
 #   offsets    the positions of the offset variables
 #   swept      the columns that came in through `.`
+#   bare       whether every variable is a column as it stands
 #   intercept, env
 
 # The formula with an environment of its own; see capture.R. Bare variables
@@ -16,8 +17,8 @@ capture_formula <- function(formula, custom = FALSE) {
     refuse_argument(formula, "formula", "a formula such as `y ~ x + z`")
   }
   env <- environment(formula) %||% globalenv()
-  formula <- stats::as.formula(call("~", formula[[2]], formula[[3]]), env)
-  calls <- Filter(is.call, formula_variables(read_terms(formula)))
+  formula <- eval(call("~", formula[[2]], formula[[3]]), baseenv())
+  calls <- only_calls(formula_variables(read_terms(formula)))
   if (!custom) {
     check_bars(calls)
   }
@@ -29,16 +30,19 @@ capture_formula <- function(formula, custom = FALSE) {
 
 read_terms <- function(formula) {
   check_term_count(formula[[length(formula)]])
-  terms <- attempt(stats::terms(formula, allowDotAsName = TRUE))
-  if (failed(terms)) {
-    refuse(
-      "formula",
-      "The formula can't be read.",
-      i = "Arithmetic goes inside `I()`, as in `y ~ I(x / 2)`.",
-      parent = terms
-    )
-  }
-  terms
+  withCallingHandlers(
+    stats::terms.formula(formula, allowDotAsName = TRUE),
+    # terms() warns of a response on both sides, which is refused later.
+    warning = function(warning) invokeRestart("muffleWarning"),
+    error = function(error) {
+      refuse(
+        "formula",
+        "The formula can't be read.",
+        i = "Arithmetic goes inside `I()`, as in `y ~ I(x / 2)`.",
+        parent = error
+      )
+    }
+  )
 }
 
 formula_variables <- function(terms) as.list(attr(terms, "variables"))[-1]
@@ -49,10 +53,7 @@ read_formula <- function(formula, columns, reserved = character()) {
   terms <- read_terms(dot$formula)
   exprs <- formula_variables(terms)
   labels <- vapply(exprs, label_of, "")
-  check_columns_exist(
-    setdiff(symbol_names(exprs), names(dot$runs)),
-    columns
-  )
+  check_columns_exist(symbol_names(exprs), columns, besides = names(dot$runs))
 
   factors <- attr(terms, "factors")
   n_terms <- length(attr(terms, "term.labels"))
@@ -61,7 +62,7 @@ read_formula <- function(formula, columns, reserved = character()) {
   })
   full <- lapply(seq_len(n_terms), function(j) factors[members[[j]], j] == 2)
   describe <- function(i) new_variable(exprs[[i]], labels[[i]], columns)
-  used <- sort(union(unlist(members), attr(terms, "offset")))
+  used <- which(seq_along(exprs) %in% c(unlist(members), attr(terms, "offset")))
   form <- list(
     response = describe(1),
     variables = lapply(used, function(i) {
@@ -71,34 +72,44 @@ read_formula <- function(formula, columns, reserved = character()) {
     full = lapply(full, unname),
     offsets = match(attr(terms, "offset"), used),
     swept = dot$swept,
+    bare = length(only_calls(exprs)) == 0,
     intercept = attr(terms, "intercept") == 1,
     env = capture_environment(
-      as.call(c(list, Filter(is.call, exprs))),
+      as.call(c(list, only_calls(exprs))),
       environment(formula),
       columns
     )
   )
+  check_response_is_apart(form)
   form <- expand_runs(form, dot$runs[labels[used]])
   labels <- variable_labels(form)
-  names(form$terms) <- vapply(
-    form$terms,
-    function(term) paste(labels[term], collapse = ":"),
-    ""
-  )
-  check_response_is_apart(form)
+  term_labels <- labels[first_members(form$terms)]
+  for (j in which(lengths(form$terms) > 1)) {
+    term_labels[[j]] <- paste(labels[form$terms[[j]]], collapse = ":")
+  }
+  names(form$terms) <- term_labels
   form
 }
 
 sum_of <- function(exprs) Reduce(function(a, b) call("+", a, b), exprs)
 
 symbol_names <- function(exprs) {
-  vapply(Filter(is.symbol, exprs), as.character, "", USE.NAMES = FALSE)
+  symbols <- exprs[vapply(exprs, is.symbol, NA, USE.NAMES = FALSE)]
+  vapply(symbols, as.character, "", USE.NAMES = FALSE)
 }
 
-variable_labels <- function(form) vapply(form$variables, `[[`, "", "label")
+only_calls <- function(exprs) {
+  exprs[vapply(exprs, is.call, NA, USE.NAMES = FALSE)]
+}
+
+variable_labels <- function(form) vapply(form$variables, .subset2, "", "label")
 
 inputs_of <- function(variables) {
-  as.character(unique(unlist(lapply(variables, `[[`, "inputs"))))
+  unique.default(as.character(unlist(
+    lapply(variables, .subset2, "inputs"),
+    FALSE,
+    FALSE
+  )))
 }
 
 form_inputs <- function(form) {
@@ -126,7 +137,7 @@ expand_dot <- function(formula, columns, reserved) {
   if (!"." %in% named) {
     return(list(formula = formula, runs = list(), swept = character()))
   }
-  swept <- setdiff(columns, c(all.vars(formula[[2]]), reserved))
+  swept <- unique(columns[!columns %in% c(all.vars(formula[[2]]), reserved)])
   if (anyNA(swept) || !all(nzchar(swept))) {
     refuse(
       "column",
@@ -140,7 +151,9 @@ expand_dot <- function(formula, columns, reserved) {
   only_added <- all(attr(terms, "order")[dotted] == 1) &&
     !"^" %in% all.names(formula[[3]])
   alone <- !only_added | swept %in% named
-  runs <- unname(split(swept, cumsum(alone | c(TRUE, alone)[seq_along(alone)])))
+  starts <- which(alone | c(TRUE, alone)[seq_along(alone)])
+  ends <- c(starts[-1] - 1L, length(swept))
+  runs <- lapply(seq_along(starts), function(k) swept[starts[[k]]:ends[[k]]])
   several <- lengths(runs) > 1
   stand_ins <- vapply(runs, `[[`, "", 1)
   stand_ins[several] <- sprintf(".twofold_run_%d", which(several))
@@ -152,7 +165,7 @@ expand_dot <- function(formula, columns, reserved) {
   )
   list(
     formula = formula,
-    swept = setdiff(swept, named),
+    swept = swept[!swept %in% named],
     runs = stats::setNames(runs[several], stand_ins[several])
   )
 }
@@ -190,11 +203,13 @@ column_variables <- function(columns) {
   labels <- columns
   odd <- make.names(columns) != columns
   labels[odd] <- vapply(exprs[odd], label_of, "")
-  .mapply(list, list(label = labels, expr = exprs, inputs = columns), NULL)
+  lapply(seq_along(columns), function(j) {
+    list(label = labels[[j]], expr = exprs[[j]], inputs = columns[[j]])
+  })
 }
 
-check_columns_exist <- function(wanted, columns, arg = "data") {
-  absent <- setdiff(wanted, columns)
+check_columns_exist <- function(wanted, columns, arg = "data", besides = NULL) {
+  absent <- unique(wanted[!wanted %in% c(columns, besides)])
   if (length(absent) == 0) {
     return()
   }

@@ -30,7 +30,7 @@ untuned_layout <- function(plan, run, labels) {
 
 # Each fit is tuned on the run's other folds, which costs no pass over the data.
 nested_layout <- function(plan, run, labels) {
-  folds <- seq_len(max(plan$folds[, run]))
+  folds <- seq_len(plan$n_folds[[run]])
   fits <- lapply(labels, function(label) {
     train <- setdiff(folds, plan[["held"]][[label]] %||% label)
     new_fit(
@@ -61,7 +61,7 @@ join_layouts <- function(layouts) {
 # One fit to the cases in `train` (NULL for all), tuned by a plan for those.
 tuned_layout <- function(plan, design, train = NULL) {
   cuts <- lapply(seq_len(ncol(plan$folds)), function(run) {
-    cut <- cut_run(plan, run, seq_len(max(plan$folds[, run])))
+    cut <- cut_run(plan, run, seq_len(plan$n_folds[[run]]))
     if (!is.null(train)) {
       cut$part <- replace(integer(design$n), train, cut$part)
     }
@@ -77,11 +77,10 @@ tuned_layout <- function(plan, design, train = NULL) {
     )
   }
   sets <- function(side) {
-    shifted <- Map(
-      function(cut, before) lapply(cut[[side]], `+`, before),
-      cuts,
-      cumsum(sizes) - sizes
-    )
+    before <- cumsum(sizes) - sizes
+    shifted <- lapply(seq_along(cuts), function(k) {
+      lapply(cuts[[k]][[side]], `+`, before[[k]])
+    })
     unlist(shifted, recursive = FALSE)
   }
   fit <- new_fit(seq_len(sizes[[1]]), sets("train"), sets("test"), length(cuts))

@@ -44,7 +44,7 @@ learning_curve <- function(
     models,
     data,
     check_split(split),
-    capture_role(rlang::enquo(weights)),
+    capture_roles("weights")$weights,
     unavailable,
     scale
   )
@@ -127,7 +127,7 @@ training_cases.twofold_plan_subsample <- function(plan, run, label) {
   queue <- queue[queue %in% training_cases(plan$whole, run, label)]
   start <- 1
   if (is.null(plan$time)) {
-    start <- 1 + floor(length(queue) * (label - 1) / max(plan$folds[, run]))
+    start <- 1 + floor(length(queue) * (label - 1) / plan$n_folds[[run]])
     units <- plan$group[queue] %||% queue
     start <- match(units[[start]], units)
   }

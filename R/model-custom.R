@@ -87,7 +87,7 @@ learner_inputs <- function(model, form, cases) {
   check_finite_inputs(frame, cases$rows$used)
   text <- vapply(frame, is.character, NA)
   frame[text] <- lapply(frame[text], factor)
-  form$prototypes <- column_prototypes(frame[inputs_of(form$variables)])
+  form$prototypes <- column_prototypes(frame, form)
   list(
     formula = spell_out(form),
     frame = frame,
@@ -96,10 +96,6 @@ learner_inputs <- function(model, form, cases) {
     observed = learn_response(form, cases)$values,
     rows = cases$rows$used
   )
-}
-
-as_data_frame <- function(frame, n) {
-  structure(frame, class = "data.frame", row.names = .set_row_names(n))
 }
 
 # Modelling functions look for `weights`, and update() for `data`, beside the
@@ -213,7 +209,7 @@ cross_predict.twofold_custom <- function(
   inputs <- learner_inputs(model, form, cases)
   runs <- seq_len(ncol(plan$folds))
   labels <- lapply(runs, function(run) {
-    union(seq_len(max(run_cells(plan, run))), target_label(plan, run))
+    union(seq_len(count_fits(plan, run)), target_label(plan, run))
   })
   run <- rep(runs, lengths(labels))
   tasks <- Map(c, run = run, label = unlist(labels))

@@ -88,7 +88,7 @@ known_blueprint <- function(formula, levels) {
     blueprint <- absorb_intercept(blueprint)
   }
   blueprint$constants <- setdiff(all.vars(formula[[3]]), columns)
-  blueprint$prototypes <- column_prototypes(frame)
+  blueprint$prototypes <- column_prototypes(frame, blueprint)
   bare <- Filter(
     function(variable) is.symbol(variable$expr),
     blueprint$variables

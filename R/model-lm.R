@@ -89,7 +89,7 @@ shared_weights <- function(models, data, given) {
 
 # Flags the rows that are in every model's subset; NULL if none has one.
 shared_subset <- function(models, data) {
-  subsets <- Filter(Negate(is.null), lapply(models, `[[`, "subset"))
+  subsets <- compact(lapply(models, `[[`, "subset"))
   Reduce(
     `&`,
     lapply(subsets, function(subset) {

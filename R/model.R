@@ -126,11 +126,11 @@ settle_model <- function(model, form, columns) {
       env = capture_environment(role$expr, role$env, columns)
     )
   }
-  for (name in intersect(c("weights", "subset"), names(model))) {
-    model[[name]] <- settle(model[[name]])
+  for (name in c("weights", "subset")) {
+    if (!is.null(model[[name]])) model[[name]] <- settle(model[[name]])
   }
-  for (name in intersect(c("group", "time"), names(model$tuning))) {
-    if (!is.null(model$tuning[[name]])) {
+  for (name in c("group", "time")) {
+    if (!is.null(model[["tuning"]][[name]])) {
       model$tuning[[name]] <- settle(model$tuning[[name]])
     }
   }

@@ -11,22 +11,40 @@ session <- new.env(parent = emptyenv())
 # one thread.
 runtime <- function(progress = NULL) {
   threads <- getOption("twofold.threads", 2L)
-  threads <- check_count(threads, arg = "options(twofold.threads)")
-  kernel <- check_choice(
-    getOption("twofold.kernel", "auto"),
-    c("auto", "portable"),
-    arg = "options(twofold.kernel)"
-  )
+  kernel <- getOption("twofold.kernel", "auto")
+  if (!identical(list(threads, kernel), list(2L, "auto"))) {
+    threads <- check_count(threads, arg = "options(twofold.threads)")
+    kernel <- check_choice(
+      kernel,
+      c("auto", "portable"),
+      "options(twofold.kernel)"
+    )
+  }
   forked <- Sys.getpid() != session$pid
   list(if (forked) 1L else min(threads, 256L), kernel == "portable", progress)
 }
 
 kernel_name <- function() .Call(C_kernel_name, runtime())
 
-extremes <- function(columns) .Call(C_extremes, as.list(columns), runtime())
+are_plain <- function(values) .Call(C_are_plain, values %||% list())
+
+# c(mse, mae)
+mean_errors <- function(observed, predicted, weights = NULL) {
+  .Call(C_mean_errors, observed, predicted, weights)
+}
+
+# c(between, kurtosis, within)
+native_loss_spread <- function(losses, less) .Call(C_loss_spread, losses, less)
+
+# list(cases, values, total)
+largest <- function(x, count, weights = NULL, centre = 0) {
+  .Call(C_largest, x, as.integer(min(count, NROW(x))), weights, centre)
+}
+
+extremes <- function(columns) .Call(C_extremes, columns, runtime())
 
 magnitudes <- function(columns, ends = extremes(columns)) {
-  pmax(-ends[1, ], ends[2, ])
+  pmax.int(-ends[1, ], ends[2, ])
 }
 
 native_design <- function(design) {
@@ -113,6 +131,10 @@ native_cross_validate <- function(
 # A seed for R's generator, from whole numbers that name what it is for.
 branch_seed <- function(...) .Call(C_branch_seed, as.integer(c(...)))
 
+deal_folds <- function(n_units, k) {
+  .Call(C_deal, draw_seed(), as.integer(n_units), as.integer(k))
+}
+
 native_draw <- function(truth, replicate) {
   .Call(C_draw, truth, as.integer(replicate), runtime())
 }
@@ -144,6 +166,10 @@ native_sandwich <- function(basis, directions, spread) {
 
 fourth_moments <- function(basis, directions, sizes, inflation) {
   .Call(C_fourth_moments, basis, directions, sizes, inflation, runtime())
+}
+
+bend_scores <- function(columns, residuals) {
+  .Call(C_bend_scores, columns, residuals)
 }
 
 hat_forms <- function(basis, loadings) {

@@ -5,7 +5,8 @@
 #            is never held out has 0.
 #   group, time   for each case, the number of its group or the rank of its time
 #   kind     "folds", "holdout", "rolling", "pairs" or "subsample"
-#   k        the number of folds
+#   n_folds  in each run
+#   scored   the cases that are ever held out, or NULL for all
 #   n_train  the size of the smallest training set
 #
 # A fit trains on all cases but its own, unless the plan's kind has other
@@ -13,8 +14,10 @@
 
 new_plan <- function(folds, description, group = NULL, time = NULL) {
   sizes <- lapply(seq_len(ncol(folds)), function(run) {
-    tabulate(if (ncol(folds) == 1) folds else folds[, run], max(folds))
+    labels <- if (ncol(folds) == 1) folds else folds[, run]
+    tabulate(labels, max(labels))
   })
+  unscored <- sum(sizes[[1]]) < nrow(folds)
   plan <- list(
     folds = folds,
     description = paste0(
@@ -23,10 +26,11 @@ new_plan <- function(folds, description, group = NULL, time = NULL) {
     ),
     group = group,
     time = time,
-    k = mean(vapply(sizes, function(size) sum(size > 0), 0)),
+    n_folds = lengths(sizes),
+    scored = if (unscored) which(folds > 0L),
     n_train = nrow(folds) - max(unlist(sizes))
   )
-  as_plan(plan, if (min(folds) == 0L) "holdout" else "folds")
+  as_plan(plan, if (unscored) "holdout" else "folds")
 }
 
 as_plan <- function(plan, kind, ...) {
@@ -37,11 +41,20 @@ as_plan <- function(plan, kind, ...) {
 # The labels of one run. There is a cell for each case, or several in a matrix.
 run_cells <- function(plan, run) plan[["cells"]] %||% plan$folds[, run]
 
+# As match(cells, labels, otherwise), which need not look at the cells where it
+# would change none.
+relabel <- function(cells, labels, otherwise) {
+  same <- identical(labels, seq_along(labels)) &&
+    min(cells) > 0L &&
+    max(cells) <= length(labels)
+  if (same) cells else match(cells, labels, nomatch = otherwise)
+}
+
 cases_of_cells <- function(cells, plan) (cells - 1L) %% nrow(plan$folds) + 1L
 
-# The cases that are ever held out, or NULL for all.
-scored_cases <- function(plan) {
-  if (min(plan$folds) == 0L) which(plan$folds[, 1] > 0L)
+# The number of labels in a run's cells.
+count_fits <- function(plan, run) {
+  if (is.null(plan[["held"]])) plan$n_folds[[run]] else length(plan$held)
 }
 
 # The fit whose error is being estimated, if this run makes it. A label that no
@@ -50,7 +63,7 @@ target_label <- function(plan, run) {
   if (plan$kind == "holdout") {
     1L
   } else if (run == 1 && plan$kind %in% c("folds", "rolling")) {
-    max(plan$folds[, 1]) + 1L
+    plan$n_folds[[1]] + 1L
   }
 }
 
@@ -62,7 +75,7 @@ draw_seed <- function() sample.int(.Machine$integer.max, 1)
 in_fold <- function(plan, run, label, code) {
   add_context(
     code,
-    if (label > max(run_cells(plan, run))) {
+    if (label > count_fits(plan, run)) {
       "The fit to all rows failed."
     } else {
       paste0("Fold ", label, " of repeat ", run, " failed.")
@@ -85,7 +98,7 @@ cut_run <- function(plan, run, labels) UseMethod("cut_run")
 cut_run.twofold_plan <- function(plan, run, labels) {
   rest <- length(labels) + 1L
   list(
-    part = match(plan$folds[, run], labels, nomatch = rest),
+    part = relabel(plan$folds[, run], labels, rest),
     n_parts = rest,
     train = lapply(seq_along(labels), function(k) seq_len(rest)[-k]),
     test = as.list(seq_along(labels))
@@ -101,7 +114,7 @@ fits_lacking_levels <- function(plan, run, factors) {
 fits_lacking_levels.twofold_plan <- function(plan, run, factors) {
   present <- function(x) sum(tabulate(x) > 0)
   codes <- lapply(factors, as.integer)
-  labels <- seq_len(max(run_cells(plan, run)))
+  labels <- seq_len(count_fits(plan, run))
   counts <- vapply(
     labels,
     function(label) {

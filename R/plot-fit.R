@@ -77,7 +77,7 @@ plot_residuals <- function(x) {
   residuals <- residuals *
     sqrt(if (is.null(weights)) 1 else weights / mean(weights))
   n <- length(residuals)
-  rows <- union(spaced_rows(n), largest(abs(residuals), 20))
+  rows <- union(spaced_rows(n), largest(residuals, 20)$cases)
   scores <- stats::qnorm(stats::ppoints(n))[rank(
     residuals,
     ties.method = "first"

@@ -25,7 +25,7 @@ set_off_dots <- function(text) gsub("([~+] [.])([.]( |$))", "\\1 \\2", text)
 table_block <- function(columns, note = NULL, spare = NULL) {
   list(
     kind = "table",
-    content = Filter(Negate(is.null), columns),
+    content = compact(columns),
     note = note,
     spare = spare
   )

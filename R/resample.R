@@ -62,7 +62,7 @@ FOLDS_PER_CALL <- 32L
 LEAST_NESTED_FOLDS <- 5L
 
 tunes_on_other_folds <- function(model, plan, run) {
-  k <- max(plan$folds[, run]) - (plan$kind == "pairs")
+  k <- plan$n_folds[[run]] - (plan$kind == "pairs")
   is_tuned(model) &&
     is.null(model$tuning) &&
     plan$kind %in% c("folds", "pairs") &&
@@ -78,7 +78,7 @@ fits_per_call <- function(model, plan, run) {
 # would learn something else from the data gets a design of its own.
 predict_run <- function(model, design, plan, run, progress, digest) {
   cells <- run_cells(plan, run)
-  labels <- union(seq_len(max(cells)), target_label(plan, run))
+  labels <- union(seq_len(count_fits(plan, run)), target_label(plan, run))
   learnt <- variables_to_relearn(model, design$blueprint)
   factors <- which(vapply(design$values, is.factor, NA))
   lacking <- if (length(factors) > 0) {
@@ -91,7 +91,7 @@ predict_run <- function(model, design, plan, run, progress, digest) {
 
   result <- list()
   shared <- setdiff(labels, own)
-  each_left_out <- plan$kind == "folds" && max(cells) == design$n
+  each_left_out <- plan$kind == "folds" && count_fits(plan, run) == design$n
   if (each_left_out && is.null(digest) && inherits(model, "twofold_ols")) {
     result$predicted <- predict_each_left_out(model, design)
     shared <- setdiff(shared, cells[!is.na(result$predicted)])
@@ -140,7 +140,7 @@ batch_layout <- function(model, design, plan, run, labels) {
 }
 
 predict_batch <- function(model, design, plan, run, labels, progress, digest) {
-  cells <- match(run_cells(plan, run), labels, nomatch = 0L)
+  cells <- relabel(run_cells(plan, run), labels, 0L)
   target <- match(target_label(plan, run) %||% 0L, labels, nomatch = 0L)
   solved <- native_cross_validate(
     native_method(model, design, plan$n_train),

@@ -4,9 +4,9 @@
 FORMAT_VERSION <- 1L
 
 new_object <- function(fields, class) {
-  structure(
+  `class<-`(
     c(fields, list(format_version = FORMAT_VERSION)),
-    class = c(class, "twofold_object")
+    c(class, "twofold_object")
   )
 }
 
@@ -28,9 +28,27 @@ as.data.frame.twofold_result <- function(x, ...) tidy(x)
 
 # A data frame of the given columns, less those that are NULL.
 new_table <- function(...) {
-  columns <- lapply(Filter(Negate(is.null), list(...)), unname)
-  list2DF(lapply(columns, rep, length.out = max(lengths(columns))))
+  columns <- compact(list(...))
+  n <- max(lengths(columns))
+  for (j in seq_along(columns)) {
+    column <- columns[[j]]
+    names(column) <- NULL
+    columns[[j]] <- if (length(column) == n && is.null(dim(column))) {
+      column
+    } else {
+      rep(column, length.out = n)
+    }
+  }
+  as_data_frame(columns, n)
 }
+
+as_data_frame <- function(frame, n) {
+  attr(frame, "row.names") <- .set_row_names(n) # nolint: object_name_linter.
+  class(frame) <- "data.frame"
+  frame
+}
+
+compact <- function(x) x[!vapply(x, is.null, NA, USE.NAMES = FALSE)]
 
 # A result that is no more than its table.
 as_result_table <- function(table, class) {

@@ -29,25 +29,24 @@ unit_deviations <- function(losses, sample) {
   totals * (nrow(totals) / nrow(centred))
 }
 
-# c(se, df) for mean_loss(). One run can't measure what the training rows add to
-# the variance, so there it is taken as a `share` of what the cases add.
-loss_spread <- function(losses, sample, share = NULL) {
-  centred <- unit_deviations(losses, sample)
-  n <- nrow(centred)
-  means <- rowMeans(centred)
-  between <- sum(means^2) / (n - 1)
-  runs <- ncol(centred)
-  training <- if (isTRUE(sample$single)) {
-    share * between
-  } else if (runs > 1) {
-    (sample$k - 1) * sum((centred - means)^2) / (n * (runs - 1))
-  } else {
-    0
+# c(se, df) for the mean of `losses`, less any others. One run can't measure
+# what the training rows add to the variance, so there it is taken as a `share`
+# of what the cases add.
+loss_spread <- function(losses, sample, share = NULL, less = NULL) {
+  if (!is.null(sample$weights %||% sample$group %||% sample$time)) {
+    losses <- unit_deviations(losses - (less %||% 0), sample)
+    less <- NULL
   }
-  kurtosis <- if (between > 0) mean((means^2 / mean(means^2))^2) else 1
+  n <- nrow(losses)
+  spread <- native_loss_spread(losses, less)
+  training <- if (isTRUE(sample$single)) {
+    share * spread[[1]]
+  } else {
+    ((sample[["k"]] %||% 1) - 1) * spread[[3]]
+  }
   c(
-    se = sqrt((between + training) / n),
-    df = min(n - 1, 2 * n / max(kurtosis - 1, 0))
+    se = sqrt((spread[[1]] + training) / n),
+    df = min(n - 1, 2 * n / max(spread[[2]] - 1, 0))
   )
 }
 
@@ -65,45 +64,50 @@ half_width <- function(spread, level, rivals = 2) {
 
 # How far Hill's index of the largest losses passes what normal errors give,
 # times the number of losses that say so.
-tail_evidence <- function(losses, weights) {
-  losses <- rowMeans(losses) * (weights %||% 1)
-  n <- length(losses)
-  if (n < LEAST_TAIL_CASES) {
+tail_evidence <- function(tail) {
+  if (tail$n < LEAST_TAIL_CASES) {
     return(0)
   }
-  count <- ceiling(sqrt(n))
-  top <- losses[largest(losses, count + 1)]
-  index <- mean(log(top[seq_len(count)] / top[[count + 1]]))
+  count <- ceiling(sqrt(tail$n))
+  index <- mean(log(tail$shares[seq_len(count)] / tail$shares[[count + 1]]))
   max(min(count, 30) * (index - 0.6), 0, na.rm = TRUE)
 }
 
 # A sample from a long tail usually lacks its far end, and then understates both
 # the mean and its standard error. So there the upper bound is raised.
-error_interval <- function(losses, sample, level, share) {
-  estimate <- mean_loss(losses, sample$weights)
+error_interval <- function(estimate, half, tail) {
   if (estimate == 0) {
     return(c(0, 0))
   }
-  half <- half_width(loss_spread(losses, sample, share), level)
   ratios <- exp(c(-half, half) / estimate)
-  raise <- (ratios[[2]] - 1) * tail_evidence(losses, sample$weights)
+  raise <- (ratios[[2]] - 1) * tail_evidence(tail)
   estimate * (ratios + c(0, min(raise, 1, na.rm = TRUE)))
 }
 
 # A column per model: the bounds of its mean loss, then of that less the
 # reference's. `scores` is as score_models() has built it so far.
-rule_bounds <- function(scores, losses, sample, rivals) {
+rule_bounds <- function(scores, losses, tails, sample, rivals) {
   shares <- if (isTRUE(sample$single)) training_shares(scores, sample)
+  means <- scores$table[[if (scores$metric == "mae") "mae" else "mse"]]
+  reference <- match(scores$reference, names(losses))
   vapply(
-    names(losses),
-    function(name) {
-      own <- losses[[name]]
-      difference <- own - losses[[scores$reference]]
-      spread <- loss_spread(difference, sample, shares$difference[[name]])
+    seq_along(losses),
+    function(i) {
+      error <- loss_spread(losses[[i]], sample, shares$error[[i]])
+      apart <- if (i == reference) {
+        0
+      } else {
+        spread <- loss_spread(
+          losses[[i]],
+          sample,
+          shares$difference[[i]],
+          losses[[reference]]
+        )
+        half_width(spread, scores$level, rivals)
+      }
       c(
-        error_interval(own, sample, scores$level, shares$error[[name]]),
-        mean_loss(difference, sample$weights) +
-          c(-1, 1) * half_width(spread, scores$level, rivals)
+        error_interval(means[[i]], half_width(error, scores$level), tails[[i]]),
+        means[[i]] - means[[reference]] + c(-apart, apart)
       )
     },
     double(4)
@@ -121,15 +125,11 @@ training_shares <- function(scores, sample) {
   error <- pmin(ifelse(gap > 0, gap / (mse - gap), 0), 3)
   apart <- vapply(
     predictions,
-    function(x) mean_loss((x - predictions[[reference]])^2, sample$weights),
+    function(x) mean_errors(x, predictions[[reference]], sample$weights)[[1]],
     0
   )
   noise <- pmin((gap + gap[[reference]]) / 2 / apart, 1, na.rm = TRUE)
-  shares <- list(
-    error = error,
-    difference = pmax(noise, error, error[[reference]])
-  )
-  lapply(shares, stats::setNames, names(predictions))
+  list(error = error, difference = pmax(noise, error, error[[reference]]))
 }
 
 LEAST_UNITS <- 3

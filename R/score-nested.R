@@ -103,7 +103,7 @@ nested_bounds <- function(contest) {
   split <- contest$split
   check_nestable(split, contest$plan)
   split$repeats <- 1L
-  function(scores, losses, sample, rivals) {
+  function(scores, losses, tails, sample, rivals) {
     total <- 0
     with_progress_bar("Nested cross-validation", function(progress) {
       for (i in seq_len(NESTED_REPEATS)) {

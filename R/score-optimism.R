@@ -46,7 +46,7 @@ bundle_units <- function(totals, sample) {
     totals <- rowsum(totals, sample$group)
   }
   n <- nrow(totals)
-  bundles <- rep_len(seq_len(MOST_BUNDLES), n)[sample.int(n)]
+  bundles <- deal_folds(n, MOST_BUNDLES)
   rowsum(totals[order(totals[, 2]), , drop = FALSE], bundles)
 }
 

@@ -8,48 +8,50 @@ share_by_chance <- function(n) {
 # Under this many cases say nothing of a tail.
 LEAST_TAIL_CASES <- 20
 
-loss_shares <- function(losses, weights) {
-  losses <- rowMeans(losses) * (weights %||% 1)
-  losses / sum(losses)
+# Of `n` cases, the `cases` with the largest losses and their `shares` of the
+# whole, largest first: as many as any rule here looks at.
+loss_tail <- function(losses, weights) {
+  n <- nrow(losses)
+  top <- largest(
+    losses,
+    max(ceiling(sqrt(n)) + 1, ceiling(n / 100), 10),
+    weights
+  )
+  list(
+    n = n,
+    cases = top$cases,
+    shares = if (top$total > 0) top$values / top$total else 0 * top$values
+  )
 }
 
-# The positions of the `count` largest values, largest first.
-largest <- function(x, count) {
-  n <- length(x)
-  least <- sort(x, partial = n - min(count, n) + 1)[[n - min(count, n) + 1]]
-  top <- which(x >= least)
-  utils::head(top[order(-x[top])], count)
-}
-
-# The worst 1% of cases, if they supply over half of the loss.
-long_tail <- function(shares) {
-  n <- length(shares)
-  if (n < LEAST_TAIL_CASES || anyNA(shares)) {
-    return(NULL)
+# The places in the tail of the worst 1% of cases, if they supply over half of
+# the loss.
+long_tail <- function(tail) {
+  worst <- seq_len(ceiling(tail$n / 100))
+  if (
+    tail$n >= LEAST_TAIL_CASES &&
+      sum(tail$shares[worst]) > max(0.5, share_by_chance(tail$n))
+  ) {
+    worst
   }
-  worst <- largest(shares, ceiling(n / 100))
-  if (sum(shares[worst]) > max(0.5, share_by_chance(n))) worst
-}
-
-has_long_tail <- function(losses, weights) {
-  !is.null(long_tail(loss_shares(losses, weights)))
 }
 
 # For the model whose loss is most concentrated: list(model, cases, share), and
 # all `models` with such cases; or NULL. A case dominates if it supplies a
 # tenth, and more than chance would.
-find_dominant <- function(losses, weights) {
-  n <- nrow(losses[[1]])
+find_dominant <- function(tails) {
   found <- Map(
-    function(own, model) {
-      shares <- loss_shares(own, weights)
-      cases <- which(shares > max(0.1, share_by_chance(max(n, 2))))
-      cases <- cases[order(-shares[cases])]
-      cases <- if (length(cases) > 0) cases else long_tail(shares)
-      list(model = model, cases = cases, share = sum(shares[cases]))
+    function(tail, model) {
+      worst <- which(tail$shares > max(0.1, share_by_chance(max(tail$n, 2))))
+      worst <- if (length(worst) > 0) worst else long_tail(tail)
+      list(
+        model = model,
+        cases = as.integer(tail$cases[worst]),
+        share = sum(tail$shares[worst])
+      )
     },
-    losses,
-    names(losses)
+    tails,
+    names(tails)
   )
   shares <- vapply(found, `[[`, 0, "share")
   if (any(shares > 0)) {
@@ -63,11 +65,11 @@ find_dominant <- function(losses, weights) {
 # that moves no prediction can't move a ranking.
 find_outside <- function(contest, predictions, suspects) {
   plan <- contest$plan
-  scored <- scored_cases(plan) %||% seq_len(nrow(plan$folds))
-  extremes <- lapply(predictions[names(predictions) != BASELINE], function(x) {
-    largest(abs(x[, 1] - mean(x[, 1])), 3)
+  scored <- plan$scored %||% seq_len(nrow(plan$folds))
+  farthest <- lapply(predictions[names(predictions) != BASELINE], function(x) {
+    largest(x, 3, centre = sum(x) / length(x))$cases
   })
-  suspects <- unique(c(utils::head(suspects, 10), unlist(extremes)))
+  suspects <- unique(c(utils::head(suspects, 10), unlist(farthest)))
   cases <- scored[suspects]
   frame <- contest$cases$frame
   inputs <- unique(unlist(lapply(contest$forms, function(form) {
@@ -85,11 +87,19 @@ find_outside <- function(contest, predictions, suspects) {
   # Any training rows' range is a quick lower bound on that of them all.
   first <- utils::head(training_cases(plan, 1, plan$folds[cases[[1]], 1]), 200)
   first <- setdiff(first, cases)
+  if (length(first) < LEAST_TAIL_CASES / 2 || length(columns) == 0) {
+    return(NULL)
+  }
+  numbers <- function(rows) {
+    lapply(columns, function(x) as.double(.subset(x, rows)))
+  }
+  screen <- extremes(numbers(first))
+  gaps <- abs(do.call(rbind, numbers(cases)) - colMeans(screen))
+  flags <- gaps > 1.5 * (screen[2, ] - screen[1, ])
   found <- list()
-  for (name in if (length(first) >= LEAST_TAIL_CASES / 2) names(columns)) {
+  for (name in names(which(rowSums(flags, na.rm = TRUE) > 0))) {
     x <- as.double(unclass(columns[[name]]))
-    ends <- ends_of(x[first])
-    flagged <- which(abs(x[cases] - mean(ends)) > 1.5 * diff(ends))
+    flagged <- which(flags[name, ])
     for (i in flagged) {
       train <- training_cases(plan, 1, plan$folds[cases[[i]], 1])
       ends <- ends_of(x[setdiff(train, cases[flagged])])

@@ -35,11 +35,9 @@ training_scores <- function(observed, fitted, weights) {
   if (is.null(fitted)) {
     return(c(rmse = NA_real_, r.squared = NA_real_))
   }
-  mse <- weighted_mean((observed - fitted)^2, weights)
-  total <- weighted_mean(
-    (observed - weighted_mean(observed, weights))^2,
-    weights
-  )
+  mse <- mean_errors(observed, fitted, weights)[[1]]
+  centre <- rep(weighted_mean(observed, weights), length(observed))
+  total <- mean_errors(observed, centre, weights)[[1]]
   c(rmse = sqrt(mse), r.squared = r_squared(mse, total))
 }
 
@@ -67,18 +65,23 @@ score_models <- function(
 ) {
   metric <- scoring$metric
   losses <- lapply(runs, losses_of, observed, metric)
-  pooled <- function(kind) {
-    same <- (kind == "mae") == (metric == "mae")
-    own <- if (same) losses else lapply(runs, losses_of, observed, kind)
-    vapply(own, mean_loss, 0, sample$weights)
+  pooled <- function(field, which) {
+    vapply(
+      runs,
+      function(run) {
+        mean_errors(observed, run[[field]], sample$weights)[[which]]
+      },
+      0
+    )
   }
-  mse <- pooled("mse")
+  mse <- pooled("predicted", 1)
+  tails <- lapply(losses, loss_tail, sample$weights)
   scores <- list(
     table = new_table(
       model = names(runs),
       mse = mse,
       rmse = sqrt(mse),
-      mae = pooled("mae"),
+      mae = pooled("typical", 2),
       r.squared = r_squared(mse, mse[[BASELINE]])
     ),
     predictions = lapply(
@@ -110,7 +113,7 @@ score_models <- function(
   } else {
     interval_obstacle(sample, length(observed))
   }
-  scores$dominant <- find_dominant(losses[own], sample$weights)
+  scores$dominant <- find_dominant(tails[own])
 
   bounds <- matrix(
     NA_real_,
@@ -120,7 +123,7 @@ score_models <- function(
   )
   if (is.null(scores$obstacle)) {
     rivals <- if (is.null(scoring$reference)) length(own) else 2
-    bounds[] <- find_bounds(scores, losses, sample, rivals)
+    bounds[] <- find_bounds(scores, losses, tails, sample, rivals)
     if (metric == "rmse") {
       sums <- estimates + estimates[[scores$reference]]
       bounds[] <- rbind(
@@ -130,10 +133,7 @@ score_models <- function(
     }
     bounds[3:4, twins] <- 0
     if (metric != "mae") {
-      scores$withheld <- names(Filter(
-        function(x) has_long_tail(x, sample$weights),
-        losses
-      ))
+      scores$withheld <- names(which(lengths(lapply(tails, long_tail)) > 0))
       bounds[1:2, scores$withheld] <- NA
     }
   }
@@ -155,6 +155,11 @@ score_models <- function(
 
 # Differences this small are rounding, and would pass for evidence if tested.
 same_predictions <- function(a, b, observed) {
-  slack <- 1e-9 * (max(observed) - min(observed)) + 1e-13 * abs(observed[[1]])
-  identical(a, b) || (abs(a[[1]] - b[[1]]) <= slack && all(abs(a - b) <= slack))
+  if (identical(a, b)) {
+    return(TRUE)
+  }
+  slack <- 1e-9 *
+    diff(extremes(list(observed))[, 1]) +
+    1e-13 * abs(observed[[1]])
+  abs(a[[1]] - b[[1]]) <= slack && all(abs(a - b) <= slack)
 }

@@ -144,7 +144,7 @@ make_plan.twofold_kfold <- function(split, cases) {
   folds <- vapply(
     seq_len(repeats),
     function(run) {
-      labels <- rep_len(seq_len(split$k), units)[sample.int(units)]
+      labels <- deal_folds(units, split$k)
       if (is.null(group)) labels else labels[group]
     },
     integer(n)

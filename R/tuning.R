@@ -126,7 +126,8 @@ path_of <- function(fit, slopes = FALSE) {
     fit_path(model, design, names(path)[[1]], tuned = TRUE, slopes)$path
   }
   if (is_tuned(fit$model)) {
-    return(`attr<-`(path, "slopes", attr(traced, "slopes")))
+    tried <- attr(traced, "slopes")[, seq_len(nrow(path)), drop = FALSE]
+    return(`attr<-`(path, "slopes", tried))
   }
   traced$chosen <- traced[[1]] == (fit[["lambda"]] %||% length(fit$selected))
   traced

@@ -1,60 +1,38 @@
-# Times twofold beside its peers in one run, and prints a Markdown table.
+# Times twofold beside its peers, and prints the tables of bench/README.md.
 #
-#   Rscript bench/speed.R [pattern]
+#   OPENBLAS=<path of libopenblas.so> Rscript bench/speed.R [pattern]
 #
-# `pattern` picks jobs by name. Run it on an otherwise idle machine, with
-# twofold and the peers installed. All data are simulated.
+# `pattern` picks jobs by name. Run it on an otherwise idle machine.
 
-library(twofold)
+source("bench/measure.R")
+library(lmSubsets, quietly = TRUE)
 
-# Neighbouring predictors correlate at `rho`; the first ten are true signals.
-simulated <- function(n, p, rho = 0.5) {
-  set.seed(1)
-  x <- matrix(rnorm(n * p), n, dimnames = list(NULL, paste0("x", seq_len(p))))
-  for (j in seq_len(p)[-1]) {
-    x[, j] <- rho * x[, j - 1] + sqrt(1 - rho^2) * x[, j]
-  }
-  data.frame(x, y = rowSums(x[, 1:10]) + rnorm(n, 0, 3))
+# `data` takes the correlation, unless it is `real`. `ours` takes the data
+# frame, and `theirs` also its matrix of predictors. Their time counts `scale`
+# times, where they do a share of the work.
+job <- function(
+  name,
+  peer,
+  target,
+  data,
+  ours,
+  theirs,
+  scale = 1,
+  real = FALSE
+) {
+  as.list(environment())
 }
 
-# The median of up to 15 timings, stopping after five seconds. Quick calls are
-# timed in batches, because the clock counts milliseconds.
-seconds <- function(run) {
-  times <- system.time(run())[["elapsed"]]
-  batch <- ceiling(0.1 / max(times, 1e-3))
-  while (length(times) < 16 && sum(times) * batch < 5) {
-    elapsed <- system.time(
-      for (i in seq_len(batch)) {
-        run()
-      }
-    )[["elapsed"]]
-    times <- c(times, elapsed / batch)
-  }
-  median(if (length(times) > 1) times[-1] else times)
-}
-
-# The rise in R's peak memory, uncollected garbage included, as a multiple of
-# the data. twofold's C code allocates only through R.
-extra_memory <- function(run, data) {
-  before <- sum(gc(reset = TRUE)[, 2])
-  run()
-  (sum(gc()[, 6]) - before) / (as.numeric(object.size(data)) / 2^20)
-}
-
-# `ours` and `theirs` take the data frame, and `theirs` also its matrix.
-job <- function(name, peer, data, ours, theirs) {
-  list(name = name, peer = peer, data = data, ours = ours, theirs = theirs)
-}
-
-tall <- function() simulated(1e5, 100)
+shape <- function(n, p) function(rho) simulated(n, p, rho)
 one_run <- split_kfold(repeats = 1)
 
-tuned <- function(method, n, p) {
+tuned <- function(method, n, p, target) {
   make <- if (method == "lasso") model_lasso else model_ridge
   job(
     paste0("Tuned ", method, ", ", size(n, p)),
     "`cv.glmnet()`",
-    function() simulated(n, p),
+    target,
+    shape(n, p),
     function(d) fit(make(y ~ .), d),
     function(d, x) {
       glmnet::cv.glmnet(x, d$y, alpha = as.numeric(method == "lasso"))
@@ -62,86 +40,195 @@ tuned <- function(method, n, p) {
   )
 }
 
-size <- function(n, p) {
-  paste(formatC(c(n, p), format = "d", big.mark = ","), collapse = " x ")
+best_subset <- function(criterion, p) {
+  job(
+    paste0("Best subset by ", criterion, ", ", size(1000, p)),
+    "`lmSelect()`",
+    1,
+    shape(1000, p),
+    function(d) fit(model_best_subset(y ~ ., criterion), d),
+    function(d, x) lmSelect(x, d$y, penalty = criterion)
+  )
+}
+
+step_on <- function(d) {
+  step(do.call(lm, list(y ~ ., d)), direction = "both", trace = 0)
+}
+
+neighbours <- function(rho) rho^abs(outer(1:20, 1:20, `-`))
+slopes <- rep(1:0, each = 10)
+
+study <- function(rho, n) {
+  models <- list(y ~ ., model_ridge(y ~ .), model_lasso(y ~ .))
+  simulate_bias_variance(models, truth_linear(slopes, neighbours(rho), 3), n)
+}
+
+study_by_hand <- function(rho) {
+  x <- matrix(rnorm(2000), 100) %*% chol(neighbours(rho))
+  y <- drop(x %*% slopes) + rnorm(100, 0, 3)
+  list(lm(y ~ x), glmnet::cv.glmnet(x, y, alpha = 0), glmnet::cv.glmnet(x, y))
 }
 
 jobs <- list(
   job(
     "One 10-fold run of least squares, 100,000 x 100",
     "a single `lm()`",
-    tall,
+    20,
+    shape(1e5, 100),
     function(d) compare_predictions(y ~ ., d, one_run),
     function(d, x) lm(y ~ ., d)
   ),
   job(
-    "One 10-fold run of least squares, 100,000 x 100",
-    "`boot::cv.glm()`",
-    tall,
-    function(d) compare_predictions(y ~ ., d, one_run),
-    function(d, x) boot::cv.glm(d, do.call(glm, list(y ~ ., data = d)), K = 10)
-  ),
-  job(
     "`explain_model()`, 100,000 x 100",
-    "`estimatr::lm_robust()`",
-    tall,
+    "`lm_robust()`",
+    6,
+    shape(1e5, 100),
     function(d) explain_model(y ~ ., d),
     function(d, x) estimatr::lm_robust(y ~ ., d)
   ),
-  tuned("lasso", 1e5, 100),
-  tuned("ridge", 1e5, 100),
-  tuned("lasso", 1000, 50),
-  tuned("lasso", 100, 20),
-  tuned("lasso", 200, 5000),
+  tuned("lasso", 1e5, 100, 80),
+  tuned("ridge", 1e5, 100, 30),
+  tuned("lasso", 1000, 50, 8),
+  tuned("lasso", 100, 20, 20),
+  tuned("lasso", 200, 5000, 4),
   job(
     "One 10-fold run of stepwise AIC, 1,000 x 30",
     "a loop over `step()`",
-    function() simulated(1000, 30),
+    200,
+    shape(1000, 30),
     function(d) compare_predictions(model_stepwise(y ~ .), d, one_run),
     function(d, x) {
-      lapply(split(seq_len(1000), 1:10), function(test) {
-        train <- d[-test, ]
-        predict(
-          step(lm(y ~ ., train), direction = "both", trace = 0),
-          d[test, ]
-        )
-      })
+      lapply(split(1:1000, 1:10), function(test) step_on(d[-test, ]))
     }
   ),
+  best_subset("BIC", 40),
+  best_subset("AIC", 40),
+  best_subset("BIC", 60),
+  best_subset("AIC", 60),
   job(
     "Best subset by BIC, 1,000 x 40",
-    "`leaps::regsubsets()`",
-    function() simulated(1000, 40),
+    "`regsubsets()`",
+    20,
+    shape(1000, 40),
     function(d) fit(model_best_subset(y ~ .), d),
     function(d, x) summary(leaps::regsubsets(x, d$y, nvmax = 40))
+  ),
+  job(
+    "Simulation: 1,000 samples of 100 x 20, three methods",
+    "a loop over `lm()` and `cv.glmnet()`",
+    150,
+    identity,
+    function(rho) study(rho, 100),
+    function(rho, x) study_by_hand(rho),
+    scale = 1000
+  ),
+  job(
+    "Simulation: the same with 100,000 rows",
+    "twofold with 1,000 rows",
+    0.5,
+    identity,
+    function(rho) study(rho, 1e5),
+    function(rho, x) study(rho, 1000)
+  ),
+  job(
+    "1,000 subsamples of stepwise AIC on Hitters",
+    "a loop over `step()`",
+    200,
+    function() {
+      hitters <- read.csv(file.path(
+        Sys.getenv("TWOFOLD_REFERENCE_DATA"),
+        "hitters.csv"
+      ))
+      transform(na.omit(hitters), y = Salary, Salary = NULL)
+    },
+    function(d) explain_selection(model_stepwise(y ~ .), d),
+    function(d, x) step_on(d[sample(263, 167), ]),
+    scale = 1000,
+    real = TRUE
+  ),
+  job(
+    "Default comparison of ridge and lasso on Ames",
+    "`cv.glmnet()` for both in 50 training sets",
+    20,
+    function() transform(modeldata::ames, y = Sale_Price, Sale_Price = NULL),
+    function(d) {
+      compare_predictions(list(model_ridge(y ~ .), model_lasso(y ~ .)), d)
+    },
+    function(d, x) {
+      train <- sample(nrow(d), 0.9 * nrow(d))
+      lapply(0:1, function(alpha) {
+        glmnet::cv.glmnet(x[train, ], d$y[train], alpha = alpha)
+      })
+    },
+    scale = 50,
+    real = TRUE
   )
 )
 
+# c(theirs, ours, ours on the portable kernel)
+time_job <- function(job, data, portable) {
+  x <- if (is.data.frame(data)) model.matrix(y ~ ., data)[, -1]
+  ours <- function() job$ours(data)
+  plainly <- function() {
+    withr::with_options(list(twofold.kernel = "portable"), ours())
+  }
+  runs <- c(function() job$theirs(data, x), ours, if (portable) plainly)
+  seconds(runs) * c(job$scale, 1, 1)[seq_along(runs)]
+}
+
 pattern <- c(commandArgs(trailingOnly = TRUE), "")[[1]]
-cat(
-  "| Job | Peer | Peer, s | Ours, s | Ratio | Portable kernel | Extra memory |",
-  "|---|---|--:|--:|--:|--:|--:|",
-  sep = "\n"
+table_row(
+  "Job",
+  "Peer",
+  "Peer, s",
+  "Ours, s",
+  "Ratio",
+  "Target",
+  "Portable",
+  "At 0.95"
 )
-for (each in Filter(function(each) grepl(pattern, each$name), jobs)) {
-  data <- each$data()
-  x <- data.matrix(data[names(data) != "y"])
-  ours <- function() each$ours(data)
-  fast <- seconds(ours)
-  portable <- withr::with_options(
-    list(twofold.kernel = "portable"),
-    seconds(ours)
+table_row("---", "---", rep("--:", 6))
+if (grepl(pattern, "Cross-products")) {
+  settings <- c(
+    paste0("LD_PRELOAD=", Sys.getenv("OPENBLAS")),
+    "OPENBLAS_NUM_THREADS=1"
   )
-  memory <- extra_memory(ours, data)
-  theirs <- seconds(function() each$theirs(data, x))
-  cat(sprintf(
-    "| %s | %s | %.3g | %.3g | %.1fx | %.1fx | %s |\n",
+  system2("Rscript", "bench/cross-products.R", env = settings)
+}
+for (each in Filter(function(each) grepl(pattern, each$name), jobs)) {
+  times <- time_job(each, if (each$real) each$data() else each$data(0.5), TRUE)
+  harder <- if (!each$real) time_job(each, each$data(0.95), FALSE)
+  table_row(
     each$name,
     each$peer,
-    theirs,
-    fast,
-    theirs / fast,
-    theirs / portable,
-    if (nrow(data) >= 1e5) sprintf("%.1fx", memory) else ""
-  ))
+    figure(c(
+      times[1:2],
+      times[[1]] / times[[2]],
+      each$target,
+      times[[1]] / times[[3]]
+    )),
+    if (each$real) "" else figure(harder[[1]] / harder[[2]])
+  )
+}
+
+if (grepl(pattern, "Growth")) {
+  cat("\n")
+  table_row("Job", "Rows", "Seconds", "Extra memory, MB", "Over the data")
+  table_row("---", rep("--:", 4))
+  growing <- list(
+    "One 10-fold run of least squares" = jobs[[1]]$ours,
+    "`explain_model()`" = jobs[[2]]$ours,
+    "Tuned lasso" = jobs[[3]]$ours
+  )
+  for (n in c(1e5, 3e5, 1e6)) {
+    data <- simulated(n, 100)
+    for (name in names(growing)) {
+      run <- function() growing[[name]](data)
+      memory <- extra_memory(run)
+      table_row(
+        name,
+        figure(c(n, seconds(list(run)), memory, memory * 2^20 / (808 * n)))
+      )
+    }
+  }
 }

@@ -103,7 +103,8 @@ Each appears only if the pattern is both clear and large enough to matter.
 \itemize{
 \item \strong{Curvature:} the square of a predictor, or of the fitted value, would
 take up at least 2\% of the residual variance, with p < 0.01 after allowing
-for the number of candidates.
+for the number of candidates. Past 5,000 rows, an evenly spaced 5,000 must
+show a trace of it first.
 \item \strong{Uneven spread:} residuals are at least 1.5 times as large in one third
 of the fitted values, or one group of a \code{focus} predictor, as in another,
 with p < 0.01 likewise. This looks at up to 5,000 evenly spaced rows.

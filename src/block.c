@@ -4,13 +4,16 @@
 
 #include "openmp.h"
 
+/* The spare columns let a whole tile overhang the last real one. */
+Block new_block(const Runtime *runtime, const size_t n_cols) {
+  return (Block){new_doubles(runtime, (n_cols + TILE_LEFT) * BLOCK_STRIDE), 0,
+                 n_cols};
+}
+
 Block *new_blocks(const Runtime *runtime, const size_t n_cols) {
   Block *blocks = runtime->allocate(runtime->threads, sizeof(Block));
-  for (size_t i = 0; i < runtime->threads; i++) {
-    /* The spare columns let a whole tile overhang the last real one. */
-    double *values = new_doubles(runtime, (n_cols + TILE_LEFT) * BLOCK_STRIDE);
-    blocks[i] = (Block){values, 0, n_cols};
-  }
+  for (size_t i = 0; i < runtime->threads; i++)
+    blocks[i] = new_block(runtime, n_cols);
   return blocks;
 }
 

@@ -29,6 +29,8 @@ static inline double *block_column(const Block *block, const size_t j) {
   return block->values + j * BLOCK_STRIDE;
 }
 
+Block new_block(const Runtime *runtime, size_t n_cols);
+
 /* One block of n_cols columns for each of the runtime's threads. */
 Block *new_blocks(const Runtime *runtime, size_t n_cols);
 

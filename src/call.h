@@ -42,6 +42,7 @@ double *set_matrix(SEXP list, int index, size_t n_rows, size_t n_cols);
 
 /* call_design.c */
 SEXP call_kernel_name(SEXP settings);
+SEXP call_are_plain(SEXP list);
 SEXP call_extremes(SEXP list, SEXP settings);
 SEXP call_predict(SEXP columns, SEXP n_rows, SEXP coefficients, SEXP settings);
 
@@ -52,7 +53,13 @@ SEXP call_fit_path(SEXP method, SEXP design, SEXP layout, SEXP slopes,
 SEXP call_cross_validate(SEXP method, SEXP design, SEXP layout, SEXP cells,
                          SEXP target, SEXP settings);
 
+/* call_score.c */
+SEXP call_mean_errors(SEXP observed, SEXP predicted, SEXP weights);
+SEXP call_loss_spread(SEXP losses, SEXP less);
+SEXP call_largest(SEXP values, SEXP count, SEXP weights, SEXP centre);
+
 /* call_simulate.c */
+SEXP call_deal(SEXP key, SEXP n_units, SEXP n_folds);
 SEXP call_branch_seed(SEXP key);
 SEXP call_draw(SEXP truth, SEXP replicate, SEXP settings);
 SEXP call_simulate(SEXP truth, SEXP method, SEXP intercept, SEXP target,
@@ -66,6 +73,7 @@ SEXP call_project(SEXP basis, SEXP others, SEXP settings);
 SEXP call_sandwich(SEXP basis, SEXP directions, SEXP spread, SEXP settings);
 SEXP call_fourth_moments(SEXP basis, SEXP directions, SEXP sizes,
                          SEXP inflation, SEXP settings);
+SEXP call_bend_scores(SEXP columns, SEXP residuals);
 SEXP call_hat_forms(SEXP basis, SEXP loadings, SEXP settings);
 
 #endif

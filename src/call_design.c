@@ -4,6 +4,22 @@ SEXP call_kernel_name(SEXP settings) {
   return Rf_mkString(unpack_runtime(settings).kernel->name);
 }
 
+/* Whether each element is doubles with no class, dimensions or names. */
+SEXP call_are_plain(SEXP list) {
+  const R_xlen_t count = Rf_xlength(list);
+  require_list(list, (size_t)count);
+  SEXP out = PROTECT(Rf_allocVector(LGLSXP, count));
+  for (R_xlen_t j = 0; j < count; j++) {
+    SEXP x = VECTOR_ELT(list, j);
+    LOGICAL(out)
+    [j] = TYPEOF(x) == REALSXP && !Rf_isObject(x) &&
+          Rf_isNull(Rf_getAttrib(x, R_DimSymbol)) &&
+          Rf_isNull(Rf_getAttrib(x, R_NamesSymbol));
+  }
+  UNPROTECT(1);
+  return out;
+}
+
 /* A column for each element; 0 and 0 for one that does not hold doubles. */
 SEXP call_extremes(SEXP list, SEXP settings) {
   const Runtime runtime = unpack_runtime(settings);

@@ -1,4 +1,5 @@
 #include "basis.h"
+#include "bend.h"
 #include "call.h"
 #include "hat_forms.h"
 #include "robust.h"
@@ -79,5 +80,15 @@ SEXP call_hat_forms(SEXP basis, SEXP loadings, SEXP settings) {
   SEXP out = PROTECT(Rf_allocVector(REALSXP, (R_xlen_t)a.count));
   hat_forms(&runtime, q, a, REAL(out));
   UNPROTECT(1);
+  return out;
+}
+
+SEXP call_bend_scores(SEXP columns, SEXP residuals) {
+  const size_t n = (size_t)Rf_xlength(residuals);
+  const Columns x = unpack_columns(columns, n);
+  const double *e = unpack_doubles(residuals, n);
+  SEXP out = Rf_allocVector(REALSXP, (R_xlen_t)x.count);
+  for (size_t j = 0; j < x.count; j++)
+    REAL(out)[j] = bend_score(x.column[j], e, n);
   return out;
 }

@@ -43,6 +43,18 @@ SEXP call_branch_seed(SEXP key) {
   return Rf_ScalarInteger((int)(unpack_key(key) >> 33));
 }
 
+/* A fold for each unit, at random and as evenly as can be. */
+SEXP call_deal(SEXP key, SEXP n_units, SEXP n_folds) {
+  const size_t count = unpack_count(n_units);
+  const int folds = *unpack_integers(n_folds, 1, 1, INT_MAX);
+  Stream stream = {unpack_key(key), 0};
+  SEXP out = Rf_allocVector(INTSXP, (R_xlen_t)count);
+  int *fold = INTEGER(out);
+  draw_permutation(&stream, fold, count);
+  for (size_t i = 0; i < count; i++) fold[i] = fold[i] % folds + 1;
+  return out;
+}
+
 SEXP call_draw(SEXP truth, SEXP replicate, SEXP settings) {
   const Runtime runtime = unpack_runtime(settings);
   const Truth source = unpack_truth(truth);

@@ -111,9 +111,9 @@ SEXP call_fit_path(SEXP method, SEXP design, SEXP layout, SEXP slopes,
   const double *path[] = {results->grid, results->error, results->error_se,
                           results->training_error, results->n_used};
   SEXP out = PROTECT(Rf_mkNamed(VECSXP, names));
+  const size_t count = results->n_tried[0];
   for (int k = 0; k < 5; k++) {
-    memcpy(set_doubles(out, k, how.n_candidates), path[k],
-           how.n_candidates * sizeof(double));
+    memcpy(set_doubles(out, k, count), path[k], count * sizeof(double));
   }
   memcpy(set_doubles(out, 5, p + 1), results->coefficients,
          (p + 1) * sizeof(double));
@@ -121,8 +121,8 @@ SEXP call_fit_path(SEXP method, SEXP design, SEXP layout, SEXP slopes,
   for (size_t j = 0; j < p; j++) use[j] = results->use[j];
   *set_doubles(out, 7, 1) = (double)results->chosen[0] + 1;
   if (trace == TRACE_SLOPES) {
-    memcpy(set_matrix(out, 8, p, how.n_candidates), results->slopes,
-           p * how.n_candidates * sizeof(double));
+    memcpy(set_matrix(out, 8, p, count), results->slopes,
+           p * count * sizeof(double));
   }
   UNPROTECT(1);
   return out;

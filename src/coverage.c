@@ -11,13 +11,11 @@ static const double LEAST_SHARE = 1e-12;
 Refit new_refit(const Runtime *runtime, const Method *method,
                 const size_t n_rows) {
   const size_t most = min_size(method->p, n_rows), size = most + 1;
-  Runtime single = *runtime;
-  single.threads = 1;
   return (Refit){most,
                  runtime->allocate(size, sizeof(size_t)),
                  runtime->allocate(size, sizeof(double *)),
                  new_moments(runtime, size),
-                 method->wide ? new_blocks(&single, size) : NULL,
+                 new_block(runtime, method->wide ? size : 0),
                  new_doubles(runtime, size * size),
                  new_doubles(runtime, size),
                  new_doubles(runtime, size)};
@@ -36,9 +34,9 @@ static void find_moments(const Kernel *kernel, const Training *training,
     }
     design.predictors.column = refit->columns;
     design.predictors.count = count;
-    refit->block->n_cols = count + 1;
+    refit->block.n_cols = count + 1;
     clear_moments(own);
-    add_rows(kernel, &design, training->rows, refit->block, own);
+    add_rows(kernel, &design, training->rows, &refit->block, own);
     return;
   }
   own->weight = all->weight;

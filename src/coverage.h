@@ -10,7 +10,7 @@ typedef struct {
   size_t capacity, *chosen;
   const double **columns;
   Moments moments;
-  Block *block;
+  Block block;
   double *r, *b, *x;
 } Refit;
 

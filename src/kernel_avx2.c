@@ -83,28 +83,50 @@ AVX2 static void product_tile(const double *a, const size_t rows,
   }
 }
 
+AVX2 static inline __m256d add_product(const __m256d sum, const double *x,
+                                       const double *y) {
+  return _mm256_fmadd_pd(_mm256_loadu_pd(x), _mm256_loadu_pd(y), sum);
+}
+
 AVX2 static double dot(const double *x, const double *y, const size_t length) {
-  __m256d top = _mm256_setzero_pd(), bottom = top;
+  __m256d a = _mm256_setzero_pd();
   size_t i = 0;
-  for (; i + 8 <= length; i += 8) {
-    top = _mm256_fmadd_pd(_mm256_loadu_pd(x + i), _mm256_loadu_pd(y + i), top);
-    bottom = _mm256_fmadd_pd(_mm256_loadu_pd(x + i + 4),
-                             _mm256_loadu_pd(y + i + 4), bottom);
+  if (length >= 16) {
+    __m256d b = a, c = a, d = a;
+    for (; i + 16 <= length; i += 16) {
+      a = add_product(a, x + i, y + i);
+      b = add_product(b, x + i + 4, y + i + 4);
+      c = add_product(c, x + i + 8, y + i + 8);
+      d = add_product(d, x + i + 12, y + i + 12);
+    }
+    a = _mm256_add_pd(_mm256_add_pd(a, b), _mm256_add_pd(c, d));
   }
-  double lanes[4];
-  _mm256_storeu_pd(lanes, _mm256_add_pd(top, bottom));
-  double sum = (lanes[0] + lanes[2]) + (lanes[1] + lanes[3]);
-  for (; i < length; i++) sum += x[i] * y[i];
-  return sum;
+  for (; i + 4 <= length; i += 4) a = add_product(a, x + i, y + i);
+  double rest = 0;
+  for (; i < length; i++) rest += x[i] * y[i];
+  const __m128d half =
+      _mm_add_pd(_mm256_castpd256_pd128(a), _mm256_extractf128_pd(a, 1));
+  return (_mm_cvtsd_f64(half) + _mm_cvtsd_f64(_mm_unpackhi_pd(half, half))) +
+         rest;
+}
+
+AVX2 static inline void add_scaled(const __m256d factor, const double *x,
+                                   double *y) {
+  _mm256_storeu_pd(
+      y, _mm256_fmadd_pd(_mm256_loadu_pd(x), factor, _mm256_loadu_pd(y)));
 }
 
 AVX2 static void axpy(const double alpha, const double *x, double *y,
                       const size_t length) {
   const __m256d factor = _mm256_set1_pd(alpha);
   size_t i = 0;
-  for (; i + 4 <= length; i += 4) {
-    _mm256_storeu_pd(y + i, _mm256_fmadd_pd(_mm256_loadu_pd(x + i), factor,
-                                            _mm256_loadu_pd(y + i)));
+  for (; i + 8 <= length; i += 8) {
+    add_scaled(factor, x + i, y + i);
+    add_scaled(factor, x + i + 4, y + i + 4);
+  }
+  if (i + 4 <= length) {
+    add_scaled(factor, x + i, y + i);
+    i += 4;
   }
   for (; i < length; i++) y[i] += alpha * x[i];
 }

@@ -43,6 +43,12 @@ typedef struct {
   Block *blocks;
 } MomentsPass;
 
+static void prefetch(const double *column, const Rows rows) {
+  const int *index = rows.index + rows.first;
+  for (size_t i = 0; i < rows.count; i++)
+    __builtin_prefetch(column + index[i], 0, 2);
+}
+
 /* Centres the block on its own means. The term that merges it with the lane's
  * earlier rows goes through the kernel as one extra row. */
 static void add_block(const Kernel *kernel, void *context, const Rows rows,
@@ -65,6 +71,8 @@ static void add_block(const Kernel *kernel, void *context, const Rows rows,
     /* Measured from one of its own values, a constant column is exactly 0. */
     const double origin = column[row_at(rows, 0)];
     double *x = block_column(block, j);
+    if (rows.index && j + 2 < moments->size)
+      prefetch(design_column(pass->design, j + 2), rows);
     gather(column, rows, origin, x);
     const double mean = kernel->dot(x, weights, rows.count) / weight;
     OMP(simd)

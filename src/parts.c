@@ -1,7 +1,5 @@
 #include "parts.h"
 
-#include <math.h>
-
 void rows_by_label(const Runtime *runtime, const int *label,
                    const size_t n_rows, const size_t n_parts, Rows *parts) {
   int *index = runtime->allocate(n_rows, sizeof(int));
@@ -60,7 +58,8 @@ static void add_moments_misfit(const Kernel *kernel, const Moments *moments,
   const double bias =
       moments->mean[p] - coefficients[0] - kernel->dot(moments->mean, b, p);
   misfit->weight += moments->weight;
-  misfit->squares += fmax(squares, 0) + moments->weight * bias * bias;
+  misfit->squares +=
+      (squares > 0 ? squares : 0) + moments->weight * bias * bias;
 }
 
 static void add_rows_misfit(const Design *design, const Rows rows,

@@ -26,7 +26,8 @@ Penalised new_penalised(const Runtime *runtime, const Method *method,
       .columns = method->wide ? new_doubles(runtime, n_rows * size) : NULL,
       .squares = new_doubles(runtime, size),
       .spreads = runtime->allocate(size, sizeof(Spread)),
-      .scale = new_doubles(runtime, size),
+      .means = new_doubles(runtime, size),
+      .per_unit = new_doubles(runtime, size),
       .kept = runtime->allocate(n_kept, sizeof(size_t)),
       .loadings = new_doubles(runtime, n_kept * size),
       .scratch = new_doubles(runtime, max_size(2 * n_rows, size)),
@@ -50,7 +51,8 @@ static void choose_scales(Penalised *problem, const Scaling scaling,
       problem->response_scale = own > 0 ? sqrt(own) / root : 1;
     }
     const double factor = scale > 0 ? 1 / (scale * root) : 0;
-    problem->scale[j] = scale;
+    problem->per_unit[j] = scale > 0 ? 1 / scale : 0;
+    problem->means[j] = spread.mean;
     problem->scratch[j] = factor;
     problem->squares[j] = own * factor * factor;
   }
@@ -155,24 +157,28 @@ Solution in_data_units(const Kernel *kernel, Penalised *problem,
                        const double *b) {
   const size_t p = problem->p;
   double *slopes = problem->coefficients + 1;
-  for (size_t j = 0; j < p; j++) slopes[j] = problem->squares[j] > 0 ? b[j] : 0;
+  const double *squares = problem->squares;
+  OMP(simd)
+  for (size_t j = 0; j < p; j++) {
+    const double slope = b[j];
+    slopes[j] = squares[j] > 0 ? slope : 0;
+  }
   for (size_t k = problem->n_kept; k-- > 0;) {
     const double *loadings = problem->loadings + k * (p + 1);
     slopes[problem->kept[k]] = loadings[p] - kernel->dot(loadings, slopes, p);
   }
-  double intercept = problem->spreads[p].mean;
-  for (size_t j = 0; j < p; j++) {
-    if (slopes[j] == 0) continue;
-    slopes[j] /= problem->scale[j];
-    intercept -= slopes[j] * problem->spreads[j].mean;
-  }
+  const double *per_unit = problem->per_unit;
+  OMP(simd)
+  for (size_t j = 0; j < p; j++) slopes[j] *= per_unit[j];
+  const double intercept =
+      problem->means[p] - kernel->dot(problem->means, slopes, p);
   problem->coefficients[0] = problem->method->intercept ? intercept : 0;
   return (Solution){problem->coefficients, NULL};
 }
 
 void fill_grid(const double top, const double bottom, const double floor,
                double *grid) {
-  enum { FINE = 100 };
+  enum { FINE = FINE_GRID_SIZE };
   for (int k = 0; k < GRID_SIZE; k++) {
     grid[k] = k < FINE ? top * pow(bottom / top, k / (FINE - 1.0))
                        : bottom * pow(floor / bottom,

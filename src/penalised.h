@@ -21,7 +21,9 @@ typedef struct {
   double response_scale; /* glmnet's: the root mean square of the centred y */
 
   Spread *spreads;
-  double *scale; /* of each predictor; 0 if it is constant */
+  double *means;
+  double
+      *per_unit; /* 1 over the scale of each predictor; 0 if it is constant */
   size_t n_kept, *kept;
   double *loadings; /* (p + 1) per kept column: all columns' part along it */
   double *scratch, *coefficients;
@@ -52,8 +54,8 @@ static inline double inner(const Kernel *kernel, const Penalised *problem,
 Solution in_data_units(const Kernel *kernel, Penalised *problem,
                        const double *b);
 
-/* 100 values that fall evenly on a log scale from `top` to `bottom`, then
- * GRID_SIZE - 100 long strides down to `floor`, for data with little noise. */
+/* Values that fall evenly on a log scale from `top` to `bottom`, and then
+ * stride down to `floor`. */
 void fill_grid(double top, double bottom, double floor, double *grid);
 
 /* The least and the sum of the predictors' positive `squares`; 1 if none. */

@@ -24,6 +24,14 @@ size_t draw_index(Stream *stream, const size_t count) {
   return index < count ? index : count - 1;
 }
 
+void draw_permutation(Stream *stream, int *out, const size_t count) {
+  for (size_t i = 0; i < count; i++) {
+    const size_t place = draw_index(stream, i + 1);
+    if (place != i) out[i] = out[place];
+    out[place] = (int)i;
+  }
+}
+
 /* Marsaglia's polar method, two at a time. */
 void draw_normals(Stream *stream, double *out, const size_t count) {
   for (size_t i = 0; i < count;) {

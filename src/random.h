@@ -21,6 +21,9 @@ double draw_uniform(Stream *stream);
 /* From 0 to count - 1. */
 size_t draw_index(Stream *stream, size_t count);
 
+/* 0 to count - 1, in random order. */
+void draw_permutation(Stream *stream, int *out, size_t count);
+
 void draw_normals(Stream *stream, double *out, size_t count);
 
 /* df is a whole number of at least 1. */

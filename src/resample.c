@@ -54,6 +54,7 @@ Loop *new_loop(const Runtime *runtime, const Method *method,
       .results = {new_doubles(runtime, n_fits * (method->p + 1)),
                   runtime->allocate(n_fits * method->p, sizeof(Use)),
                   runtime->allocate(n_fits, sizeof(size_t)),
+                  runtime->allocate(n_fits, sizeof(size_t)),
                   new_doubles(runtime, cells), new_doubles(runtime, cells),
                   new_doubles(runtime, cells), new_doubles(runtime, cells),
                   new_doubles(runtime, cells),
@@ -129,7 +130,7 @@ static void run_job(const Runtime *runtime, void *context, const size_t index,
     return;
   }
   Receiver receiver = {runtime->kernel, loop, job};
-  Path path = {grid, 0, method->n_candidates,
+  Path path = {grid, 0, loop->results.n_tried[job->fit],
                loop->phase == TRIALS ? receive_trial : receive_fit, &receiver};
   if (loop->phase == FITS && loop->trace == CHOSEN_ONLY) {
     path.first = loop->results.chosen[job->fit];
@@ -170,13 +171,15 @@ static size_t run_jobs(const Runtime *runtime, Loop *loop, const size_t count,
   return left;
 }
 
+/* For the fits that try at least `least` candidates. */
 static bool run_phase(const Runtime *runtime, Loop *loop, const Phase phase,
-                      const size_t n_fits) {
+                      const size_t n_fits, const size_t least) {
   size_t count = 0;
-  for (size_t fit = 0; fit < n_fits; fit++) {
+  for (size_t fit = 0, slot = 0; fit < n_fits; fit++) {
     const size_t n_jobs = phase == TRIALS ? loop->fits[fit].n_trials : 1;
-    for (size_t trial = 0; trial < n_jobs; trial++, count++) {
-      loop->jobs[count] = (Job){fit, trial, count, SOLVED};
+    for (size_t trial = 0; trial < n_jobs; trial++, slot++) {
+      if (loop->results.n_tried[fit] < least) continue;
+      loop->jobs[count++] = (Job){fit, trial, slot, SOLVED};
     }
   }
   loop->phase = phase;
@@ -198,13 +201,14 @@ static bool run_phase(const Runtime *runtime, Loop *loop, const Phase phase,
  * simpler one wins. */
 static const double TIE = 1e-14;
 
-/* Pools the trials' errors. The standard error is that of cv.glmnet(). */
-static size_t choose(const Method *method, const Fit *fit,
-                     const Misfit *misfits, double *error, double *error_se) {
+/* Pools the trials' errors, and returns the candidate with the least. The
+ * standard error is that of cv.glmnet(). */
+static size_t pool(const Method *method, const Fit *fit, const size_t n_tried,
+                   const Misfit *misfits, double *error, double *error_se) {
   const size_t count = method->n_candidates;
   const double folds = (double)fit->n_trials / (double)fit->n_runs;
   size_t best = 0;
-  for (size_t k = 0; k < count; k++) {
+  for (size_t k = 0; k < n_tried; k++) {
     double weight = 0, squares = 0, spread = 0;
     for (size_t t = 0; t < fit->n_trials; t++) {
       weight += misfits[k + t * count].weight;
@@ -219,11 +223,34 @@ static size_t choose(const Method *method, const Fit *fit,
     error_se[k] = folds > 1 ? sqrt(spread / weight / (folds - 1)) : 0;
     if (error[k] < error[best]) best = k;
   }
-  const double good_enough =
-      error[best] + TIE * error[0] + (method->one_se ? error_se[best] : 0);
-  size_t chosen = 0;
-  while (chosen < best && error[chosen] > good_enough) chosen++;
-  return chosen;
+  return best;
+}
+
+/* Chooses for each fit. Returns whether any has its least error at the end of
+ * what it tried, and must now try the rest. */
+static bool choose(const Loop *loop, const size_t n_fits) {
+  const Method *method = loop->method;
+  const Results *results = &loop->results;
+  const size_t count = method->n_candidates;
+  bool more = false;
+  for (size_t fit = 0, slot = 0; fit < n_fits;
+       slot += loop->fits[fit++].n_trials) {
+    size_t *chosen = results->chosen + fit, *n_tried = results->n_tried + fit;
+    double *error = results->error + fit * count,
+           *se = results->error_se + fit * count;
+    *chosen = 0;
+    if (loop->fits[fit].n_trials == 0) continue;
+    const size_t best = pool(method, loop->fits + fit, *n_tried,
+                             loop->misfits + slot * count, error, se);
+    const double good_enough =
+        error[best] + TIE * error[0] + (method->one_se ? se[best] : 0);
+    while (*chosen < best && error[*chosen] > good_enough) ++*chosen;
+    if (best + 1 == *n_tried && *n_tried < count) {
+      *n_tried = count;
+      more = true;
+    }
+  }
+  return more;
 }
 
 const Results *run_loop(const Runtime *runtime, Loop *loop, const Parts *parts,
@@ -234,27 +261,22 @@ const Results *run_loop(const Runtime *runtime, Loop *loop, const Parts *parts,
   loop->parts = parts;
   loop->fits = fits;
 
-  const Runtime before = stretch(runtime, 0, 0);
-  if (method->grid) {
-    for (size_t fit = 0; fit < n_fits; fit++) {
-      memcpy(results->grid + fit * count, method->grid, count * sizeof(double));
-    }
-  } else {
-    run_phase(&before, loop, GRIDS, n_fits);
+  /* On wide data the default grid's strides cost as much as all the rest. */
+  for (size_t fit = 0; fit < n_fits; fit++) {
+    const bool sparing =
+        method->wide && !method->grid && fits[fit].n_trials > 0;
+    results->n_tried[fit] = sparing ? FINE_GRID_SIZE : count;
+    if (!method->grid) continue;
+    memcpy(results->grid + fit * count, method->grid, count * sizeof(double));
   }
+  const Runtime quiet = stretch(runtime, 0, 0);
+  if (!method->grid) run_phase(&quiet, loop, GRIDS, n_fits, 0);
 
   const double trials = (double)fits[0].n_trials;
   const Runtime tuning = stretch(runtime, 0, trials / (trials + 1));
-  if (!run_phase(&tuning, loop, TRIALS, n_fits)) return NULL;
-  for (size_t fit = 0, slot = 0; fit < n_fits; slot += fits[fit++].n_trials) {
-    results->chosen[fit] =
-        fits[fit].n_trials == 0
-            ? 0
-            : choose(method, fits + fit, loop->misfits + slot * count,
-                     results->error + fit * count,
-                     results->error_se + fit * count);
-  }
+  if (!run_phase(&tuning, loop, TRIALS, n_fits, 0)) return NULL;
+  while (choose(loop, n_fits)) run_phase(&quiet, loop, TRIALS, n_fits, count);
 
   const Runtime fitting = stretch(runtime, trials / (trials + 1), 1);
-  return run_phase(&fitting, loop, FITS, n_fits) ? results : NULL;
+  return run_phase(&fitting, loop, FITS, n_fits, 0) ? results : NULL;
 }

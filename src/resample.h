@@ -22,6 +22,7 @@ typedef struct {
 typedef struct {
   double *coefficients; /* 1 + p rows */
   Use *use;             /* p rows */
+  size_t *n_tried;      /* the candidates, from the first, that have results */
   size_t *chosen;
   double *grid;
   double *error, *error_se; /* the trials' mean squared error, if any */

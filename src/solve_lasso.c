@@ -35,6 +35,10 @@ typedef struct {
   size_t capacity;
   double *r; /* the factor of Z'Z + l2 I */
   double *signs, *targets, *next, *cosines, *sines;
+  /* While the active columns stay the same, a lasso's solution is linear in
+   * lambda: it gains `drift` for each unit that l1 falls. */
+  double *drift;
+  enum { CHANGING, STEADY, DRIFT_KNOWN } segment;
   bool overflowed; /* more columns are active than that, and r is unused */
 } Workspace;
 
@@ -57,6 +61,7 @@ static void *new_workspace(const Runtime *runtime, const Method *method,
                       .signs = new_doubles(runtime, capacity),
                       .targets = new_doubles(runtime, capacity),
                       .next = new_doubles(runtime, capacity),
+                      .drift = new_doubles(runtime, capacity),
                       .cosines = new_doubles(runtime, capacity),
                       .sines = new_doubles(runtime, capacity)};
   return work;
@@ -89,6 +94,7 @@ static bool extend_factor(const Kernel *kernel, Workspace *work,
 static void remove_active(Workspace *work, const size_t at) {
   work->b[work->active[at]] = 0;
   work->count--;
+  work->segment = CHANGING;
   for (size_t k = at; k < work->count; k++) {
     double *column = work->r + k * work->capacity;
     const double *old = column + work->capacity;
@@ -138,6 +144,25 @@ static bool settle(const Kernel *kernel, Workspace *work) {
   }
 }
 
+/* Does settle()'s work without a solve, if no sign changes as l1 falls by
+ * `fall`. */
+static bool glide(const Kernel *kernel, Workspace *work, const double fall) {
+  if (work->segment == CHANGING) return false;
+  if (work->segment == STEADY) {
+    memcpy(work->drift, work->signs, work->count * sizeof(double));
+    solve_transposed(kernel, active_factor(work, work->count), work->drift);
+    solve_upper(kernel, active_factor(work, work->count), work->drift);
+    work->segment = DRIFT_KNOWN;
+  }
+  for (size_t i = 0; i < work->count; i++) {
+    work->next[i] = work->b[work->active[i]] + fall * work->drift[i];
+    if (!(work->next[i] * work->signs[i] > 0)) return false;
+  }
+  for (size_t i = 0; i < work->count; i++)
+    work->b[work->active[i]] = work->next[i];
+  return true;
+}
+
 /* Activates the worst violators. Returns whether any could join. */
 static bool join(const Kernel *kernel, Workspace *work, const size_t found) {
   const size_t before = work->count;
@@ -152,6 +177,7 @@ static bool join(const Kernel *kernel, Workspace *work, const size_t found) {
     work->targets[at] =
         inner(kernel, &work->problem, violation.column, work->problem.p);
     work->count++;
+    work->segment = CHANGING;
     if (dependent || work->count - before == MOST_JOINING) break;
   }
   return work->count > before;
@@ -214,6 +240,7 @@ static Status solve_at(const Runtime *runtime, Workspace *work,
                        const double lambda) {
   const Kernel *kernel = runtime->kernel;
   const double alpha = work->problem.method->options[ALPHA];
+  const double fall = work->l1 - lambda * alpha;
   work->l1 = lambda * alpha;
   work->l2 = lambda * (1 - alpha) / work->problem.response_scale;
   if (work->overflowed) return descend(runtime, work);
@@ -221,7 +248,11 @@ static Status solve_at(const Runtime *runtime, Workspace *work,
     extend_factor(kernel, work, i);
     if (i % 64 == 63 && !may_continue(runtime)) return NEEDS_TIME;
   }
-  settle(kernel, work);
+  if (alpha < 1 || !glide(kernel, work, fall)) {
+    work->segment = STEADY;
+    settle(kernel, work);
+  }
+  if (work->count == work->problem.p) return SOLVED;
   /* Every round lowers the objective. The limit is for rounding's sake. */
   for (size_t round = 0; round < 100 + 10 * work->capacity; round++) {
     const size_t found = check_conditions(kernel, work);
@@ -232,7 +263,7 @@ static Status solve_at(const Runtime *runtime, Workspace *work,
     if (!join(kernel, work, found) || !settle(kernel, work)) break;
     if (round % 8 == 7 && !may_continue(runtime)) return NEEDS_TIME;
   }
-  return may_continue(runtime) ? SOLVED : NEEDS_TIME;
+  return SOLVED;
 }
 
 /* Returns the least lambda at which every coefficient is 0. */
@@ -244,6 +275,7 @@ static double load(const Kernel *kernel, const Training *training,
                  &work->problem);
   memset(work->b, 0, work->problem.p * sizeof(double));
   work->count = 0;
+  work->segment = CHANGING;
   work->overflowed = false;
   return start_gradient(kernel, &work->problem, &work->gradient) /
          options[ALPHA];
@@ -279,9 +311,12 @@ static Status solve(const Runtime *runtime, const Training *training,
     while (lambda > path->grid[k]) {
       /* Once every column is active, or lambda is all but 0, go straight on. */
       const bool gently = work->count < work->problem.p && lambda > 1e-8 * top;
-      lambda = fmax(path->grid[k], gently ? LONGEST_STRIDE * lambda : 0);
+      lambda = gently && LONGEST_STRIDE * lambda > path->grid[k]
+                   ? LONGEST_STRIDE * lambda
+                   : path->grid[k];
       if (solve_at(runtime, work, lambda) != SOLVED) return NEEDS_TIME;
     }
+    if (k % 4 == 3 && !may_continue(runtime)) return NEEDS_TIME;
     path->receive(path->context, k,
                   in_data_units(runtime->kernel, &work->problem, work->b));
   }

@@ -128,6 +128,18 @@ static void solve_by_cholesky(const Runtime *runtime, Workspace *work,
   solve_upper(runtime->kernel, (Triangle){r, size, size}, work->x);
 }
 
+/* As many candidates from `first` on as the reduced system takes at once. */
+static void solve_ahead(const Kernel *kernel, Workspace *work, const Path *path,
+                        const size_t first, const double least_shift) {
+  const size_t count = min_size(BLOCK_ROWS, path->count - first);
+  double shifts[BLOCK_ROWS];
+  for (size_t i = 0; i < count; i++) {
+    shifts[i] = fmax(path->grid[first + i] / lambda_per_shift(&work->problem),
+                     least_shift);
+  }
+  solve_shifted(kernel, &work->system, shifts, count);
+}
+
 static Status solve(const Runtime *runtime, const Training *training,
                     void *workspace, const Path *path) {
   const Kernel *kernel = runtime->kernel;
@@ -150,13 +162,16 @@ static Status solve(const Runtime *runtime, const Training *training,
     reduce(runtime, &work->system, right);
   }
 
+  const double unit = lambda_per_shift(problem);
   for (size_t k = path->first; k < path->count; k++) {
-    const double shift = path->grid[k] / lambda_per_shift(problem);
     if (reduced) {
-      solve_shifted(kernel, &work->system, fmax(shift, LEAST_SHIFT * sum),
-                    work->x);
+      const size_t row = (k - path->first) % BLOCK_ROWS;
+      if (row == 0) solve_ahead(kernel, work, path, k, LEAST_SHIFT * sum);
+      for (size_t j = 0; j < work->system.size; j++) {
+        work->x[j] = block_column(&work->system.solutions, j)[row];
+      }
     } else {
-      solve_by_cholesky(runtime, work, right, shift);
+      solve_by_cholesky(runtime, work, right, path->grid[k] / unit);
     }
     for (size_t j = 0; j < p; j++) {
       work->b[j] = problem->gram

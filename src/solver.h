@@ -74,7 +74,9 @@ struct Solver {
                        void *workspace, double *grid);
 };
 
-enum { GRID_SIZE = 104 };
+/* A default grid is fine for the first FINE_GRID_SIZE values, and then takes
+ * long strides, for data with little noise. */
+enum { FINE_GRID_SIZE = 100, GRID_SIZE = 104 };
 
 extern const Solver OLS_SOLVER, RIDGE_SOLVER, LASSO_SOLVER, STEPWISE_SOLVER,
     BEST_SUBSET_SOLVER;

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "openmp.h"
 #include "reflection.h"
 
 Tridiagonal new_tridiagonal(const Runtime *runtime, const size_t size) {
@@ -11,7 +12,9 @@ Tridiagonal new_tridiagonal(const Runtime *runtime, const size_t size) {
                        new_doubles(runtime, size),
                        new_doubles(runtime, size),
                        new_doubles(runtime, size),
-                       new_doubles(runtime, size)};
+                       new_doubles(runtime, size),
+                       new_block(runtime, size),
+                       new_block(runtime, size)};
 }
 
 /* The leading k x k part of A becomes H A H, for H = I - v v'. */
@@ -45,19 +48,44 @@ void reduce(const Runtime *runtime, Tridiagonal *system, const double *b) {
   }
 }
 
-void solve_shifted(const Kernel *kernel, const Tridiagonal *system,
-                   const double shift, double *x) {
+/* Each step runs along the shifts, which are independent. */
+void solve_shifted(const Kernel *kernel, Tridiagonal *system,
+                   const double *shifts, const size_t count) {
   const size_t size = system->size;
-  const double *beside = system->beside;
-  double *pivot = system->scratch;
+  const Block *inverses = &system->pivots, *x = &system->solutions;
+  const double zeros[BLOCK_ROWS] = {0};
   for (size_t k = 0; k < size; k++) {
-    const double ratio = k == 0 ? 0 : beside[k] / pivot[k - 1];
-    /* No pivot is below the shift, but for rounding. */
-    pivot[k] = fmax(system->diagonal[k] + shift - ratio * beside[k], shift);
-    x[k] = system->rotated[k] - (k == 0 ? 0 : ratio * x[k - 1]);
+    const double *before = k ? block_column(inverses, k - 1) : zeros;
+    const double *known = k ? block_column(x, k - 1) : zeros;
+    const double beside = k ? system->beside[k] : 0,
+                 diagonal = system->diagonal[k];
+    const double right = system->rotated[k];
+    double *inverse = block_column(inverses, k), *own = block_column(x, k);
+    OMP(simd)
+    for (size_t i = 0; i < count; i++) {
+      const double ratio = beside * before[i];
+      const double pivot = diagonal + shifts[i] - ratio * beside;
+      /* No pivot is below the shift, but for rounding. */
+      inverse[i] = 1 / (pivot > shifts[i] ? pivot : shifts[i]);
+      own[i] = right - ratio * known[i];
+    }
   }
   for (size_t k = size; k-- > 0;) {
-    x[k] = (x[k] - (k + 1 < size ? beside[k + 1] * x[k + 1] : 0)) / pivot[k];
+    const double *after = k + 1 < size ? block_column(x, k + 1) : zeros;
+    const double beside = k + 1 < size ? system->beside[k + 1] : 0;
+    const double *inverse = block_column(inverses, k);
+    double *own = block_column(x, k);
+    OMP(simd)
+    for (size_t i = 0; i < count; i++)
+      own[i] = (own[i] - beside * after[i]) * inverse[i];
   }
-  for (size_t k = 1; k < size; k++) reflect(kernel, system->a + k * size, x, k);
+  for (size_t k = 1; k < size; k++) {
+    const double *v = system->a + k * size;
+    double along[BLOCK_ROWS];
+    memset(along, 0, count * sizeof(double));
+    for (size_t j = 0; j < k; j++)
+      kernel->axpy(v[j], block_column(x, j), along, count);
+    for (size_t j = 0; j < k; j++)
+      kernel->axpy(-v[j], along, block_column(x, j), count);
+  }
 }

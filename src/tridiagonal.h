@@ -4,12 +4,13 @@
 /* Solves (A + shift I) x = b for many shifts at the price of one reduction,
  * A = Q T Q' with T tridiagonal. A is symmetric and positive semi-definite. */
 
-#include "runtime.h"
+#include "block.h"
 
 typedef struct {
   size_t size;
   double *a; /* size x size; the upper triangle holds A, then the reflections */
   double *diagonal, *beside, *rotated, *scratch;
+  Block pivots, solutions;
 } Tridiagonal;
 
 Tridiagonal new_tridiagonal(const Runtime *runtime, size_t size);
@@ -17,8 +18,9 @@ Tridiagonal new_tridiagonal(const Runtime *runtime, size_t size);
 /* Reduces the A that the caller has put in system->a. */
 void reduce(const Runtime *runtime, Tridiagonal *system, const double *b);
 
-/* shift > 0 */
-void solve_shifted(const Kernel *kernel, const Tridiagonal *system,
-                   double shift, double *x);
+/* For up to BLOCK_ROWS positive shifts at once. Row i of system->solutions
+ * becomes the x for shift i. */
+void solve_shifted(const Kernel *kernel, Tridiagonal *system,
+                   const double *shifts, size_t count);
 
 #endif

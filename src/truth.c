@@ -142,14 +142,9 @@ static void draw_from_population(const Kernel *kernel, const Truth *truth,
   const size_t n = truth->n_rows;
   int *index = scratch->index;
   Stream stream = stream_for(truth, replicate, ROWS);
-  for (size_t i = 0; i < n; i++) {
-    if (truth->replace) {
-      index[i] = (int)draw_index(&stream, truth->population.predictors.n_rows);
-    } else {
-      const size_t place = draw_index(&stream, i + 1);
-      index[i] = index[place];
-      index[place] = (int)i;
-    }
+  if (!truth->replace) draw_permutation(&stream, index, n);
+  for (size_t i = 0; truth->replace && i < n; i++) {
+    index[i] = (int)draw_index(&stream, truth->population.predictors.n_rows);
   }
   for (size_t j = 0; j <= truth->p; j++) {
     gather(design_column(&truth->population, j), (Rows){index, 0, n}, 0,

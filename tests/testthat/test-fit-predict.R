@@ -5,7 +5,7 @@ test_that("an interval reaches the conformal rank of the held-out errors", {
     model_stepwise(y ~ .),
     model_custom(y ~ x, lm)
   )) {
-    folds <- withr::with_seed(3, rep_len(1:10, 99)[sample.int(99)])
+    folds <- withr::with_seed(3, deal_folds(99, 10))
     sizes <- sort(abs(d$y - refit_folds(d, folds, by_fit(model))))
     trained <- fit(model, d, seed = 3)
     ends <- predict(trained, d[1:2, ], "prediction", level = 0.9)

@@ -310,3 +310,17 @@ test_that("settings are checked", {
   )
   expect_refusal(model_lasso(y ~ x, keep = nowhere), "argument", "in quotes")
 })
+
+test_that("wide data try the grid's last strides only where they may help", {
+  d <- gaussian_data(60, 80, rho = 0)
+  tried <- function(data) {
+    nrow(tidy(fit(model_lasso(y ~ .), data, seed = 1), "path"))
+  }
+  expect_identical(tried(d), 100L)
+  exact <- transform(d, y = x1 + x2)
+  expect_identical(tried(exact), 104L)
+  expect_lt(
+    max(abs(held_out(model_lasso(y ~ .), exact, split_kfold(10, 1)) - exact$y)),
+    1e-3
+  )
+})

@@ -36,7 +36,7 @@ test_that("nested intervals follow the published algorithm", {
   )
   # The same stream gives the same folds: a run, then a seed for its fits.
   withr::local_seed(1)
-  draw <- function() list(rep_len(1:k, 40)[sample.int(40)], draw_seed())[[1]]
+  draw <- function() list(deal_folds(40, k), draw_seed())[[1]]
   draw()
   loss <- function(rows, fold) {
     (d$y[rows] - refit_folds(d[rows, ], fold[rows], by_lm(y ~ .)))^2

@@ -1,0 +1,59 @@
+#include "call.h"
+#include "loss.h"
+
+/* A vector is a matrix of one column. */
+static Matrix unpack_runs(SEXP x) {
+  const size_t length = (size_t)Rf_xlength(x);
+  require_shape(length > 0, "at least one value");
+  const size_t n_rows = (size_t)Rf_nrows(x);
+  return (Matrix){unpack_doubles(x, length), n_rows, length / n_rows};
+}
+
+static const double *unpack_optional(SEXP x, const size_t length) {
+  return Rf_isNull(x) ? NULL : unpack_doubles(x, length);
+}
+
+static SEXP pack_doubles(const double *values, const size_t count) {
+  SEXP out = Rf_allocVector(REALSXP, (R_xlen_t)count);
+  for (size_t k = 0; k < count; k++) REAL(out)[k] = values[k];
+  return out;
+}
+
+SEXP call_mean_errors(SEXP observed, SEXP predicted, SEXP weights) {
+  const Matrix y = unpack_runs(observed), guess = unpack_runs(predicted);
+  require_shape(
+      y.n_rows == guess.n_rows && (y.n_cols == 1 || y.n_cols == guess.n_cols),
+      "predictions of each case");
+  const MeanErrors errors =
+      mean_errors(y, guess, unpack_optional(weights, y.n_rows));
+  return pack_doubles((double[]){errors.squared, errors.absolute}, 2);
+}
+
+SEXP call_loss_spread(SEXP losses, SEXP less) {
+  const Matrix x = unpack_runs(losses);
+  const LossSpread spread =
+      spread_of_losses(x, unpack_optional(less, x.n_rows * x.n_cols),
+                       (double *)R_alloc(x.n_rows, sizeof(double)));
+  return pack_doubles(
+      (double[]){spread.between, spread.kurtosis, spread.within}, 3);
+}
+
+SEXP call_largest(SEXP values, SEXP count, SEXP weights, SEXP centre) {
+  const Matrix x = unpack_runs(values);
+  const size_t wanted = (size_t)*unpack_integers(count, 1, 1, (int)x.n_rows);
+  Ranked *largest = (Ranked *)R_alloc(wanted, sizeof(Ranked));
+  const double total =
+      find_largest(x, unpack_optional(weights, x.n_rows),
+                   *unpack_doubles(centre, 1), wanted, largest);
+  const char *names[] = {"cases", "values", "total", ""};
+  SEXP out = PROTECT(Rf_mkNamed(VECSXP, names));
+  double *cases = set_doubles(out, 0, wanted),
+         *sizes = set_doubles(out, 1, wanted);
+  for (size_t k = 0; k < wanted; k++) {
+    cases[k] = (double)largest[k].row + 1;
+    sizes[k] = largest[k].value;
+  }
+  *set_doubles(out, 2, 1) = total;
+  UNPROTECT(1);
+  return out;
+}
