@@ -36,6 +36,14 @@ capture_environment <- function(expr, env, skip = character()) {
   capture_names(names, env, new.env())
 }
 
+# The same for a list of calls, which most formulas leave empty.
+capture_calls <- function(calls, env, skip = character()) {
+  if (length(calls) == 0) {
+    return(new.env(parent = baseenv()))
+  }
+  capture_environment(as.call(c(list, calls)), env, skip)
+}
+
 # `seen` lists the functions copied so far, which ends recursion among them.
 capture_names <- function(names, env, seen) {
   captured <- new.env(parent = baseenv())

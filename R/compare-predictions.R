@@ -59,8 +59,8 @@
 #' * A row *dominates* if it supplies over a tenth of a model's loss, and more
 #'   than normal errors would. It lies *far outside* if a predictor passes its
 #'   training range by more than that range; rows with extreme predictions are
-#'   checked for this. The print says whether the ranking holds when the
-#'   comparison is run again without such rows, which doubles the time.
+#'   checked for this. The print says whether the ranking holds without
+#'   such rows, for which one run is fitted again.
 #' * A model *overfits* if its training RMSE is under 80% of its held-out RMSE,
 #'   and no row dominates.
 #'
@@ -165,14 +165,26 @@ judge_contest <- function(contest, scoring) {
   fields <- score_models(observed, held_out, sample, scoring, find_bounds)
   before <- seq_len(match("r.squared", names(fields$table)))
   fields$table <- cbind(fields$table[before], training, fields$table[-before])
+  # One run of refits shows what the dropped rows did to the others' errors.
   without <- function(dropped) {
-    if (!isFALSE(scoring$picks)) {
+    refitted <- if (!isFALSE(scoring$picks)) {
       rerun_without(
         contest,
         match(rows[dropped], cases$rows$used),
         scoring$metric
       )
     }
+    rescored <- function(runs) {
+      rescore_without(
+        held_out[names(refitted)],
+        dropped,
+        observed,
+        sample,
+        scoring$metric,
+        runs
+      )
+    }
+    if (!is.null(refitted)) refitted + rescored(TRUE) - rescored(1)
   }
   outside <- find_outside(contest, fields$predictions, fields$dominant$cases)
   c(

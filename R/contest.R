@@ -124,7 +124,7 @@ run_contest <- function(contest, plan, progress, names = NULL) {
   )
 }
 
-# The mean loss of each of the user's models, on the same folds less the
+# The mean loss of each of the user's models, on the first run's folds less the
 # `dropped` cases; NULL if they can't do without those.
 rerun_without <- function(contest, dropped, metric) {
   plan <- contest$plan
@@ -136,7 +136,7 @@ rerun_without <- function(contest, dropped, metric) {
   }
   unless_refused(otherwise = function(reason) NULL, {
     smaller <- if (plan$kind == "folds") {
-      new_plan(apply(take(plan$folds, kept), 2, number_folds), "")
+      new_plan(as.matrix(number_folds(plan$folds[kept, 1])), "")
     } else if (plan$kind == "holdout") {
       holdout_plan(plan$folds[kept] > 0L)
     } else {

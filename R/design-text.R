@@ -171,13 +171,10 @@ IDENTIFIER_PATTERN <- paste0(
 # a caution and not an error.
 find_identifiers <- function(frame, swept) {
   names <- swept[grepl(IDENTIFIER_PATTERN, swept, perl = TRUE)]
-  Filter(
-    function(name) {
-      x <- frame[[name]]
-      is.numeric(x) && isTRUE(all(x == round(x))) && !anyDuplicated(x)
-    },
-    names
-  )
+  numbers_rows <- function(x) {
+    is.numeric(x) && isTRUE(all(x == round(x))) && !anyDuplicated(x)
+  }
+  names[vapply(frame[names], numbers_rows, NA)]
 }
 
 caution_identifiers <- function(names) {

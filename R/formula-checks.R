@@ -1,10 +1,7 @@
 # Formulas that R would misread, or never finish reading.
 
-check_bars <- function(calls) {
-  for (expr in Filter(
-    function(expr) rlang::is_call(expr, c("|", "||")),
-    calls
-  )) {
+check_bar <- function(expr) {
+  if (rlang::is_call(expr, c("|", "||"))) {
     refuse(
       "formula",
       "{ticked(label_of(expr))} would be read as a logical \"or\".",
@@ -13,12 +10,13 @@ check_bars <- function(calls) {
   }
 }
 
-check_lags <- function(calls, env) {
-  lagged <- Filter(function(expr) "lag" %in% free_names(expr)$functions, calls)
-  if (length(lagged) > 0 && identical(env$lag, stats::lag)) {
+check_lag <- function(expr, env) {
+  if (
+    identical(env[["lag"]], stats::lag) && "lag" %in% free_names(expr)$functions
+  ) {
     refuse(
       "formula",
-      "R's own `lag()` moves no value in {ticked(label_of(lagged[[1]]))}.",
+      "R's own `lag()` moves no value in {ticked(label_of(expr))}.",
       i = "Compute the lagged values as a column first."
     )
   }

@@ -19,12 +19,14 @@ capture_formula <- function(formula, custom = FALSE) {
   env <- environment(formula) %||% globalenv()
   formula <- eval(call("~", formula[[2]], formula[[3]]), baseenv())
   calls <- only_calls(formula_variables(read_terms(formula)))
-  if (!custom) {
-    check_bars(calls)
-  }
   check_powers(formula[[3]])
-  environment(formula) <- capture_environment(as.call(c(list, calls)), env)
-  check_lags(calls, environment(formula))
+  environment(formula) <- capture_calls(calls, env)
+  for (expr in calls) {
+    if (!custom) {
+      check_bar(expr)
+    }
+    check_lag(expr, environment(formula))
+  }
   formula
 }
 
@@ -52,6 +54,7 @@ read_formula <- function(formula, columns, reserved = character()) {
   dot <- expand_dot(formula, columns, reserved)
   terms <- read_terms(dot$formula)
   exprs <- formula_variables(terms)
+  calls <- only_calls(exprs)
   labels <- vapply(exprs, label_of, "")
   check_columns_exist(symbol_names(exprs), columns, besides = names(dot$runs))
 
@@ -72,13 +75,9 @@ read_formula <- function(formula, columns, reserved = character()) {
     full = lapply(full, unname),
     offsets = match(attr(terms, "offset"), used),
     swept = dot$swept,
-    bare = length(only_calls(exprs)) == 0,
+    bare = length(calls) == 0,
     intercept = attr(terms, "intercept") == 1,
-    env = capture_environment(
-      as.call(c(list, only_calls(exprs))),
-      environment(formula),
-      columns
-    )
+    env = capture_calls(calls, environment(formula), columns)
   )
   check_response_is_apart(form)
   form <- expand_runs(form, dot$runs[labels[used]])

@@ -90,16 +90,7 @@ score_predictions <- function(
         folds = matrix(1L, length(observed)),
         sample = sample,
         cautions = caution_rows(scores, rows$used, function(cases) {
-          vapply(
-            runs,
-            function(run) {
-              mean_loss(
-                take(losses_of(run, observed, scoring$metric), -cases),
-                weights[-cases]
-              )
-            },
-            0
-          )
+          rescore_without(runs, cases, observed, sample, scoring$metric)
         })
       )
     ),

@@ -122,6 +122,29 @@ find_outside <- function(contest, predictions, suspects) {
   do.call(rbind, found)
 }
 
+# Each model's mean loss in some `repeats`, less the cases in `dropped`.
+rescore_without <- function(
+  runs,
+  dropped,
+  observed,
+  sample,
+  metric,
+  repeats = TRUE
+) {
+  vapply(
+    runs,
+    function(run) {
+      losses <- losses_of(run, observed, metric)[
+        -dropped,
+        repeats,
+        drop = FALSE
+      ]
+      mean_loss(losses, sample$weights[-dropped])
+    },
+    0
+  )
+}
+
 # From each model's mean loss with and without some rows.
 state_survival <- function(before, after, n_rows) {
   ranking <- function(means) {

@@ -58,7 +58,7 @@ default_tuning <- function(cases) {
     return(split_rolling("time", horizon = ceiling(times / 20), gap = gap))
   }
   units <- length(unique(roles$group %||% cases$rows$used))
-  split_kfold(max(2, min(10, units)), repeats = 1)
+  new_split("kfold", k = max(2L, min(10L, units)), repeats = 1L)
 }
 
 # Fits a model with a path; `candidate` names what varies along it. With

@@ -1,6 +1,7 @@
 # Shared by the benchmarks.
 
 library(twofold)
+options(cli.progress_show_after = Inf)
 
 # Neighbouring predictors correlate at `rho`; the first ten are true signals.
 simulated <- function(n, p, rho = 0.5) {

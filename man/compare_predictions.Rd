@@ -117,8 +117,8 @@ training residuals, and takes the plain inverse.
 \item A row \emph{dominates} if it supplies over a tenth of a model's loss, and more
 than normal errors would. It lies \emph{far outside} if a predictor passes its
 training range by more than that range; rows with extreme predictions are
-checked for this. The print says whether the ranking holds when the
-comparison is run again without such rows, which doubles the time.
+checked for this. The print says whether the ranking holds without
+such rows, for which one run is fitted again.
 \item A model \emph{overfits} if its training RMSE is under 80\% of its held-out RMSE,
 and no row dominates.
 }

@@ -67,8 +67,13 @@ void add_crossproduct(const Kernel *kernel, const Block *a, const Block *b,
       for (size_t j = j0; j < j_end; j++) {
         const size_t i_end =
             min_size(i0 + TILE_LEFT, upper ? j + 1 : a->n_cols);
-        for (size_t i = i0; i < i_end; i++) {
-          sums[i + j * a->n_cols] += tile[i - i0 + (j - j0) * TILE_LEFT];
+        const double *from = tile + (j - j0) * TILE_LEFT;
+        double *to = sums + i0 + j * a->n_cols;
+        if (i_end == i0 + TILE_LEFT) {
+          OMP(simd)
+          for (size_t i = 0; i < TILE_LEFT; i++) to[i] += from[i];
+        } else {
+          for (size_t i = 0; i0 + i < i_end; i++) to[i] += from[i];
         }
       }
     }

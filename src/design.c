@@ -2,12 +2,46 @@
 
 #include <math.h>
 
+#include "openmp.h"
+
 void gather_weights(const Design *design, const Rows rows, double *out) {
   if (design->weights) {
     gather(design->weights, rows, 0, out);
   } else {
     for (size_t i = 0; i < rows.count; i++) out[i] = 1;
   }
+}
+
+RowWeights weigh_rows(const Design *design, const Rows rows, double *each,
+                      double *roots) {
+  RowWeights weights = {each, roots, 0};
+  gather_weights(design, rows, each);
+  for (size_t i = 0; i < rows.count; i++) {
+    weights.total += each[i];
+    roots[i] = design->weights ? sqrt(each[i]) : 1;
+  }
+  return weights;
+}
+
+Doubled centre_column(const Kernel *kernel, const Design *design,
+                      const size_t j, const Rows rows,
+                      const RowWeights *weights, double *out) {
+  const double *column = design_column(design, j);
+  const double origin = column[row_at(rows, 0)];
+  if (!design->weights) {
+    return (Doubled){
+        origin,
+        rows.index
+            ? kernel->centre(column, rows.index + rows.first, rows.count, out)
+            : kernel->centre(column + rows.first, NULL, rows.count, out)};
+  }
+  gather(column, rows, origin, out);
+  const double mean =
+      kernel->dot(out, weights->each, rows.count) / weights->total;
+  const double *roots = weights->roots;
+  OMP(simd)
+  for (size_t i = 0; i < rows.count; i++) out[i] = (out[i] - mean) * roots[i];
+  return (Doubled){origin, mean};
 }
 
 static void pack_shifted(const Design *design, const Rows rows,
@@ -28,10 +62,9 @@ void pack_centred(const Design *design, const Rows rows, const double *centre,
                   Block *block) {
   pack_shifted(design, rows, centre, block);
   if (!design->weights) return;
-  double roots[BLOCK_ROWS];
-  gather_weights(design, rows, roots);
-  for (size_t i = 0; i < rows.count; i++) roots[i] = sqrt(roots[i]);
-  scale_rows(block, roots, rows.count, block);
+  double each[BLOCK_ROWS], roots[BLOCK_ROWS];
+  scale_rows(block, weigh_rows(design, rows, each, roots).roots, rows.count,
+             block);
 }
 
 typedef struct {

@@ -29,6 +29,21 @@ static inline size_t design_width(const Design *design) {
 
 void gather_weights(const Design *design, Rows rows, double *out);
 
+/* The weights of some rows: each one, its root, and their total. */
+typedef struct {
+  double *each, *roots, total;
+} RowWeights;
+
+/* `each` and `roots` get a place for every row. */
+RowWeights weigh_rows(const Design *design, Rows rows, double *each,
+                      double *roots);
+
+/* Writes sqrt(w) (x - mean) for `rows` of column j of [X y], which is exactly 0
+ * for a constant. Returns the mean as the first row's value and a small
+ * remainder. */
+Doubled centre_column(const Kernel *kernel, const Design *design, size_t j,
+                      Rows rows, const RowWeights *weights, double *out);
+
 /* Copies `rows` of [1 X y] exactly. Without an intercept the 1 is a 0. */
 void pack_raw(const Design *design, Rows rows, Block *block);
 

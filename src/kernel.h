@@ -40,6 +40,10 @@ typedef struct {
   /* (hi + lo) += alpha * x in doubled precision */
   void (*doubled_axpy)(double alpha, const double *x, double *hi, double *lo,
                        size_t rows);
+  /* Writes x[index[i]], or x[i] if index is NULL, less their mean. Returns how
+   * far that mean is from the first of them. Equal values give exactly 0. */
+  double (*centre)(const double *x, const int *index, size_t count,
+                   double *out);
   /* Both are NaN if x holds one. length > 0. */
   void (*extremes)(const double *x, size_t length, double *least, double *most);
 } Kernel;

@@ -10,6 +10,8 @@
 #include <immintrin.h>
 
 #define AVX2 __attribute__((target("avx2,fma")))
+#define KERNEL_TARGET AVX2
+#include "kernel_loops.h"
 
 /* The totals of four vectors, as one vector. */
 AVX2 static inline __m256d totals(const __m256d a, const __m256d b,
@@ -199,8 +201,9 @@ AVX2 static void extremes(const double *x, const size_t length, double *least,
 }
 
 const Kernel *fastest_kernel(void) {
-  static const Kernel kernel = {"avx2", cross_tile,  product_tile, dot,
-                                axpy,   doubled_dot, doubled_axpy, extremes};
+  static const Kernel kernel = {"avx2",       cross_tile, product_tile,
+                                dot,          axpy,       doubled_dot,
+                                doubled_axpy, centre,     extremes};
   const int supported =
       __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
   return supported ? &kernel : portable_kernel();

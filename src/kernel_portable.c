@@ -1,50 +1,74 @@
-/* The reference kernel, in plain C shaped for the compiler to vectorise. */
+/* The reference kernel, for any processor. Its hottest loops work on pairs of
+ * doubles, which GCC and clang compile to SSE2 or NEON at any optimisation
+ * level, and otherwise to plain arithmetic. */
 
-#include "kernel.h"
-#include "openmp.h"
+#include <string.h>
 
+#define KERNEL_TARGET
+#include "kernel_loops.h"
+
+typedef double Pair __attribute__((vector_size(2 * sizeof(double))));
+
+static inline Pair load(const double *x) {
+  Pair pair;
+  memcpy(&pair, x, sizeof(pair));
+  return pair;
+}
+
+static inline void store(double *out, const Pair pair) {
+  memcpy(out, &pair, sizeof(pair));
+}
+
+static inline double total(const Pair pair) { return pair[0] + pair[1]; }
+
+/* One pair times each of three, added to three running sums. */
+static inline void add_three(Pair *sums, const double *a, const Pair *b) {
+  const Pair value = load(a);
+  sums[0] += value * b[0], sums[1] += value * b[1], sums[2] += value * b[2];
+}
+
+/* Half of the tile at a time, which leaves SSE2 enough registers. */
 static void cross_tile(const double *a, const double *b, const size_t rows,
                        double *sums) {
-  double s00 = 0, s10 = 0, s20 = 0, s30 = 0, s01 = 0, s11 = 0;
-  double s21 = 0, s31 = 0, s02 = 0, s12 = 0, s22 = 0, s32 = 0;
-  OMP(simd reduction(+ : s00, s10, s20, s30, s01, s11, s21, s31, s02, s12, s22,
-                     s32))
-  for (size_t r = 0; r < rows; r++) {
-    const double b0 = b[r], b1 = b[r + BLOCK_STRIDE];
-    const double b2 = b[r + 2 * BLOCK_STRIDE];
-    const double a0 = a[r], a1 = a[r + BLOCK_STRIDE];
-    const double a2 = a[r + 2 * BLOCK_STRIDE], a3 = a[r + 3 * BLOCK_STRIDE];
-    s00 += a0 * b0, s01 += a0 * b1, s02 += a0 * b2;
-    s10 += a1 * b0, s11 += a1 * b1, s12 += a1 * b2;
-    s20 += a2 * b0, s21 += a2 * b1, s22 += a2 * b2;
-    s30 += a3 * b0, s31 += a3 * b1, s32 += a3 * b2;
+  for (size_t i = 0; i < TILE_LEFT; i += 2, a += 2 * BLOCK_STRIDE) {
+    Pair s0[TILE_RIGHT] = {{0}}, s1[TILE_RIGHT] = {{0}};
+    for (size_t r = 0; r < rows; r += 2) {
+      const Pair right[] = {load(b + r), load(b + r + BLOCK_STRIDE),
+                            load(b + r + 2 * BLOCK_STRIDE)};
+      add_three(s0, a + r, right);
+      add_three(s1, a + r + BLOCK_STRIDE, right);
+    }
+    sums[i] = total(s0[0]), sums[i + 1] = total(s1[0]);
+    sums[i + 4] = total(s0[1]), sums[i + 5] = total(s1[1]);
+    sums[i + 8] = total(s0[2]), sums[i + 9] = total(s1[2]);
   }
-  sums[0] = s00, sums[1] = s10, sums[2] = s20, sums[3] = s30;
-  sums[4] = s01, sums[5] = s11, sums[6] = s21, sums[7] = s31;
-  sums[8] = s02, sums[9] = s12, sums[10] = s22, sums[11] = s32;
 }
 
-enum { STRIP = 4 };
+/* Four consecutive rows. */
+typedef struct {
+  Pair top, bottom;
+} Strip;
 
-static inline void add_strip(double *sum, const double *x, const double m) {
-  sum[0] += x[0] * m, sum[1] += x[1] * m;
-  sum[2] += x[2] * m, sum[3] += x[3] * m;
+static inline void add_strip(Strip *sum, const Strip x, const double m) {
+  sum->top += x.top * m, sum->bottom += x.bottom * m;
 }
 
-static inline void store_strip(double *out, const double *sum) {
-  out[0] = sum[0], out[1] = sum[1], out[2] = sum[2], out[3] = sum[3];
+static inline void store_strip(double *out, const Strip sum) {
+  store(out, sum.top);
+  store(out + 2, sum.bottom);
 }
 
 static void product_tile(const double *a, const size_t rows, const size_t depth,
                          const double *const *m, double *out) {
-  for (size_t r = 0; r < rows; r += STRIP) {
-    double s0[STRIP] = {0}, s1[STRIP] = {0}, s2[STRIP] = {0}, s3[STRIP] = {0};
+  for (size_t r = 0; r < rows; r += 4) {
+    Strip s0 = {{0}, {0}}, s1 = s0, s2 = s0, s3 = s0;
     for (size_t k = 0; k < depth; k++) {
-      const double *x = a + r + k * BLOCK_STRIDE;
-      add_strip(s0, x, m[0][k]);
-      add_strip(s1, x, m[1][k]);
-      add_strip(s2, x, m[2][k]);
-      add_strip(s3, x, m[3][k]);
+      const double *column = a + r + k * BLOCK_STRIDE;
+      const Strip x = {load(column), load(column + 2)};
+      add_strip(&s0, x, m[0][k]);
+      add_strip(&s1, x, m[1][k]);
+      add_strip(&s2, x, m[2][k]);
+      add_strip(&s3, x, m[3][k]);
     }
     store_strip(out + r, s0);
     store_strip(out + r + BLOCK_STRIDE, s1);
@@ -54,39 +78,55 @@ static void product_tile(const double *a, const size_t rows, const size_t depth,
 }
 
 static double dot(const double *x, const double *y, const size_t length) {
-  double sums[STRIP] = {0};
+  Pair a = {0}, b = a, c = a, d = a;
   size_t i = 0;
-  for (; i + STRIP <= length; i += STRIP) {
-    sums[0] += x[i] * y[i], sums[1] += x[i + 1] * y[i + 1];
-    sums[2] += x[i + 2] * y[i + 2], sums[3] += x[i + 3] * y[i + 3];
+  for (; i + 8 <= length; i += 8) {
+    a += load(x + i) * load(y + i), b += load(x + i + 2) * load(y + i + 2);
+    c += load(x + i + 4) * load(y + i + 4),
+        d += load(x + i + 6) * load(y + i + 6);
   }
-  for (; i < length; i++) sums[0] += x[i] * y[i];
-  return (sums[0] + sums[2]) + (sums[1] + sums[3]);
+  for (; i + 2 <= length; i += 2) a += load(x + i) * load(y + i);
+  return total((a + b) + (c + d)) + (i < length ? x[i] * y[i] : 0);
 }
 
 static void axpy(const double alpha, const double *x, double *y,
                  const size_t length) {
-  OMP(simd)
-  for (size_t i = 0; i < length; i++) y[i] += alpha * x[i];
+  size_t i = 0;
+  for (; i + 4 <= length; i += 4) {
+    store(y + i, load(y + i) + alpha * load(x + i));
+    store(y + i + 2, load(y + i + 2) + alpha * load(x + i + 2));
+  }
+  for (; i < length; i++) y[i] += alpha * x[i];
 }
 
+static inline void add_product(const double a, const double b, double *hi,
+                               double *lo) {
+  const Doubled sum = doubled_add((Doubled){*hi, *lo}, exact_product(a, b));
+  *hi = sum.hi;
+  *lo = sum.lo;
+}
+
+/* A sum for each of ROW_MULTIPLE rows lets the loop be vectorised. */
 static Doubled doubled_dot(const double *x, const double *hi, const double *lo,
                            const size_t rows) {
-  Doubled sum = {0, 0};
-  for (size_t i = 0; i < rows; i++) {
-    sum = doubled_add(sum, doubled_scale((Doubled){hi[i], lo[i]}, x[i]));
+  double his[ROW_MULTIPLE] = {0}, los[ROW_MULTIPLE] = {0};
+  for (size_t r = 0; r < rows; r += ROW_MULTIPLE) {
+    OMP(simd)
+    for (size_t i = 0; i < ROW_MULTIPLE; i++) {
+      add_product(x[r + i], hi[r + i], his + i, los + i);
+      los[i] += x[r + i] * lo[r + i];
+    }
   }
+  Doubled sum = {0, 0};
+  for (size_t i = 0; i < ROW_MULTIPLE; i++)
+    sum = doubled_add(sum, (Doubled){his[i], los[i]});
   return sum;
 }
 
 static void doubled_axpy(const double alpha, const double *x, double *hi,
                          double *lo, const size_t rows) {
-  for (size_t i = 0; i < rows; i++) {
-    const Doubled sum =
-        doubled_add((Doubled){hi[i], lo[i]}, exact_product(alpha, x[i]));
-    hi[i] = sum.hi;
-    lo[i] = sum.lo;
-  }
+  OMP(simd)
+  for (size_t i = 0; i < rows; i++) add_product(alpha, x[i], hi + i, lo + i);
 }
 
 static double smaller(const double a, const double b) { return a < b ? a : b; }
@@ -112,6 +152,6 @@ static void extremes(const double *x, const size_t length, double *least,
 const Kernel *portable_kernel(void) {
   static const Kernel kernel = {"portable",   cross_tile, product_tile,
                                 dot,          axpy,       doubled_dot,
-                                doubled_axpy, extremes};
+                                doubled_axpy, centre,     extremes};
   return &kernel;
 }

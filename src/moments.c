@@ -43,10 +43,15 @@ typedef struct {
   Block *blocks;
 } MomentsPass;
 
+/* A block's stretch of a column is too short for the processor to foresee, so
+ * it is asked for this many columns ahead. For scattered rows that costs more
+ * than it saves. */
+enum { AHEAD = 2, LINE_VALUES = 8 };
+
 static void prefetch(const double *column, const Rows rows) {
-  const int *index = rows.index + rows.first;
-  for (size_t i = 0; i < rows.count; i++)
-    __builtin_prefetch(column + index[i], 0, 2);
+  for (size_t i = 0; !rows.index && i < rows.count; i += LINE_VALUES) {
+    __builtin_prefetch(column + rows.first + i);
+  }
 }
 
 /* Centres the block on its own means. The term that merges it with the lane's
@@ -57,27 +62,19 @@ static void add_block(const Kernel *kernel, void *context, const Rows rows,
   Moments *moments = pass->lanes + lane;
   Block *block = pass->blocks + worker;
 
-  double weights[BLOCK_ROWS], roots[BLOCK_ROWS], weight = 0;
-  gather_weights(pass->design, rows, weights);
-  for (size_t i = 0; i < rows.count; i++) {
-    weight += weights[i];
-    roots[i] = sqrt(weights[i]);
-  }
+  double each[BLOCK_ROWS], roots[BLOCK_ROWS];
+  const RowWeights weights = weigh_rows(pass->design, rows, each, roots);
+  const double weight = weights.total;
   const double share = weight / (moments->weight + weight);
   const double merge_root = sqrt(moments->weight * share);
 
   for (size_t j = 0; j < moments->size; j++) {
-    const double *column = design_column(pass->design, j);
-    /* Measured from one of its own values, a constant column is exactly 0. */
-    const double origin = column[row_at(rows, 0)];
+    if (j + AHEAD < moments->size)
+      prefetch(design_column(pass->design, j + AHEAD), rows);
     double *x = block_column(block, j);
-    if (rows.index && j + 2 < moments->size)
-      prefetch(design_column(pass->design, j + 2), rows);
-    gather(column, rows, origin, x);
-    const double mean = kernel->dot(x, weights, rows.count) / weight;
-    OMP(simd)
-    for (size_t i = 0; i < rows.count; i++) x[i] = (x[i] - mean) * roots[i];
-    const double gap = (origin - moments->mean[j]) + mean;
+    const Doubled mean =
+        centre_column(kernel, pass->design, j, rows, &weights, x);
+    const double gap = (mean.hi - moments->mean[j]) + mean.lo;
     x[rows.count] = merge_root * gap;
     moments->mean[j] += share * gap;
   }

@@ -2,7 +2,7 @@
 
 /* Lanes advance together by about this many values. Folds interleave in the
  * data, so what one lane brings into the cache then serves the others. */
-static const size_t ROUND_VALUES = (size_t)1 << 19;
+static const size_t ROUND_VALUES = (size_t)1 << 21;
 
 /* Below this many values a pass is over before threads have started. */
 static const size_t LEAST_SHARED_VALUES = (size_t)1 << 15;

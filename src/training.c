@@ -3,8 +3,6 @@
 #include <float.h>
 #include <math.h>
 
-#include "openmp.h"
-
 /* Relative to a column's centred norm. Rounding leaves exact dependence near
  * 1e-13 at millions of rows; NIST's Filip, of full rank, reaches 6e-8. */
 static const double RANK_TOLERANCE = 1e-9;
@@ -32,22 +30,16 @@ double centre_rows(const Kernel *kernel, const Training *training,
                    double *scratch, Spread *spreads, double *out) {
   const Design *design = training->design;
   const size_t n = training->rows.count;
-  double *weights = scratch, *roots = scratch + n, weight = 0;
-  gather_weights(design, training->rows, weights);
-  for (size_t i = 0; i < n; i++) {
-    weight += weights[i];
-    roots[i] = sqrt(weights[i]);
-  }
+  const RowWeights weights =
+      weigh_rows(design, training->rows, scratch, scratch + n);
   for (size_t j = 0; j <= design->predictors.count; j++) {
-    const double *column = design_column(design, j);
-    const double origin = column[row_at(training->rows, 0)];
     double *x = out + j * n;
-    gather(column, training->rows, origin, x);
-    const double mean = kernel->dot(x, weights, n) / weight;
-    OMP(simd)
-    for (size_t i = 0; i < n; i++) x[i] = (x[i] - mean) * roots[i];
-    spreads[j] = new_spread(weight, origin + mean, kernel->dot(x, x, n));
-    if (!training->intercept) kernel->axpy(spreads[j].mean, roots, x, n);
+    const Doubled mean =
+        centre_column(kernel, design, j, training->rows, &weights, x);
+    spreads[j] =
+        new_spread(weights.total, mean.hi + mean.lo, kernel->dot(x, x, n));
+    if (!training->intercept)
+      kernel->axpy(spreads[j].mean, weights.roots, x, n);
   }
-  return weight;
+  return weights.total;
 }
