@@ -45,11 +45,14 @@ note_hidden <- function(n, noun) {
   if (n > 0) paste0("(", count_of(n, paste("more", noun)), " in summary())")
 }
 
-# Unlike strwrap(), this keeps the spaces in users' text, and keeps "p = 0.03"
-# on one line.
+# Any space, but for those in "p = 0.03" and in a short call such as "poly(x,
+# 2)".
+BREAK_PATTERN <- "\\w\\([^()]{1,20}\\)(*SKIP)(*FAIL)|(?<![<=]) (?![<=] )"
+
+# Unlike strwrap(), this keeps the spaces in users' text.
 wrap <- function(text, width, first = "", rest = first) {
   unlist(lapply(text, function(paragraph) {
-    words <- strsplit(paragraph, "(?<![<=]) (?![<=] )", perl = TRUE)[[1]]
+    words <- strsplit(paragraph, BREAK_PATTERN, perl = TRUE)[[1]]
     lines <- paste0(first, words[1])
     for (word in words[-1]) {
       longer <- paste(lines[[length(lines)]], word)

@@ -92,7 +92,7 @@ report.twofold_simulation <- function(x, full) {
       columns,
       c(
         note_hidden(nrow(table) - length(shown), "row"),
-        "Monte Carlo standard errors are in brackets.",
+        "Monte Carlo standard errors are in parentheses.",
         if (!all(is.na(table$coef.error))) SLOPE_ERROR_NOTE,
         if (length(uncompared) > 0) {
           paste0(

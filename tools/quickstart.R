@@ -18,7 +18,7 @@ compare_predictions(
   list(
     temperature = Ozone ~ Temp,
     weather = Ozone ~ Temp + Wind + Solar.R,
-    curved = Ozone ~ poly(Temp, 2) + poly(Wind, 2) + Solar.R
+    log = log(Ozone) ~ Temp + Wind + Solar.R
   ),
   airquality,
   seed = 1

@@ -105,6 +105,7 @@ ranking_columns <- function(table, x) {
     format_interval(table$diff.low, table$diff.high, decimals)
   )
   against[table$model == x$reference] <- ""
+  against[table$model %in% x$twins] <- "the same"
   columns <- list(
     table$model,
     number(table[[x$metric]], decimals),

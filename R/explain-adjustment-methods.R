@@ -1,0 +1,131 @@
+# The methods of a set of adjustments, and its words.
+
+#' @export
+tidy.twofold_adjustment <- function(x, ...) x$table
+
+#' @export
+nobs.twofold_adjustment <- function(object, ...) length(object$rows$used)
+
+#' @export
+report.twofold_adjustment <- function(x, full) {
+  several <- length(unique(x$table$term)) > 1
+  table <- x$table[order(match(x$table$term, x$table$term)), ]
+  shown <- table[rows_to_show(nrow(table), full), ]
+  decimals <- max(estimate_decimals(table), na.rm = TRUE)
+  adjusted <- shown$adjustment != "unadjusted" & !is.na(shown$change)
+  change <- paste(
+    pad(format_number(shown$change, decimals, sign = TRUE)),
+    format_interval(shown$change.low, shown$change.high, decimals)
+  )
+  columns <- list(
+    paste0(if (several) paste0(shown$term, ": "), shown$adjustment),
+    format_number(shown$estimate, decimals),
+    format_interval(shown$conf.low, shown$conf.high, decimals),
+    ifelse(adjusted, change, "")
+  )
+  names(columns) <- c(
+    if (several) " " else table$term[[1]],
+    "Estimate",
+    name_interval(x$level),
+    "Change"
+  )
+  new_report(
+    heading_block("Adjustment sets", x, "for"),
+    table_block(
+      columns,
+      c(
+        note_hidden(nrow(table) - nrow(shown), "row"),
+        name_se(x$se, x$dependence)
+      )
+    ),
+    text_block(
+      if (several) state_reading(x) else state_adjustments(x, full),
+      state_changes(table)
+    ),
+    caution_block(x$cautions),
+    text_block(
+      "Each row answers its own question; none is a better estimate of another."
+    ),
+    full = full
+  )
+}
+
+# How to read several coefficients.
+state_reading <- function(x) {
+  at <- sole_variable(x$subject, x$blueprint)
+  coding <- if (!is.null(at)) x$blueprint$variables[[at]]$coding
+  if (identical(coding$contrast, "contr.treatment") && x$blueprint$intercept) {
+    paste0(
+      "Each estimate is the difference in ",
+      response_name(x$blueprint),
+      " from ",
+      x$subject$name,
+      " = ",
+      coding$levels[[1]],
+      "."
+    )
+  } else {
+    paste(
+      x$subject$name,
+      "enters through several coefficients, so don't read one alone:",
+      "use explain_contrast() on each model."
+    )
+  }
+}
+
+# The first and last rows in words, or all of them.
+state_adjustments <- function(x, full) {
+  at <- sole_variable(x$subject, x$blueprint)
+  rows <- which(!is.na(x$table$estimate))
+  if (is.null(at) || length(rows) == 0) {
+    return(NULL)
+  }
+  change <- choose_change(
+    x$blueprint$variables[[at]],
+    x$subject$span,
+    x$table$estimate[[rows[[1]]]],
+    x
+  )
+  vapply(
+    if (full) rows else unique(range(rows)),
+    function(i) {
+      values <- change$size *
+        unlist(x$table[i, c("estimate", "conf.low", "conf.high")])
+      paste0(
+        x$held[[i]],
+        ", ",
+        change$text,
+        " is associated with ",
+        state_difference(values, x),
+        "."
+      )
+    },
+    ""
+  )
+}
+
+state_changes <- function(table) {
+  table <- table[table$adjustment != "unadjusted" & !is.na(table$change.low), ]
+  moved <- unique(table$adjustment[
+    table$change.low > 0 | table$change.high < 0
+  ])
+  inert <- abs(table$change.high - table$change.low) <= 1e-8 * table$std.error
+  same <- setdiff(table$adjustment, table$adjustment[!inert])
+  moved <- setdiff(moved, same)
+  open <- setdiff(table$adjustment, c(moved, same))
+  c(
+    if (length(moved) > 0) {
+      paste0("The association changes under ", join(quoted(moved)), ".")
+    },
+    if (length(same) > 0) {
+      paste0("It is the same under ", join(quoted(same)), ".")
+    },
+    if (length(open) > 0) {
+      paste0(
+        "These data cannot tell whether it changes under ",
+        join(quoted(open), "or"),
+        "."
+      )
+    }
+  )
+}

@@ -1,0 +1,147 @@
+#' Lock a test set away, and use it once
+#'
+#' `reserve_test()` sets rows aside before you look at them. Explore, transform
+#' and compare on `reserved$train`. When the choice is made, `compare_on_test()`
+#' fits the models to those rows and scores them on the locked ones.
+#'
+#' A test set is a fair judge only of a model that it did not help to pick. So
+#' the object records every model that it has scored. Once there are several,
+#' in one call or over many, the result says by about how much the best score is
+#' optimistic. Copies in one R session share the record, and a saved copy counts
+#' on from where it was saved.
+#'
+#' Make any new columns before reserving, or in the formula: a changed
+#' `reserved$train` is refused, because the test rows could not follow it.
+#'
+#' @inheritParams compare_predictions
+#' @param data A data frame.
+#' @param prop The share of the rows, groups or distinct times to reserve,
+#'   rounded up.
+#' @param group,time At most one of these: a column (bare name, string or
+#'   `~ name`) or a vector. `group` reserves whole groups, and `time` the latest
+#'   times. Tuning and intervals respect it, as under [splits]. A row that lacks
+#'   it is on neither side.
+#' @param weights A column, or a vector with a value for each row of the whole
+#'   `data`.
+#' @param reserved A result of `reserve_test()`.
+#' @param interval `"auto"` or `"none"`.
+#'
+#' @return `reserve_test()` gives a `twofold_reserved`, whose `$train` is a data
+#'   frame.
+#'
+#'   `compare_on_test()` gives a comparison, as [compare_predictions()] does.
+#'   Its row numbers are those of the whole `data`, and [glance()] adds `uses`,
+#'   the number of calls that the test set has served.
+#' @export
+#' @examples
+#' reserved <- reserve_test(quakes, seed = 1)
+#' models <- list(line = stations ~ mag, curve = stations ~ poly(mag, 2))
+#' compare_predictions(models, reserved$train, seed = 1)
+#'
+#' compare_on_test(models["curve"], reserved)
+#' reserved
+reserve_test <- function(
+  data,
+  prop = 0.2,
+  group = NULL,
+  time = NULL,
+  seed = NULL
+) {
+  check_data(data)
+  check_fraction(prop)
+  use_seed(seed)
+  roles <- capture_roles("group", "time")
+  roles <- resolve_roles(list(), data, roles)
+  rows <- select_rows(list(), list(), nrow(data), roles)
+  units <- rank_times(roles$time$values[rows$used]) %||%
+    number_groups(roles$group$values[rows$used]) %||%
+    seq_along(rows$used)
+  n_units <- max(units, 0)
+  locked <- if (is.null(roles$time)) {
+    draw_units(units, prop)
+  } else {
+    units > n_units - share_of(n_units, prop)
+  }
+  holdout_plan(locked)
+
+  record <- new.env(parent = emptyenv())
+  # A data.table can be changed in place, so the record holds its own copy.
+  record$data <- data[seq_len(nrow(data)), , drop = FALSE]
+  record$uses <- 0L
+  record$scored <- list()
+  new_result(
+    list(
+      train = data[rows$used[!locked], , drop = FALSE],
+      split = new_split(
+        "locked",
+        train = rows$used[!locked],
+        test = rows$used[locked],
+        roles = roles
+      ),
+      rows = rows,
+      record = record
+    ),
+    "twofold_reserved"
+  )
+}
+
+#' @export
+split_roles.twofold_locked <- function(split, data) split$roles
+
+#' @export
+make_plan.twofold_locked <- function(split, cases) {
+  plan <- holdout_plan(
+    cases$rows$used %in% split$test,
+    number_groups(cases$roles$group),
+    rank_times(cases$roles$time)
+  )
+  plan$description <- sub("holdout", "locked test set", plan$description)
+  plan
+}
+
+#' @export
+tidy.twofold_reserved <- function(x, ...) {
+  new_table(
+    set = c("train", "test"),
+    rows = lengths(x$split[c("train", "test")])
+  )
+}
+
+#' @export
+glance.twofold_reserved <- function(x, ...) {
+  new_table(uses = x$record$uses, models = length(x$record$scored))
+}
+
+#' @export
+report.twofold_reserved <- function(x, full) {
+  roles <- x$split$roles
+  counts <- glance(x)
+  new_report(
+    text_block(
+      paste0(
+        "Locked test set: ",
+        count_of(length(x$split$test), "row"),
+        if (!is.null(roles$group)) {
+          paste(", in whole groups of", roles$group$label)
+        },
+        if (!is.null(roles$time)) paste(", the latest by", roles$time$label),
+        ". $train has the other ",
+        format_count(length(x$split$train)),
+        "."
+      ),
+      describe_dropped(x$rows),
+      if (counts$uses == 0) {
+        "Not used yet. Make your choice on $train, then call compare_on_test()."
+      } else {
+        paste0(
+          "Used ",
+          if (counts$uses == 1) "once" else count_of(counts$uses, "time"),
+          ", to score ",
+          count_of(counts$models, "model"),
+          "."
+        )
+      }
+    ),
+    full = full
+  )
+}
