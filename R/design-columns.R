@@ -158,11 +158,7 @@ conform_column <- function(x, prototype, name) {
     return(x == 1)
   }
   if (kind == "numbers" && is.vector(x) && (is.logical(x) || is.numeric(x))) {
-    # Integers and doubles spell 100000 differently when they become labels.
-    whole <- is.integer(prototype) &&
-      rlang::is_integerish(x) &&
-      all(abs(x) < 2^31, na.rm = TRUE)
-    return(if (whole) as.integer(x) else as.double(x))
+    return(conform_number(x, prototype))
   }
   if (kind != column_kind(x)) {
     check_text(x, name)
@@ -173,6 +169,14 @@ conform_column <- function(x, prototype, name) {
     )
   }
   conform_time(x, prototype)
+}
+
+# Integers and doubles spell 100000 differently when they become labels.
+conform_number <- function(x, prototype) {
+  whole <- is.integer(prototype) &&
+    rlang::is_integerish(x) &&
+    all(abs(x) < 2^31, na.rm = TRUE)
+  if (whole) as.integer(x) else as.double(x)
 }
 
 conform_time <- function(x, prototype) {

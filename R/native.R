@@ -28,15 +28,15 @@ kernel_name <- function() .Call(C_kernel_name, runtime())
 
 are_plain <- function(values) .Call(C_are_plain, values %||% list())
 
-# c(mse, mae)
+# The mean squared error, then the mean absolute error.
 mean_errors <- function(observed, predicted, weights = NULL) {
   .Call(C_mean_errors, observed, predicted, weights)
 }
 
-# c(between, kurtosis, within)
+# Variance between cases, its kurtosis, and variance within a case over repeats.
 native_loss_spread <- function(losses, less) .Call(C_loss_spread, losses, less)
 
-# list(cases, values, total)
+# The `cases` and `values` of the largest losses, and the `total` of all.
 largest <- function(x, count, weights = NULL, centre = 0) {
   .Call(C_largest, x, as.integer(min(count, NROW(x))), weights, centre)
 }

@@ -39,7 +39,8 @@ on_line <- function(line, x) line[[1]] + line[[2]] * x
 
 off_line <- function(line, x) (x - line[[1]]) / line[[2]]
 
-# expr = shift + slope * link(before + rest)
+# One layer of a response: `shift` plus `slope` times the `link` of the sum of
+# `before` and `rest`.
 new_step <- function(
   rest,
   shift = 0,

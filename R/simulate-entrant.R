@@ -51,11 +51,8 @@ new_entrant <- function(model, sampler, pilot, points, given) {
   blueprint <- design$blueprint
   check_replayable(blueprint$variables)
   fixed <- truth$kind == "fixed" && !sampler$replace
-  learnt <- any(vapply(blueprint$variables, function(v) isTRUE(v$learnt), NA))
-  # A sample that lacked a level would change what the others' slopes mean.
-  shares <- unlist(lapply(blueprint$variables, function(v) v$coding$share))
-  patchy <- any(shares * sampler$n < 12, na.rm = TRUE)
-  stable <- !is.null(design) && (fixed || !(learnt || patchy))
+  stable <- !is.null(design) &&
+    (fixed || !varies_by_sample(blueprint, sampler$n))
   if (stable) {
     entrant$names <- blueprint$names
     entrant$intercept <- blueprint$intercept
@@ -80,19 +77,28 @@ new_entrant <- function(model, sampler, pilot, points, given) {
     shared && is.null(model[["tuning"]]) && !inherits(model, "twofold_known")
   ) {
     entrant$method <- native_method(model, design, sampler$n)
-    entrant$source <- if (plain) {
-      gaussian_source(
-        sampler,
-        match(plain_columns(blueprint), names(truth$slopes))
-      )
-    } else {
-      fixed_source(sampler, design$columns, design$offset)
-    }
+    entrant$source <- native_source(sampler, design, plain)
   }
   if (!plain || is.null(entrant$source)) {
     check_rows_fit(sampler)
   }
   entrant
+}
+
+# Whether the columns can mean different things in samples of `n` rows: they
+# are learnt from the sample, or it can lack a level of a factor.
+varies_by_sample <- function(blueprint, n) {
+  learnt <- vapply(blueprint$variables, function(v) isTRUE(v$learnt), NA)
+  shares <- unlist(lapply(blueprint$variables, function(v) v$coding$share))
+  any(learnt) || any(shares * n < 12, na.rm = TRUE)
+}
+
+native_source <- function(sampler, design, plain) {
+  if (!plain) {
+    return(fixed_source(sampler, design$columns, design$offset))
+  }
+  columns <- plain_columns(design$blueprint)
+  gaussian_source(sampler, match(columns, names(sampler$truth$slopes)))
 }
 
 check_simulable <- function(model, truth) {

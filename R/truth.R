@@ -85,16 +85,7 @@ truth_linear <- function(beta, cov = 0, sigma = 1, intercept = 0, x = NULL) {
   check_count(length(beta), arg = "length(beta)", most = LIMITS$true_slopes)
   sigma <- check_number(sigma, 0)
   intercept <- check_number(intercept)
-  names <- names(beta) %||%
-    colnames(x) %||%
-    colnames(cov) %||%
-    paste0("x", seq_along(beta))
-  if (length(names) != length(beta) || !is.null(x) && NCOL(x) != length(beta)) {
-    refuse("argument", "`x` and `cov` need a column for each of `beta`.")
-  }
-  if (anyDuplicated(c("y", "(Intercept)", "", NA, names))) {
-    refuse("argument", "Each slope needs a name of its own, other than `y`.")
-  }
+  names <- slope_names(beta, cov, x)
   slopes <- stats::setNames(as.double(beta), enc2native(names))
   if (is.null(x)) {
     return(new_truth(
@@ -127,6 +118,20 @@ truth_linear <- function(beta, cov = 0, sigma = 1, intercept = 0, x = NULL) {
       c(intercept, slopes)
     )
   )
+}
+
+slope_names <- function(beta, cov, x) {
+  names <- names(beta) %||%
+    colnames(x) %||%
+    colnames(cov) %||%
+    paste0("x", seq_along(beta))
+  if (length(names) != length(beta) || !is.null(x) && NCOL(x) != length(beta)) {
+    refuse("argument", "`x` and `cov` need a column for each of `beta`.")
+  }
+  if (anyDuplicated(c("y", "(Intercept)", "", NA, names))) {
+    refuse("argument", "Each slope needs a name of its own, other than `y`.")
+  }
+  names
 }
 
 covariance_root <- function(cov, names) {

@@ -5,7 +5,7 @@
 # `pattern` picks jobs by name. Run it on an otherwise idle machine.
 
 source("bench/measure.R")
-library(lmSubsets, quietly = TRUE)
+library(lmSubsets, quietly = TRUE) # lmSelect() works only when attached.
 
 # `data` takes the correlation, unless it is `real`. `ours` takes the data
 # frame, and `theirs` also its matrix of predictors. Their time counts `scale`
@@ -47,7 +47,7 @@ best_subset <- function(criterion, p) {
     1,
     shape(1000, p),
     function(d) fit(model_best_subset(y ~ ., criterion), d),
-    function(d, x) lmSelect(x, d$y, penalty = criterion)
+    function(d, x) lmSubsets::lmSelect(x, d$y, penalty = criterion)
   )
 }
 

@@ -58,11 +58,9 @@ true_error <- function(fit, population, metric) {
     back_transform = back
   )
   errors <- population[[all.vars(formula(fit))[[1]]]] - predicted
-  weights <- population$w %||% rep(1, nrow(population))
+  weights <- if (is.null(population$w)) 1 + 0 * errors else population$w
   weighted.mean(abs(errors)^(1 + (metric == "mse")), weights)
 }
-
-`%||%` <- rlang::`%||%`
 
 # list(comparison, fits): the comparison, and the fits that it assesses.
 assess <- function(models, data, split, ...) {

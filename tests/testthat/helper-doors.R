@@ -61,9 +61,15 @@ numbers_of <- function(result) {
   unlist(Filter(is.numeric, tidy(result)), use.names = FALSE)
 }
 
+skewed_data <- function() {
+  data <- mixed_data(40)
+  data$y <- exp(data$y / 4)
+  data
+}
+
 # One result of each class, made the same way every time.
 every_result <- function() {
-  d <- transform(mixed_data(40), y = exp(y / 4))
+  d <- skewed_data()
   truth <- truth_linear(c(1, 0.5), x = d[c("x", "z")])
   reserved <- reserve_test(d, seed = 1)
   compare_on_test(y ~ z, reserved)
@@ -84,8 +90,8 @@ every_result <- function() {
       reserved = reserved,
       exact = exact_bias_variance(truth, 0:2),
       slopes = score_coefficients(1:2, truth),
-      model = model_elastic_net(y ~ x + z, tuning = split_kfold(3, 1, g)),
-      split = split_rolling(u, horizon = 5),
+      model = model_elastic_net(y ~ x + z, tuning = split_kfold(3, 1, "g")),
+      split = split_rolling("u", horizon = 5),
       truth = truth
     )
   )
@@ -93,7 +99,7 @@ every_result <- function() {
 
 # What a user would go on to do with a saved object, as numbers.
 use_result <- function(x) {
-  d <- transform(mixed_data(40), y = exp(y / 4))
+  d <- skewed_data()
   further <- if (inherits(x, "twofold_fit")) {
     c(
       predict(x, d[1:3, ], "prediction"),

@@ -4,7 +4,9 @@ FORMULA <- y ~ x + z + g
 
 plain_data <- function() {
   data <- mixed_data(48)[c("y", "x", "z", "g", "w")]
-  transform(data, x = round(100 * x), g = rep(c("a", "b", "c"), 16))
+  data$x <- round(100 * data$x)
+  data$g <- rep(c("a", "b", "c"), 16)
+  data
 }
 
 for_each_door <- function(check, skip = NULL) {

@@ -43,7 +43,7 @@ predictions_of <- function(
     data,
     split_manual(folds),
     interval = "none",
-    weights = w,
+    weights = data$w,
     seed = 1
   )
   rows <- augment(compared)

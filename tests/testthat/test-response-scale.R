@@ -1,5 +1,7 @@
 positive_data <- function() {
-  transform(mixed_data(60), y = exp(1 + z / 2 + u * sin(1:60)))
+  data <- mixed_data(60)
+  data$y <- exp(1 + data$z / 2 + data$u * sin(1:60))
+  data
 }
 
 # Duan's estimate, as a literal mean over the training residuals.
