@@ -126,13 +126,18 @@ warn_of_gap_words <- function(x, name) {
 
 warn_of_spellings <- function(x, name) {
   values <- if (is.factor(x)) levels(droplevels(x)) else unique(x[!is.na(x)])
-  key <- tolower(gsub("\\h+", " ", trim(values), perl = TRUE))
+  key <- utf8::utf8_normalize(
+    enc2utf8(values),
+    map_case = TRUE,
+    map_compat = TRUE
+  )
+  key <- sub("(?<=\\w)[.,;]$", "", gsub("\\s+", " ", trim(key)), perl = TRUE)
   clashes <- Filter(function(set) length(set) > 1, split(values, key))
   if (length(clashes) > 0) {
     sets <- vapply(clashes, function(set) join(quoted(set)), "")
     alert(
       "spelling",
-      "{ticked(name)} has categories that differ only in case or spaces:
+      "{ticked(name)} has categories that look like spellings of one:
        {paste(utils::head(sets, 3), collapse = '; ')}.",
       i = "They are kept apart. Recode them if they are the same."
     )

@@ -37,7 +37,8 @@
 #' * Text that is mostly numbers, dates or many amounts of one unit is refused,
 #'   naming the values at fault; so is a factor of over 15 levels that looks so.
 #'   Write `factor(x)` if categories are meant.
-#' * Categories that differ only in case or spaces draw a warning.
+#' * Categories that differ only in case, spaces, a closing full stop or their
+#'   Unicode form draw a warning.
 #' * A column with a category for every row, or for most rows, is refused as an
 #'   identifier.
 #'

@@ -51,7 +51,8 @@ those of \code{options("contrasts")}. Levels without rows are ignored.
 \item Text that is mostly numbers, dates or many amounts of one unit is refused,
 naming the values at fault; so is a factor of over 15 levels that looks so.
 Write \code{factor(x)} if categories are meant.
-\item Categories that differ only in case or spaces draw a warning.
+\item Categories that differ only in case, spaces, a closing full stop or their
+Unicode form draw a warning.
 \item A column with a category for every row, or for most rows, is refused as an
 identifier.
 }

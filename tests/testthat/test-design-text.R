@@ -57,6 +57,14 @@ test_that("near-duplicate spellings are named in one warning", {
   expect_says(conditionMessage(warning), "\"Yes\", \"yes \" and \"YES\"")
 })
 
+test_that("a stray full stop or another Unicode form is a near-duplicate", {
+  for (twin in c("Z\u00fcrich.", "Zu\u0308rich", "\uff3a\u00fcrich")) {
+    d <- with_x(rep(c("Z\u00fcrich", twin, "Bern", "Bern", "Bern"), 2))
+    expect_warning(fit(y ~ x, d), class = "twofold_warning_spelling")
+  }
+  expect_no_warning(fit(y ~ x, with_x(rep(c("A", "A+", "A-", "B", "B"), 2))))
+})
+
 test_that("row identifiers are named", {
   d <- transform(small_data(), id = letters[1:10])
   expect_refusal(
