@@ -14,7 +14,8 @@ uint64_t branch_key(const uint64_t key, const uint64_t branch) {
   return mix(mix(key + GOLDEN) ^ (branch + 1) * GOLDEN);
 }
 
-double draw_uniform(Stream *stream) {
+/* In (0, 1). */
+static double draw_uniform(Stream *stream) {
   const uint64_t bits = mix(stream->key + ++stream->count * GOLDEN);
   return ((double)(int64_t)(bits >> 12) + 0.5) * 0x1p-52;
 }

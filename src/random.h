@@ -15,9 +15,6 @@ typedef struct {
 /* The key of a numbered branch of `key`, such as a replicate or a purpose. */
 uint64_t branch_key(uint64_t key, uint64_t branch);
 
-/* In (0, 1). */
-double draw_uniform(Stream *stream);
-
 /* From 0 to count - 1. */
 size_t draw_index(Stream *stream, size_t count);
 

@@ -58,21 +58,43 @@ true_error <- function(fit, population, metric) {
     back_transform = back
   )
   errors <- population[[all.vars(formula(fit))[[1]]]] - predicted
-  weights <- if (is.null(population$w)) 1 + 0 * errors else population$w
+  weights <- if (is.null(population[["w"]])) {
+    1 + 0 * errors
+  } else {
+    population[["w"]]
+  }
   weighted.mean(abs(errors)^(1 + (metric == "mse")), weights)
 }
 
 # list(comparison, fits): the comparison, and the fits that it assesses.
 assess <- function(models, data, split, ...) {
   fit_to <- function(rows) {
-    lapply(models, fit, rows, weights = rows$w, group = rows$id, time = rows$t)
+    lapply(
+      models,
+      fit,
+      rows,
+      weights = rows[["w"]],
+      group = rows[["id"]],
+      time = rows[["t"]]
+    )
   }
   if (is.null(split)) {
-    reserved <- reserve_test(data, 0.3, group = data$id, time = data$t)
+    reserved <- reserve_test(
+      data,
+      0.3,
+      group = data[["id"]],
+      time = data[["t"]]
+    )
     comparison <- compare_on_test(models, reserved, ...)
     return(list(comparison, fit_to(reserved$train)))
   }
-  comparison <- compare_predictions(models, data, split, weights = data$w, ...)
+  comparison <- compare_predictions(
+    models,
+    data,
+    split,
+    weights = data[["w"]],
+    ...
+  )
   list(comparison, fit_to(data))
 }
 
