@@ -42,12 +42,7 @@ new_entrant <- function(model, sampler, pilot, points, given) {
   truth <- sampler$truth
   check_simulable(model, truth)
   entrant <- list(model = model, sampler = sampler, names = character())
-  design <- if (inherits(model, "twofold_known")) {
-    replay_design(model$blueprint, pilot)
-  } else if (!inherits(model, "twofold_custom")) {
-    cases <- read_sample(replace(model, "tuning", list(NULL)), pilot)
-    learn_design(model, cases$forms[[1]], cases, sampler$n)
-  }
+  design <- pilot_design(model, pilot, sampler$n)
   blueprint <- design$blueprint
   check_replayable(blueprint$variables)
   fixed <- truth$kind == "fixed" && !sampler$replace
@@ -73,9 +68,7 @@ new_entrant <- function(model, sampler, pilot, points, given) {
   entrant$noise <- if (plain) truth$sigma^2 else mean(points()$noise)
   entrant$target <- c(target, coverage_target(entrant))
 
-  if (
-    shared && is.null(model[["tuning"]]) && !inherits(model, "twofold_known")
-  ) {
+  if (shared && runs_natively(model)) {
     entrant$method <- native_method(model, design, sampler$n)
     entrant$source <- native_source(sampler, design, plain)
   }
@@ -83,6 +76,20 @@ new_entrant <- function(model, sampler, pilot, points, given) {
     check_rows_fit(sampler)
   }
   entrant
+}
+
+# NULL for a custom learner, which has no columns.
+pilot_design <- function(model, pilot, n) {
+  if (inherits(model, "twofold_known")) {
+    replay_design(model$blueprint, pilot)
+  } else if (!inherits(model, "twofold_custom")) {
+    cases <- read_sample(replace(model, "tuning", list(NULL)), pilot)
+    learn_design(model, cases$forms[[1]], cases, n)
+  }
+}
+
+runs_natively <- function(model) {
+  is.null(model[["tuning"]]) && !inherits(model, "twofold_known")
 }
 
 # Whether the columns can mean different things in samples of `n` rows: they
