@@ -10,13 +10,13 @@
 #'   `"coefficients"`. A penalised or searched model has first `"error"`, in
 #'   training and held out, and the coefficients' `"path"`, over its penalty or
 #'   size.
-#' * [explain_contrast()]: `"contrasts"`.
+#' * [explain_contrast()]: `"contrasts"` with their intervals.
 #' * [explain_adjustment()]: `"coefficients"` under each set.
 #' * [explain_selection()]: `"frequency"` of inclusion; `"coefficients"` as
 #'   chosen, alone and in the full model.
 #' * [compare_predictions()]: held-out and training `"errors"`; paired
 #'   `"differences"`; `"predictions"`, actual against held out.
-#' * [compare_predictors()]: `"differences"`.
+#' * [compare_predictors()]: `"differences"` with their intervals.
 #' * [learning_curve()]: `"error"` over the number of rows.
 #' * [compare_fits()]: `"coefficients"`; `"predictions"`.
 #' * [simulate_bias_variance()]: the `"decomposition"` into squared bias,

@@ -33,13 +33,13 @@ fitted.
 \code{"coefficients"}. A penalised or searched model has first \code{"error"}, in
 training and held out, and the coefficients' \code{"path"}, over its penalty or
 size.
-\item 
+\item \code{\link[=explain_contrast]{explain_contrast()}}: \code{"contrasts"} with their intervals.
 \item \code{\link[=explain_adjustment]{explain_adjustment()}}: \code{"coefficients"} under each set.
 \item \code{\link[=explain_selection]{explain_selection()}}: \code{"frequency"} of inclusion; \code{"coefficients"} as
 chosen, alone and in the full model.
 \item \code{\link[=compare_predictions]{compare_predictions()}}: held-out and training \code{"errors"}; paired
 \code{"differences"}; \code{"predictions"}, actual against held out.
-\item 
+\item \code{\link[=compare_predictors]{compare_predictors()}}: \code{"differences"} with their intervals.
 \item \code{\link[=learning_curve]{learning_curve()}}: \code{"error"} over the number of rows.
 \item \code{\link[=compare_fits]{compare_fits()}}: \code{"coefficients"}; \code{"predictions"}.
 \item \code{\link[=simulate_bias_variance]{simulate_bias_variance()}}: the \code{"decomposition"} into squared bias,

@@ -8,7 +8,7 @@ set -euo pipefail
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 mkdir "$scratch/source" "$scratch/library"
-cp -r DESCRIPTION NAMESPACE R src "$scratch/source"
+cp -r DESCRIPTION NAMESPACE R inst src "$scratch/source"
 export R_MAKEVARS_USER=$scratch/Makevars
 export R_LIBS=$scratch/library
 
