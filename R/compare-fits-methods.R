@@ -87,9 +87,7 @@ report.twofold_fits <- function(x, full) {
   )
   digits <- rep(3:4, c(length(terms), length(cases)))
   decimals <- decimals_for(apply(abs(cells), 1, max, 0, na.rm = TRUE), digits)
-  columns <- lapply(matrix_columns(cells), function(cell) {
-    ifelse(is.na(cell), "", format_number(cell, decimals))
-  })
+  columns <- lapply(matrix_columns(cells), format_cell, decimals)
   # Long names go in a key below the table.
   keyed <- sum(pmax(text_width(colnames(values)), 7) + 2) > 56
   numbers <- sprintf("(%d)", seq_along(columns))

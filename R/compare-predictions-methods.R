@@ -97,7 +97,7 @@ score_decimals <- function(scores) {
 ranking_columns <- function(table, x) {
   decimals <- score_decimals(table[[x$metric]])
   number <- function(values, places = score_decimals(table$rmse)) {
-    ifelse(is.na(values), "", format_number(values, places))
+    format_cell(values, places)
   }
   other <- if (x$metric == "mae") "rmse" else "mae"
   against <- paste(
@@ -231,11 +231,15 @@ state_correction <- function(x) {
 # Training RMSE below this share of held-out RMSE is called overfitting.
 OVERFIT_SHARE <- 0.8
 
+# Where the baseline shows the same gap, the test rows are only harder.
+baseline_drift <- function(baseline) {
+  min(baseline$train.rmse / baseline$rmse, 1, na.rm = TRUE)
+}
+
 remark_on_fit <- function(table, x) {
   baseline <- table[table$model == BASELINE, ]
   own <- table[table$model != BASELINE, ]
-  # Where the baseline shows the same gap, the test rows are only harder.
-  drift <- min(baseline$train.rmse / baseline$rmse, 1, na.rm = TRUE)
+  drift <- baseline_drift(baseline)
   overfit <- own$model[which(
     own$train.rmse < OVERFIT_SHARE * drift * own$rmse &
       own$rmse > 1e-7 * baseline$rmse

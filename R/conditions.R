@@ -179,3 +179,10 @@ check_given <- function(x, wanted, arg = rlang::caller_arg(x)) {
     refuse("argument", "`{arg}` is needed: {wanted}.")
   }
 }
+
+# Runs `code`, which calls the function that the user gave as `name`.
+run_given <- function(whose, name, code) {
+  withCallingHandlers(code, error = function(error) {
+    refuse("learner", "{whose} `{name}` function failed.", parent = error)
+  })
+}

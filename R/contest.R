@@ -159,7 +159,7 @@ rerun_without <- function(contest, dropped, metric) {
 }
 
 held_out_loss <- function(run, contest, plan, metric) {
-  scored <- plan$scored %||% seq_len(nrow(plan$folds))
+  scored <- scored_cases(plan)
   losses <- take(losses_of(run, contest$observed, metric), scored)
   mean_loss(losses, contest$cases$roles$weights[scored])
 }

@@ -13,7 +13,7 @@ diagnose <- function(inference, design, fitted, table, subjects, inflation) {
       "nothing. Is the outcome constant, or computed from the predictors?"
     ))
   }
-  screened <- round(seq(1, design$n, length.out = min(design$n, SCREENED_ROWS)))
+  screened <- spaced(design$n, SCREENED_ROWS)
   screened <- as.integer(setdiff(screened, inference$alone))
   c(
     if (is.null(inference$clusters)) caution_alone(inference, design, table),

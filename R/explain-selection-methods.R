@@ -104,7 +104,7 @@ caution_levels <- function(blueprint) {
 candidate_columns <- function(table) {
   values <- as.matrix(table[c("estimate", "marginal", "full")])
   decimals <- decimals_for(apply(abs(values), 1, max, na.rm = TRUE))
-  number <- function(x) ifelse(is.na(x), "", format_number(x, decimals))
+  number <- function(x) format_cell(x, decimals)
   list(
     " " = table$term,
     "Chosen model" = ifelse(table$selected, number(table$estimate), "dropped"),

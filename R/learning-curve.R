@@ -171,17 +171,14 @@ nobs.twofold_curve <- function(object, ...) length(object$rows$used)
 report.twofold_curve <- function(x, full) {
   curves <- split(x$table, factor(x$table$model, unique(x$table$model)))
   sizes <- curves[[1]]$n
-  at <- seq_along(sizes)
-  if (!full) {
-    at <- unique(round(seq(1, length(sizes), length.out = 6)))
-  }
+  at <- spaced(length(sizes), if (full) Inf else 6)
   shown <- curves[rows_to_show(length(curves), full, most = 5)]
   decimals <- score_decimals(x$table$rmse)
   cells <- lapply(at, function(i) {
     values <- unlist(lapply(shown, function(curve) {
       curve[i, c("rmse", "train.rmse")]
     }))
-    ifelse(is.na(values), "", format_number(values, decimals))
+    format_cell(values, decimals)
   })
   names(cells) <- paste("n =", format_count(sizes[at]))
   labels <- c(rbind(names(shown), "  in training"))
@@ -208,7 +205,7 @@ report.twofold_curve <- function(x, full) {
 state_curves <- function(curves, baseline) {
   last <- do.call(rbind, lapply(curves, utils::tail, 1))
   baseline <- utils::tail(baseline, 1)
-  drift <- min(baseline$train.rmse / baseline$rmse, 1, na.rm = TRUE)
+  drift <- baseline_drift(baseline)
   share <- last$train.rmse / last$rmse / drift
   findings <- c(
     "training error is far below held-out error for %s: that is overfitting,",

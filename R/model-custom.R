@@ -118,21 +118,19 @@ train_learner <- function(model, inputs, train) {
     },
     if (takes_weights(model)) alist(weights = weights)
   )
-  run_learner("fit", eval(as.call(c(quote(model$fit), arguments))))
+  run_given("The custom", "fit", eval(as.call(c(quote(model$fit), arguments))))
 }
 
 takes_weights <- function(model) "weights" %in% names(formals(model$fit))
 
-run_learner <- function(step, code) {
-  withCallingHandlers(code, error = function(error) {
-    refuse("learner", "The custom `{step}` function failed.", parent = error)
-  })
-}
-
 # `frame` holds the rows to predict, and `rows` their numbers in the data.
 predict_learner <- function(model, object, frame, blueprint, rows) {
   newdata <- as_data_frame(frame[inputs_of(blueprint$variables)], length(rows))
-  predicted <- run_learner("predict", model$predict(object, newdata))
+  predicted <- run_given(
+    "The custom",
+    "predict",
+    model$predict(object, newdata)
+  )
   if (is.data.frame(predicted) && ncol(predicted) == 1) {
     predicted <- predicted[[1]]
   }
@@ -208,9 +206,7 @@ cross_predict.twofold_custom <- function(
 ) {
   inputs <- learner_inputs(model, form, cases)
   runs <- seq_len(ncol(plan$folds))
-  labels <- lapply(runs, function(run) {
-    union(seq_len(count_fits(plan, run)), target_label(plan, run))
-  })
+  labels <- lapply(runs, fit_labels, plan = plan)
   run <- rep(runs, lengths(labels))
   tasks <- Map(c, run = run, label = unlist(labels))
   outputs <- spread_tasks(

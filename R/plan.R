@@ -67,6 +67,12 @@ target_label <- function(plan, run) {
   }
 }
 
+fit_labels <- function(plan, run) {
+  union(seq_len(count_fits(plan, run)), target_label(plan, run))
+}
+
+scored_cases <- function(plan) plan$scored %||% seq_len(nrow(plan$folds))
+
 # Every model gets the same seed in a fold, so adding one changes no other.
 fold_seed <- function(plan, run, label) branch_seed(plan$seed, run, label)
 

@@ -79,11 +79,7 @@ plot_scattered_slopes <- function(x) {
   table <- labelled_rows(x)
   estimates <- x$scatter$estimates
   own <- which(lengths(estimates) > 0)
-  shown <- own[unique(round(seq(
-    1,
-    length(own),
-    length.out = min(length(own), MOST_PLOTTED[["panels"]])
-  )))]
+  shown <- own[spaced(length(own), MOST_PLOTTED[["panels"]])]
   labels <- if (nlevels(table$panel) > 1) {
     paste0(table$label, ", ", table$panel)
   } else {

@@ -184,9 +184,7 @@ panels <- function(by = "panel", ...) {
   )
 }
 
-spaced_rows <- function(n) {
-  unique(round(seq(1, n, length.out = min(n, MOST_PLOTTED[["rows"]]))))
-}
+spaced_rows <- function(n) spaced(n, MOST_PLOTTED[["rows"]])
 
 # A panel for each of `predictions`, with the line on which the two agree.
 plot_agreement <- function(observed, predictions, x, y) {

@@ -78,7 +78,7 @@ fits_per_call <- function(model, plan, run) {
 # would learn something else from the data gets a design of its own.
 predict_run <- function(model, design, plan, run, progress, digest) {
   cells <- run_cells(plan, run)
-  labels <- union(seq_len(count_fits(plan, run)), target_label(plan, run))
+  labels <- fit_labels(plan, run)
   learnt <- variables_to_relearn(model, design$blueprint)
   factors <- which(vapply(design$values, is.factor, NA))
   lacking <- if (length(factors) > 0) {

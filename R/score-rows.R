@@ -65,7 +65,7 @@ find_dominant <- function(tails) {
 # that moves no prediction can't move a ranking.
 find_outside <- function(contest, predictions, suspects) {
   plan <- contest$plan
-  scored <- plan$scored %||% seq_len(nrow(plan$folds))
+  scored <- scored_cases(plan)
   farthest <- lapply(predictions[names(predictions) != BASELINE], function(x) {
     largest(x, 3, centre = sum(x) / length(x))$cases
   })

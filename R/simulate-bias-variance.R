@@ -134,11 +134,14 @@ simulate_bias_variance <- function(
 
 BATCHES <- 100
 
+even_starts <- function(reps) {
+  unique(round(seq(0, reps, length.out = BATCHES + 1)))
+}
+
 # Replicates are summed in batches, so that memory does not grow with them. The
 # first ones are each a batch of their own, which keeps their estimates to plot.
 batch_starts <- function(reps) {
-  even <- round(seq(0, reps, length.out = BATCHES + 1))
-  as.integer(sort(union(0:min(reps, BATCHES), even)))
+  as.integer(sort(union(0:min(reps, BATCHES), even_starts(reps))))
 }
 
 # list(models, keys): a model for each fixed value of `lambda` or `size`, named

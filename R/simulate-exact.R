@@ -200,8 +200,8 @@ name_penalties <- function(lambda) {
 report.twofold_exact <- function(x, full) {
   table <- tidy(x)
   best <- c(which.min(table$test.mse), which.min(table$coef.error))
-  spaced <- round(seq(1, nrow(table), length.out = SCREEN_ROWS))
-  shown <- rows_to_show(nrow(table), full, c(best, spaced))
+  first <- c(best, spaced(nrow(table), SCREEN_ROWS))
+  shown <- rows_to_show(nrow(table), full, first)
   labels <- name_penalties(table$lambda)
   new_report(
     text_block(paste(

@@ -118,9 +118,6 @@ rows_of_study <- function(x, n_sizes) {
   if (nrow(x$table) <= SCREEN_ROWS + 2) {
     return(seq_len(nrow(x$table)))
   }
-  spaced <- function(n, most) {
-    unique(round(seq(1, n, length.out = min(n, most))))
-  }
   sizes <- spaced(n_sizes, max(2, (SCREEN_ROWS + 2) %/% each))
   most <- (SCREEN_ROWS + 2) %/% length(sizes)
   leaders <- unlist(lapply(x$verdicts[sizes], lapply, utils::head, 1))
@@ -162,9 +159,7 @@ recovery_columns <- function(x) {
   table <- x$coefficients
   row <- model_rows(x)
   decimals <- decimals_for(pmax(abs(table$mean), sqrt(table$variance)))
-  number <- function(values) {
-    ifelse(is.na(values), "", format_number(values, decimals))
-  }
+  number <- function(values) format_cell(values, decimals)
   share <- function(values) {
     ifelse(is.na(values), "", paste0(round(100 * values), "%"))
   }

@@ -13,7 +13,7 @@ summarise_entrant <- function(entrant, sums, starts) {
   )
   reps <- max(starts)
   first <- sums[part == "errors", seq_len(min(reps, BATCHES)), drop = FALSE]
-  even <- unique(round(seq(0, reps, length.out = BATCHES + 1)))
+  even <- even_starts(reps)
   sums <- t(rowsum(t(sums), findInterval(starts[-length(starts)], even)))
   sums <- lapply(split(seq_along(part), part), take, x = sums)
   counts <- diff(even)

@@ -233,6 +233,9 @@ draw_units <- function(units, prop) {
 
 share_of <- function(n, prop) ceiling(round(prop * n, 8))
 
+# Up to `most` of the numbers 1 to n, evenly apart.
+spaced <- function(n, most) unique(round(seq(1, n, length.out = min(n, most))))
+
 holdout_plan <- function(held_out, group = NULL, time = NULL) {
   n_test <- sum(held_out)
   n_train <- length(held_out) - n_test

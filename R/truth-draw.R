@@ -101,14 +101,8 @@ draw_data <- function(sampler, replicate) {
   data
 }
 
-run_truth <- function(name, code) {
-  withCallingHandlers(code, error = function(error) {
-    refuse("learner", "The truth's `{name}` function failed.", parent = error)
-  })
-}
-
 custom_predictors <- function(truth, n) {
-  data <- run_truth("x", truth$x(n))
+  data <- run_given("The truth's", "x", truth$x(n))
   if (!is.data.frame(data) || nrow(data) != n || "y" %in% names(data)) {
     refuse(
       "learner",
@@ -120,7 +114,7 @@ custom_predictors <- function(truth, n) {
 }
 
 custom_values <- function(truth, name, data, least) {
-  values <- run_truth(name, truth[[name]](data))
+  values <- run_given("The truth's", name, truth[[name]](data))
   valid <- is.numeric(values) && length(values) %in% c(1, nrow(data))
   if (!valid || !all(is.finite(values) & values >= least)) {
     refuse(

@@ -88,6 +88,11 @@ signif_setting <- function(value) {
   if (is.numeric(value)) signif(value, 4) else value
 }
 
+# In a table, a missing number is blank.
+format_cell <- function(x, decimals) {
+  ifelse(is.na(x), "", format_number(x, decimals))
+}
+
 format_percent <- function(x, digits = 2) {
   paste0(format_number(100 * x, decimals_for(100 * x, digits)), "%")
 }

@@ -72,6 +72,10 @@ const double *unpack_doubles(SEXP x, const size_t length) {
   return REAL_RO(x);
 }
 
+const double *unpack_optional(SEXP x, const size_t length) {
+  return Rf_isNull(x) ? NULL : unpack_doubles(x, length);
+}
+
 const int *unpack_integers(SEXP x, const size_t length, const int least,
                            const int most) {
   require_shape(TYPEOF(x) == INTSXP && (size_t)XLENGTH(x) == length,
@@ -117,7 +121,7 @@ Design unpack_design(SEXP design) {
   require_shape(n_rows > 0, "at least one row");
   return (Design){unpack_columns(VECTOR_ELT(design, 0), n_rows),
                   unpack_doubles(response, n_rows),
-                  Rf_isNull(weights) ? NULL : unpack_doubles(weights, n_rows),
+                  unpack_optional(weights, n_rows),
                   unpack_flag(VECTOR_ELT(design, 3))};
 }
 

@@ -16,6 +16,8 @@ void require_list(SEXP x, size_t length);
 Runtime unpack_runtime(SEXP settings);
 bool unpack_flag(SEXP x);
 const double *unpack_doubles(SEXP x, size_t length);
+/* The same, or NULL for NULL. */
+const double *unpack_optional(SEXP x, size_t length);
 /* Every value lies between `least` and `most`. */
 const int *unpack_integers(SEXP x, size_t length, int least, int most);
 size_t unpack_count(SEXP x);

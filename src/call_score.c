@@ -9,10 +9,6 @@ static Matrix unpack_runs(SEXP x) {
   return (Matrix){unpack_doubles(x, length), n_rows, length / n_rows};
 }
 
-static const double *unpack_optional(SEXP x, const size_t length) {
-  return Rf_isNull(x) ? NULL : unpack_doubles(x, length);
-}
-
 static SEXP pack_doubles(const double *values, const size_t count) {
   SEXP out = Rf_allocVector(REALSXP, (R_xlen_t)count);
   for (size_t k = 0; k < count; k++) REAL(out)[k] = values[k];

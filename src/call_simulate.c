@@ -72,11 +72,10 @@ static Target unpack_target(SEXP list, const size_t p) {
   require_list(list, 4);
   SEXP shift = VECTOR_ELT(list, 1), quantiles = VECTOR_ELT(list, 3);
   const size_t d = (size_t)Rf_xlength(shift);
-  return (Target){
-      {unpack_doubles(VECTOR_ELT(list, 0), d * (p + 1)), d, p + 1},
-      unpack_doubles(shift, d),
-      unpack_doubles(VECTOR_ELT(list, 2), p + 1),
-      Rf_isNull(quantiles) ? NULL : unpack_doubles(quantiles, p + 2)};
+  return (Target){{unpack_doubles(VECTOR_ELT(list, 0), d * (p + 1)), d, p + 1},
+                  unpack_doubles(shift, d),
+                  unpack_doubles(VECTOR_ELT(list, 2), p + 1),
+                  unpack_optional(quantiles, p + 2)};
 }
 
 SEXP call_simulate(SEXP truth, SEXP method, SEXP intercept, SEXP target,

@@ -186,12 +186,13 @@ void fill_grid(const double top, const double bottom, const double floor,
   }
 }
 
-void survey_squares(const Penalised *problem, double *least, double *sum) {
-  *least = INFINITY;
-  *sum = 0;
+Survey survey_squares(const Penalised *problem) {
+  Survey survey = {INFINITY, 0, 0};
   for (size_t j = 0; j < problem->p; j++) {
-    if (problem->squares[j] > 0) *least = fmin(*least, problem->squares[j]);
-    *sum += problem->squares[j];
+    const double squares = problem->squares[j];
+    if (squares > 0) survey.least = fmin(survey.least, squares);
+    survey.most = fmax(survey.most, squares);
+    survey.sum += squares;
   }
-  if (*sum == 0) *least = *sum = 1;
+  return survey.sum == 0 ? (Survey){1, 1, 1} : survey;
 }

@@ -58,7 +58,11 @@ Solution in_data_units(const Kernel *kernel, Penalised *problem,
  * stride down to `floor`. */
 void fill_grid(double top, double bottom, double floor, double *grid);
 
-/* The least and the sum of the predictors' positive `squares`; 1 if none. */
-void survey_squares(const Penalised *problem, double *least, double *sum);
+/* Of the predictors' positive `squares`; all are 1 if there are none. */
+typedef struct {
+  double least, most, sum;
+} Survey;
+
+Survey survey_squares(const Penalised *problem);
 
 #endif

@@ -288,13 +288,9 @@ static void default_grid(const Runtime *runtime, const Training *training,
   const Penalised *problem = &work->problem;
   const double start = load(runtime->kernel, training, work);
   const double top = start > 0 ? start : 1;
-  double least, sum;
-  survey_squares(problem, &least, &sum);
-  double most = least;
-  for (size_t j = 0; j < problem->p; j++)
-    most = fmax(most, problem->squares[j]);
+  const Survey squares = survey_squares(problem);
   const bool scaled = problem->method->options[STANDARDIZE] != 0;
-  const double reach = top * (scaled ? 1 : sqrt(least / most));
+  const double reach = top * (scaled ? 1 : sqrt(squares.least / squares.most));
   if (problem->n_rows < problem->p) {
     fill_grid(top, 1e-2 * reach, 1e-4 * reach, grid);
   } else {

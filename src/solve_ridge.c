@@ -76,10 +76,10 @@ static void default_grid(const Runtime *runtime, const Training *training,
                          void *workspace, double *grid) {
   Penalised *problem = &((Workspace *)workspace)->problem;
   load(runtime->kernel, training, problem);
-  double least, sum;
-  survey_squares(problem, &least, &sum);
+  const Survey squares = survey_squares(problem);
   const double unit = lambda_per_shift(problem);
-  fill_grid(1e3 * sum * unit, 1e-5 * least * unit, 1e-11 * least * unit, grid);
+  fill_grid(1e3 * squares.sum * unit, 1e-5 * squares.least * unit,
+            1e-11 * squares.least * unit, grid);
 }
 
 static void form_row_gram(const Runtime *runtime, Workspace *work) {
@@ -152,11 +152,10 @@ static Status solve(const Runtime *runtime, const Training *training,
   work->system.size = system_size(problem->method, n);
   if (!problem->gram) form_row_gram(runtime, work);
 
-  double least, sum, most = 0;
-  survey_squares(problem, &least, &sum);
-  for (size_t j = 0; j < p; j++) most = fmax(most, problem->squares[j]);
-  const bool reduced = path->count - path->first >= LEAST_REDUCED &&
-                       (!problem->gram || most <= MOST_IMBALANCE * least);
+  const Survey squares = survey_squares(problem);
+  const bool reduced =
+      path->count - path->first >= LEAST_REDUCED &&
+      (!problem->gram || squares.most <= MOST_IMBALANCE * squares.least);
   if (reduced) {
     copy_system(work);
     reduce(runtime, &work->system, right);
@@ -166,7 +165,8 @@ static Status solve(const Runtime *runtime, const Training *training,
   for (size_t k = path->first; k < path->count; k++) {
     if (reduced) {
       const size_t row = (k - path->first) % BLOCK_ROWS;
-      if (row == 0) solve_ahead(kernel, work, path, k, LEAST_SHIFT * sum);
+      if (row == 0)
+        solve_ahead(kernel, work, path, k, LEAST_SHIFT * squares.sum);
       for (size_t j = 0; j < work->system.size; j++) {
         work->x[j] = block_column(&work->system.solutions, j)[row];
       }
