@@ -158,6 +158,36 @@ setting <- function(
   }
 }
 
+# compare_predictors(), where "difference" is the change without each term, and
+# is counted for the term that it covers least.
+terms_setting <- function(draw, n) {
+  function() {
+    population <- withr::with_seed(0, draw(4e4))
+    rows <- replicate_rows(function() {
+      data <- draw(n)
+      table <- tidy(compare_predictors(y ~ ., data, metric = "mse"))
+      error_of <- function(terms) {
+        true_error(fit(reformulate(terms, "y"), data), population, "mse")
+      }
+      without <- vapply(
+        table$term,
+        function(term) error_of(setdiff(table$term, term)),
+        0
+      )
+      covers(table$diff.low, table$diff.high, without - error_of(table$term))
+    })
+    list(
+      Error = NA,
+      Withheld = NA,
+      Difference = min(apply(rows, 2, percent)),
+      "Wrong winner" = NA,
+      "New outcome" = NA,
+      "Bias of best" = NA,
+      Corrected = NA
+    )
+  }
+}
+
 two <- list(small = y ~ x1 + x2, full = y ~ .)
 three <- list(
   ols = y ~ .,
@@ -265,5 +295,6 @@ list(
   "Diamonds, n = 300" = setting(diamonds, 300, carats),
   "Wages, n = 200" = setting(wages, 200, pay),
   "Wages, n = 200, MAE" = setting(wages, 200, pay, metric = "mae"),
+  "What each term adds, n = 100, p = 5" = terms_setting(linear(5), 100),
   "Nested, n = 100, p = 10" = setting(linear(10), 100, two, interval = "nested")
 )
