@@ -26,7 +26,7 @@ test_terms <- function(sets, table, inference, design) {
   )
   several <- lengths(columns) > 1
   if (any(several)) {
-    response <- native_design(design)[[2]]
+    response <- native_design(design)$response
     if (design$blueprint$intercept) {
       response <- response - mean(response)
     }

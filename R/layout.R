@@ -1,64 +1,67 @@
 # Describes training and test sets to C (src/resample.h).
 #
-# A layout is list(labels, n_parts, fits). Each vector in `labels` cuts the
-# cases into parts, numbered on from those before, with 0 for a case in none. A
-# set is a vector of part numbers.
+# Each vector in a layout's `labels` cuts the cases into parts, numbered on from
+# those before, with 0 for a case in none. A set is a vector of part numbers. A
+# job is a set to train on, with the trials that tune the model for it.
 
-new_layout <- function(cuts, fits) {
-  list(lapply(cuts, `[[`, "part"), vapply(cuts, `[[`, 1L, "n_parts"), fits)
+new_layout <- function(cuts, jobs) {
+  list(
+    labels = lapply(cuts, `[[`, "part"),
+    n_parts = vapply(cuts, `[[`, 1L, "n_parts"),
+    jobs = jobs
+  )
 }
 
-new_fit <- function(
-  train,
-  trial_trains = list(),
-  trial_tests = list(),
-  runs = 1L
-) {
-  list(train, trial_trains, trial_tests, runs)
+new_job <- function(train, trains = list(), tests = list(), n_runs = 1L) {
+  list(
+    train = train,
+    trial_trains = trains,
+    trial_tests = tests,
+    n_runs = n_runs
+  )
 }
 
-# One fit to the cases in `train` (NULL for all).
+# One job, for the cases in `train` (NULL for all).
 single_layout <- function(n, train = NULL) {
   part <- if (is.null(train)) rep(1L, n) else replace(integer(n), train, 1L)
-  new_layout(list(list(part = part, n_parts = 1L)), list(new_fit(1L)))
+  new_layout(list(list(part = part, n_parts = 1L)), list(new_job(1L)))
 }
 
 untuned_layout <- function(plan, run, labels) {
   cut <- cut_run(plan, run, labels)
-  new_layout(list(cut), lapply(cut$train, new_fit))
+  new_layout(list(cut), lapply(cut$train, new_job))
 }
 
-# Each fit is tuned on the run's other folds, which costs no pass over the data.
+# Each job is tuned on the run's other folds, which costs no pass over the data.
 nested_layout <- function(plan, run, labels) {
   folds <- seq_len(plan$n_folds[[run]])
-  fits <- lapply(labels, function(label) {
+  jobs <- lapply(labels, function(label) {
     train <- setdiff(folds, plan[["held"]][[label]] %||% label)
-    new_fit(
-      train,
-      lapply(seq_along(train), function(k) train[-k]),
-      as.list(train)
-    )
+    trains <- lapply(seq_along(train), function(k) train[-k])
+    new_job(train, trains, as.list(train))
   })
-  new_layout(list(list(part = plan$folds[, run], n_parts = max(folds))), fits)
+  new_layout(list(list(part = plan$folds[, run], n_parts = max(folds))), jobs)
 }
 
-# Several layouts of the same cases, each with one fit, as one.
+# Several layouts of the same cases, each with one job, as one.
 join_layouts <- function(layouts) {
-  sizes <- lapply(layouts, `[[`, 2)
+  sizes <- lapply(layouts, `[[`, "n_parts")
   totals <- vapply(sizes, sum, 1L)
-  fits <- Map(
-    function(layout, before) {
-      fit <- layout[[3]][[1]]
-      shift <- function(sets) lapply(sets, `+`, before)
-      new_fit(fit[[1]] + before, shift(fit[[2]]), shift(fit[[3]]), fit[[4]])
-    },
-    layouts,
-    cumsum(totals) - totals
+  list(
+    labels = unlist(lapply(layouts, `[[`, "labels"), recursive = FALSE),
+    n_parts = unlist(sizes),
+    jobs = Map(shift_job, layouts, cumsum(totals) - totals)
   )
-  list(unlist(lapply(layouts, `[[`, 1), recursive = FALSE), unlist(sizes), fits)
 }
 
-# One fit to the cases in `train` (NULL for all), tuned by a plan for those.
+shift_job <- function(layout, before) {
+  job <- layout$jobs[[1]]
+  trains <- lapply(job$trial_trains, `+`, before)
+  tests <- lapply(job$trial_tests, `+`, before)
+  new_job(job$train + before, trains, tests, job$n_runs)
+}
+
+# One job, for the cases in `train` (NULL for all), tuned by a plan for those.
 tuned_layout <- function(plan, design, train = NULL) {
   cuts <- lapply(seq_len(ncol(plan$folds)), function(run) {
     cut <- cut_run(plan, run, seq_len(plan$n_folds[[run]]))
@@ -83,6 +86,6 @@ tuned_layout <- function(plan, design, train = NULL) {
     })
     unlist(shifted, recursive = FALSE)
   }
-  fit <- new_fit(seq_len(sizes[[1]]), sets("train"), sets("test"), length(cuts))
-  new_layout(cuts, list(fit))
+  job <- new_job(seq_len(sizes[[1]]), sets("train"), sets("test"), length(cuts))
+  new_layout(cuts, list(job))
 }

@@ -179,8 +179,9 @@ native_method.twofold_penalised <- function(model, design, n_train) {
     if (lasso) "lasso" else "ridge",
     blueprint,
     options = c(
-      model$standardize,
-      if (lasso) model$alpha else !is.null(model$alpha)
+      standardize = model$standardize,
+      alpha = if (lasso) model$alpha,
+      glmnet_scale = if (!lasso) !is.null(model$alpha)
     ),
     keep = keep,
     grid = model$lambda,

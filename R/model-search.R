@@ -212,7 +212,11 @@ native_method.twofold_search <- function(model, design, n_train) {
   new_method(
     method_name(model),
     blueprint,
-    options = c(model$criterion == "bic", match(model$direction, DIRECTIONS)),
+    options = list(
+      bic = model$criterion == "bic",
+      may_add = model$direction != "backward",
+      may_drop = model$direction != "forward"
+    ),
     keep = terms$keep,
     margins = terms$margins,
     grid = search_sizes(model, terms$keep, blueprint, n_train),

@@ -21,7 +21,11 @@ runtime <- function(progress = NULL) {
     )
   }
   forked <- Sys.getpid() != session$pid
-  list(if (forked) 1L else min(threads, 256L), kernel == "portable", progress)
+  list(
+    threads = if (forked) 1L else min(threads, 256L),
+    portable = kernel == "portable",
+    progress = progress
+  )
 }
 
 kernel_name <- function() .Call(C_kernel_name, runtime())
@@ -33,7 +37,7 @@ mean_errors <- function(observed, predicted, weights = NULL) {
   .Call(C_mean_errors, observed, predicted, weights)
 }
 
-# Variance between cases, its kurtosis, and variance within a case over repeats.
+# The variance `between` cases, its `kurtosis`, and the variance `within` a case.
 native_loss_spread <- function(losses, less) .Call(C_loss_spread, losses, less)
 
 # The `cases` and `values` of the largest losses, and the `total` of all.
@@ -48,11 +52,17 @@ magnitudes <- function(columns, ends = extremes(columns)) {
 }
 
 native_design <- function(design) {
-  response <- design$response
-  if (!is.null(design$offset)) {
-    response <- response - design$offset
-  }
-  list(design$columns, response, design$weights, design$blueprint$intercept)
+  offset <- design$offset
+  list(
+    columns = design$columns,
+    response = if (is.null(offset)) {
+      design$response
+    } else {
+      design$response - offset
+    },
+    weights = design$weights,
+    intercept = design$blueprint$intercept
+  )
 }
 
 # `solution` has the intercept first, and 0 for what the model leaves out.
@@ -71,7 +81,8 @@ native_least_squares <- function(design) {
   .Call(C_least_squares, native_design(design), runtime())
 }
 
-# `options` are named in the solver's file. `margins` is as in search_terms().
+# `options` has the names that the solver's file lists. `margins` is as in
+# search_terms().
 new_method <- function(
   solver,
   blueprint,
@@ -84,18 +95,18 @@ new_method <- function(
 ) {
   n_terms <- length(blueprint$terms)
   list(
-    solver,
-    as.double(options),
-    tabulate(blueprint$assign, n_terms),
-    rep_len(as.integer(keep), n_terms),
-    as.integer(margins) - 1L,
-    as.double(grid),
-    one_se,
-    wide
+    solver = solver,
+    options = lapply(options, as.double),
+    widths = tabulate(blueprint$assign, n_terms),
+    keep = rep_len(as.integer(keep), n_terms),
+    margins = as.integer(margins) - 1L,
+    grid = as.double(grid),
+    one_se = one_se,
+    wide = wide
   )
 }
 
-# What a fit makes of a column.
+# What a solution makes of a column.
 USES <- c("left out" = 0, used = 1, aliased = 2)
 
 native_fit_path <- function(method, design, layout, slopes, progress) {

@@ -40,13 +40,13 @@ loss_spread <- function(losses, sample, share = NULL, less = NULL) {
   n <- nrow(losses)
   spread <- native_loss_spread(losses, less)
   training <- if (isTRUE(sample$single)) {
-    share * spread[[1]]
+    share * spread$between
   } else {
-    ((sample[["k"]] %||% 1) - 1) * spread[[3]]
+    ((sample[["k"]] %||% 1) - 1) * spread$within
   }
   c(
-    se = sqrt((spread[[1]] + training) / n),
-    df = min(n - 1, 2 * n / max(spread[[2]] - 1, 0))
+    se = sqrt((spread$between + training) / n),
+    df = min(n - 1, 2 * n / max(spread$kurtosis - 1, 0))
   )
 }
 

@@ -52,21 +52,30 @@ gaussian_source <- function(sampler, columns) {
     cbind(truth$root[, columns, drop = FALSE], truth$root %*% truth$slopes),
     c(double(length(columns)), truth$sigma)
   )
-  list(sampler$key, sampler$n, loadings, truth$intercept, NULL, 0, FALSE)
+  list(
+    key = sampler$key,
+    n_rows = sampler$n,
+    loadings = loadings,
+    intercept = truth$intercept
+  )
 }
 
 # The same for `columns` of a fixed design.
 fixed_source <- function(sampler, columns, offset = NULL) {
   truth <- sampler$truth
-  population <- list(columns, truth$mean - (offset %||% 0), NULL, TRUE)
+  mean <- truth$mean - (offset %||% 0)
   list(
-    sampler$key,
-    sampler$n,
-    NULL,
-    0,
-    population,
-    truth$sigma,
-    sampler$replace
+    key = sampler$key,
+    n_rows = sampler$n,
+    loadings = NULL,
+    population = list(
+      columns = columns,
+      response = mean,
+      weights = NULL,
+      intercept = TRUE
+    ),
+    sigma = truth$sigma,
+    replace = sampler$replace
   )
 }
 

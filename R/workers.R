@@ -46,8 +46,8 @@ spread_tasks <- function(tasks, run, progress, ...) {
 
 run_on_worker <- function(task, run, settings, arguments) {
   withr::local_options(
-    twofold.threads = min(settings[[1]], future::availableCores()),
-    twofold.kernel = if (settings[[2]]) "portable" else "auto"
+    twofold.threads = min(settings$threads, future::availableCores()),
+    twofold.kernel = if (settings$portable) "portable" else "auto"
   )
   do.call(run, c(list(task, function(done) NULL), arguments), quote = TRUE)
 }

@@ -42,13 +42,11 @@ static void show_progress(void *listener, const double done) {
   UNPROTECT(2);
 }
 
-/* list(threads, whether to force the portable kernel, progress or NULL) */
 Runtime unpack_runtime(SEXP settings) {
-  require_list(settings, 3);
-  const size_t threads = min_size(unpack_count(VECTOR_ELT(settings, 0)),
+  const size_t threads = min_size(unpack_count(get_field(settings, "threads")),
                                   (size_t)omp_get_thread_limit());
-  const bool portable = unpack_flag(VECTOR_ELT(settings, 1));
-  SEXP listener = VECTOR_ELT(settings, 2);
+  const bool portable = unpack_flag(get_field(settings, "portable"));
+  SEXP listener = get_field(settings, "progress");
   return (Runtime){
       .kernel = portable ? portable_kernel() : fastest_kernel(),
       .threads = max_size(threads, 1),
@@ -62,6 +60,17 @@ Runtime unpack_runtime(SEXP settings) {
 void require_list(SEXP x, const size_t length) {
   require_shape(TYPEOF(x) == VECSXP && (size_t)XLENGTH(x) == length,
                 "a list of a matching length");
+}
+
+SEXP get_field(SEXP list, const char *name) {
+  require_shape(TYPEOF(list) == VECSXP, "a list of fields");
+  SEXP names = Rf_getAttrib(list, R_NamesSymbol);
+  for (R_xlen_t k = 0, count = Rf_xlength(names); k < count; k++) {
+    if (strcmp(CHAR(STRING_ELT(names, k)), name) == 0) {
+      return VECTOR_ELT(list, k);
+    }
+  }
+  Rf_error("Internal error in twofold: expected the field `%s`.", name);
 }
 
 bool unpack_flag(SEXP x) { return Rf_asLogical(x) == TRUE; }
@@ -91,6 +100,8 @@ size_t unpack_count(SEXP x) {
   return (size_t)*unpack_integers(x, 1, 0, INT_MAX);
 }
 
+double unpack_number(SEXP x) { return *unpack_doubles(x, 1); }
+
 Matrix unpack_matrix(SEXP x, const size_t n_rows) {
   require_shape(Rf_isMatrix(x), "a matrix");
   const size_t n_cols = (size_t)Rf_ncols(x);
@@ -115,14 +126,14 @@ Columns unpack_basis(SEXP list) {
 }
 
 Design unpack_design(SEXP design) {
-  require_list(design, 4);
-  SEXP response = VECTOR_ELT(design, 1), weights = VECTOR_ELT(design, 2);
+  SEXP response = get_field(design, "response");
   const size_t n_rows = (size_t)Rf_xlength(response);
   require_shape(n_rows > 0, "at least one row");
-  return (Design){unpack_columns(VECTOR_ELT(design, 0), n_rows),
-                  unpack_doubles(response, n_rows),
-                  unpack_optional(weights, n_rows),
-                  unpack_flag(VECTOR_ELT(design, 3))};
+  return (Design){
+      .predictors = unpack_columns(get_field(design, "columns"), n_rows),
+      .response = unpack_doubles(response, n_rows),
+      .weights = unpack_optional(get_field(design, "weights"), n_rows),
+      .intercept = unpack_flag(get_field(design, "intercept"))};
 }
 
 SEXP new_matrix(const size_t n_rows, const size_t n_cols) {

@@ -13,6 +13,9 @@
 void require_shape(bool condition, const char *expected);
 void require_list(SEXP x, size_t length);
 
+/* The list's element of exactly that name. It may be NULL, but not absent. */
+SEXP get_field(SEXP list, const char *name);
+
 Runtime unpack_runtime(SEXP settings);
 bool unpack_flag(SEXP x);
 const double *unpack_doubles(SEXP x, size_t length);
@@ -21,14 +24,15 @@ const double *unpack_optional(SEXP x, size_t length);
 /* Every value lies between `least` and `most`. */
 const int *unpack_integers(SEXP x, size_t length, int least, int most);
 size_t unpack_count(SEXP x);
+double unpack_number(SEXP x);
 Matrix unpack_matrix(SEXP x, size_t n_rows);
 Columns unpack_columns(SEXP list, size_t n_rows);
 /* A list of at least one column, which gives the number of rows. */
 Columns unpack_basis(SEXP list);
-/* list(predictors, response, weights, intercept) */
+/* From native_design() in R. */
 Design unpack_design(SEXP design);
 
-/* list(solver, options, widths, keep, margins, grid, one_se, wide) */
+/* From new_method() in R. */
 Method unpack_method(const Runtime *runtime, SEXP method, size_t p,
                      bool intercept);
 

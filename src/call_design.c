@@ -29,7 +29,8 @@ SEXP call_extremes(SEXP list, SEXP settings) {
   for (size_t j = 0; j < count; j++) {
     SEXP column = VECTOR_ELT(list, (R_xlen_t)j);
     if (TYPEOF(column) != REALSXP) continue;
-    columns[j] = (Extremes){REAL_RO(column), (size_t)XLENGTH(column), 0, 0};
+    columns[j] = (Extremes){.values = REAL_RO(column),
+                            .length = (size_t)XLENGTH(column)};
   }
   find_extremes(&runtime, columns, count);
   SEXP out = new_matrix(2, count);
@@ -45,7 +46,7 @@ SEXP call_predict(SEXP columns, SEXP n_rows, SEXP coefficients, SEXP settings) {
   const Columns predictors = unpack_columns(columns, unpack_count(n_rows));
   const double *solution = unpack_doubles(coefficients, predictors.count + 1);
   SEXP out = PROTECT(Rf_allocVector(REALSXP, (R_xlen_t)predictors.n_rows));
-  const Prediction wanted = {solution, NULL, REAL(out)};
+  const Prediction wanted = {.coefficients = solution, .out = REAL(out)};
   predict_rows(&runtime, predictors, &wanted, 1);
   UNPROTECT(1);
   return out;

@@ -30,17 +30,21 @@ SEXP call_loss_spread(SEXP losses, SEXP less) {
   const LossSpread spread =
       spread_of_losses(x, unpack_optional(less, x.n_rows * x.n_cols),
                        (double *)R_alloc(x.n_rows, sizeof(double)));
-  return pack_doubles(
-      (double[]){spread.between, spread.kurtosis, spread.within}, 3);
+  const char *names[] = {"between", "kurtosis", "within", ""};
+  SEXP out = PROTECT(Rf_mkNamed(VECSXP, names));
+  *set_doubles(out, 0, 1) = spread.between;
+  *set_doubles(out, 1, 1) = spread.kurtosis;
+  *set_doubles(out, 2, 1) = spread.within;
+  UNPROTECT(1);
+  return out;
 }
 
 SEXP call_largest(SEXP values, SEXP count, SEXP weights, SEXP centre) {
   const Matrix x = unpack_runs(values);
   const size_t wanted = (size_t)*unpack_integers(count, 1, 1, (int)x.n_rows);
   Ranked *largest = (Ranked *)R_alloc(wanted, sizeof(Ranked));
-  const double total =
-      find_largest(x, unpack_optional(weights, x.n_rows),
-                   *unpack_doubles(centre, 1), wanted, largest);
+  const double total = find_largest(x, unpack_optional(weights, x.n_rows),
+                                    unpack_number(centre), wanted, largest);
   const char *names[] = {"cases", "values", "total", ""};
   SEXP out = PROTECT(Rf_mkNamed(VECSXP, names));
   double *cases = set_doubles(out, 0, wanted),

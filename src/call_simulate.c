@@ -13,25 +13,23 @@ static uint64_t unpack_key(SEXP path) {
   return key;
 }
 
-/* list(key, n_rows, loadings, intercept, population, sigma, replace), where
- * either the loadings or the population is NULL */
+/* From gaussian_source() or fixed_source() in R. */
 static Truth unpack_truth(SEXP list) {
-  require_list(list, 7);
-  SEXP loadings = VECTOR_ELT(list, 2);
-  Truth truth = {.key = unpack_key(VECTOR_ELT(list, 0)),
-                 .n_rows = unpack_count(VECTOR_ELT(list, 1)),
-                 .intercept = *unpack_doubles(VECTOR_ELT(list, 3), 1),
-                 .sigma = *unpack_doubles(VECTOR_ELT(list, 5), 1),
-                 .replace = unpack_flag(VECTOR_ELT(list, 6))};
+  SEXP loadings = get_field(list, "loadings");
+  Truth truth = {.key = unpack_key(get_field(list, "key")),
+                 .n_rows = unpack_count(get_field(list, "n_rows"))};
   require_shape(truth.n_rows > 0, "at least one row");
   if (Rf_isNull(loadings)) {
-    truth.population = unpack_design(VECTOR_ELT(list, 4));
+    truth.population = unpack_design(get_field(list, "population"));
+    truth.sigma = unpack_number(get_field(list, "sigma"));
+    truth.replace = unpack_flag(get_field(list, "replace"));
     truth.p = truth.population.predictors.count;
     require_shape(
         truth.replace || truth.n_rows == truth.population.predictors.n_rows,
         "every row of a fixed design");
   } else {
     truth.loadings = unpack_matrix(loadings, (size_t)Rf_nrows(loadings));
+    truth.intercept = unpack_number(get_field(list, "intercept"));
     require_shape(XLENGTH(loadings) > 0, "a loading");
     truth.p = truth.loadings.n_cols - 1;
   }
@@ -47,7 +45,7 @@ SEXP call_branch_seed(SEXP key) {
 SEXP call_deal(SEXP key, SEXP n_units, SEXP n_folds) {
   const size_t count = unpack_count(n_units);
   const int folds = *unpack_integers(n_folds, 1, 1, INT_MAX);
-  Stream stream = {unpack_key(key), 0};
+  Stream stream = {.key = unpack_key(key)};
   SEXP out = Rf_allocVector(INTSXP, (R_xlen_t)count);
   int *fold = INTEGER(out);
   draw_permutation(&stream, fold, count);
@@ -67,15 +65,14 @@ SEXP call_draw(SEXP truth, SEXP replicate, SEXP settings) {
   return out;
 }
 
-/* list(map, shift, coefficients, quantiles or NULL) */
 static Target unpack_target(SEXP list, const size_t p) {
-  require_list(list, 4);
-  SEXP shift = VECTOR_ELT(list, 1), quantiles = VECTOR_ELT(list, 3);
+  SEXP shift = get_field(list, "shift");
   const size_t d = (size_t)Rf_xlength(shift);
-  return (Target){{unpack_doubles(VECTOR_ELT(list, 0), d * (p + 1)), d, p + 1},
-                  unpack_doubles(shift, d),
-                  unpack_doubles(VECTOR_ELT(list, 2), p + 1),
-                  unpack_optional(quantiles, p + 2)};
+  return (Target){
+      .map = {unpack_doubles(get_field(list, "map"), d * (p + 1)), d, p + 1},
+      .shift = unpack_doubles(shift, d),
+      .coefficients = unpack_doubles(get_field(list, "coefficients"), p + 1),
+      .quantiles = unpack_optional(get_field(list, "quantiles"), p + 2)};
 }
 
 SEXP call_simulate(SEXP truth, SEXP method, SEXP intercept, SEXP target,

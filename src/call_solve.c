@@ -39,30 +39,33 @@ static Set unpack_set(SEXP set, const Layout *layout) {
   return parts;
 }
 
-/* list(train, the trials' training sets, their test sets, runs) */
 static Fit unpack_fit(const Runtime *runtime, SEXP fit, const Layout *layout) {
-  require_list(fit, 4);
-  SEXP trains = VECTOR_ELT(fit, 1), tests = VECTOR_ELT(fit, 2);
+  SEXP trains = get_field(fit, "trial_trains");
+  SEXP tests = get_field(fit, "trial_tests");
   const size_t count = (size_t)Rf_xlength(trains);
   require_list(trains, count);
   require_list(tests, count);
   Trial *trials = runtime->allocate(count, sizeof(Trial));
   for (size_t t = 0; t < count; t++) {
-    trials[t] = (Trial){unpack_set(VECTOR_ELT(trains, (R_xlen_t)t), layout),
-                        unpack_set(VECTOR_ELT(tests, (R_xlen_t)t), layout)};
+    trials[t] =
+        (Trial){.train = unpack_set(VECTOR_ELT(trains, (R_xlen_t)t), layout),
+                .test = unpack_set(VECTOR_ELT(tests, (R_xlen_t)t), layout)};
   }
-  return (Fit){unpack_set(VECTOR_ELT(fit, 0), layout), trials, count,
-               (size_t)*unpack_integers(VECTOR_ELT(fit, 3), 1, 1, INT_MAX)};
+  return (Fit){.train = unpack_set(get_field(fit, "train"), layout),
+               .trials = trials,
+               .n_trials = count,
+               .n_runs = (size_t)*unpack_integers(get_field(fit, "n_runs"), 1,
+                                                  1, INT_MAX)};
 }
 
-/* list(labels, n_parts, fits). Each vector of labels cuts the rows into its own
+/* From R/layout.R. Each vector of labels cuts the rows into its own
  * n_parts parts, which are numbered on from those before. */
 static Layout unpack_layout(const Runtime *runtime, SEXP list,
                             const Design *design, const bool wide) {
-  require_list(list, 3);
-  SEXP labels = VECTOR_ELT(list, 0), fits = VECTOR_ELT(list, 2);
+  SEXP labels = get_field(list, "labels"), fits = get_field(list, "jobs");
   const size_t n_cuts = (size_t)Rf_xlength(labels);
-  const int *sizes = unpack_integers(VECTOR_ELT(list, 1), n_cuts, 1, INT_MAX);
+  const int *sizes =
+      unpack_integers(get_field(list, "n_parts"), n_cuts, 1, INT_MAX);
   Layout layout = {.n_rows = design->predictors.n_rows,
                    .n_fits = (size_t)Rf_xlength(fits)};
   require_list(labels, n_cuts);
@@ -76,8 +79,11 @@ static Layout unpack_layout(const Runtime *runtime, SEXP list,
                   layout.n_rows, (size_t)sizes[k], rows + first);
   }
   layout.parts = (Parts){
-      design, rows,
-      wide ? NULL : moments_of_parts(runtime, design, rows, layout.n_parts)};
+      .design = design,
+      .rows = rows,
+      .moments = wide
+                     ? NULL
+                     : moments_of_parts(runtime, design, rows, layout.n_parts)};
   layout.fits = runtime->allocate(layout.n_fits, sizeof(Fit));
   for (size_t k = 0; k < layout.n_fits; k++) {
     layout.fits[k] =
@@ -101,9 +107,9 @@ SEXP call_fit_path(SEXP method, SEXP design, SEXP layout, SEXP slopes,
   const Design data = unpack_design(design);
   const size_t p = data.predictors.count;
   const Method how = unpack_method(&runtime, method, p, data.intercept);
-  const Layout fits = unpack_layout(&runtime, layout, &data, how.wide);
+  const Layout work = unpack_layout(&runtime, layout, &data, how.wide);
   const Trace trace = unpack_flag(slopes) ? TRACE_SLOPES : TRACE_ERRORS;
-  const Results *results = run_layout(&runtime, &how, &fits, trace);
+  const Results *results = run_layout(&runtime, &how, &work, trace);
 
   const char *names[] = {
       "grid",         "error", "error_se", "training_error", "n_used",
@@ -136,31 +142,33 @@ SEXP call_cross_validate(SEXP method, SEXP design, SEXP layout, SEXP cells,
   const Design data = unpack_design(design);
   const size_t n_rows = data.predictors.n_rows, p = data.predictors.count;
   const Method how = unpack_method(&runtime, method, p, data.intercept);
-  const Layout fits = unpack_layout(&runtime, layout, &data, how.wide);
+  const Layout work = unpack_layout(&runtime, layout, &data, how.wide);
   const size_t width = (size_t)Rf_xlength(cells) / n_rows;
   const int *labels =
-      unpack_integers(cells, width * n_rows, 0, (int)fits.n_fits);
+      unpack_integers(cells, width * n_rows, 0, (int)work.n_fits);
   const size_t common =
-      (size_t)*unpack_integers(target, 1, 0, (int)fits.n_fits);
-  const Results *results = run_layout(&runtime, &how, &fits, CHOSEN_ONLY);
+      (size_t)*unpack_integers(target, 1, 0, (int)work.n_fits);
+  const Results *results = run_layout(&runtime, &how, &work, CHOSEN_ONLY);
   const double *coefficients = results->coefficients;
 
   const char *names[] = {"predicted", "fitted", "use", "solutions", ""};
   SEXP out = PROTECT(Rf_mkNamed(VECSXP, names));
-  double *use = set_matrix(out, 2, p, fits.n_fits);
-  for (size_t j = 0; j < p * fits.n_fits; j++) use[j] = results->use[j];
-  memcpy(set_matrix(out, 3, p + 1, fits.n_fits), coefficients,
-         (p + 1) * fits.n_fits * sizeof(double));
+  double *use = set_matrix(out, 2, p, work.n_fits);
+  for (size_t j = 0; j < p * work.n_fits; j++) use[j] = results->use[j];
+  memcpy(set_matrix(out, 3, p + 1, work.n_fits), coefficients,
+         (p + 1) * work.n_fits * sizeof(double));
 
   Prediction *wanted = runtime.allocate(width + 1, sizeof(Prediction));
   double *predicted = set_doubles(out, 0, width * n_rows);
   for (size_t k = 0; k < width; k++) {
-    wanted[k] =
-        (Prediction){coefficients, labels + k * n_rows, predicted + k * n_rows};
+    wanted[k] = (Prediction){.coefficients = coefficients,
+                             .fold = labels + k * n_rows,
+                             .out = predicted + k * n_rows};
   }
   if (common > 0) {
-    wanted[width] = (Prediction){coefficients + (common - 1) * (p + 1), NULL,
-                                 set_doubles(out, 1, n_rows)};
+    wanted[width] =
+        (Prediction){.coefficients = coefficients + (common - 1) * (p + 1),
+                     .out = set_doubles(out, 1, n_rows)};
   }
   predict_rows(&runtime, data.predictors, wanted, width + (common > 0));
   UNPROTECT(1);

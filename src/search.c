@@ -2,6 +2,9 @@
 
 #include <math.h>
 
+const char *const SEARCH_OPTION_NAMES[N_SEARCH_OPTIONS] = {
+    [USE_BIC] = "bic", [MAY_ADD] = "may_add", [MAY_DROP] = "may_drop"};
+
 bool sizes_are_valid(const Method *method) {
   for (size_t k = 0; k < method->n_candidates; k++) {
     const double size = method->grid[k];

@@ -9,7 +9,8 @@
 #include "subset.h"
 
 /* The options of both searches. */
-enum { USE_BIC, DIRECTION, N_SEARCH_OPTIONS };
+enum { USE_BIC, MAY_ADD, MAY_DROP, N_SEARCH_OPTIONS };
+extern const char *const SEARCH_OPTION_NAMES[N_SEARCH_OPTIONS];
 
 typedef enum { FORWARD = 1, BACKWARD = 2, BOTH = FORWARD | BACKWARD } Direction;
 

@@ -160,5 +160,10 @@ static bool accepts(const Method *method) {
          method->p <= MOST_SEARCHED_COLUMNS && sizes_are_valid(method);
 }
 
-const Solver BEST_SUBSET_SOLVER = {
-    "best_subset", N_SEARCH_OPTIONS, accepts, new_workspace, cost, solve, NULL};
+const Solver BEST_SUBSET_SOLVER = {.name = "best_subset",
+                                   .option_names = SEARCH_OPTION_NAMES,
+                                   .n_options = N_SEARCH_OPTIONS,
+                                   .accepts = accepts,
+                                   .new_workspace = new_workspace,
+                                   .cost = cost,
+                                   .solve = solve};

@@ -13,6 +13,8 @@
 #include "triangle.h"
 
 enum { STANDARDIZE, ALPHA, N_OPTIONS };
+static const char *const OPTION_NAMES[N_OPTIONS] = {
+    [STANDARDIZE] = "standardize", [ALPHA] = "alpha"};
 
 /* A column with less than this share left by the active ones depends on them.
  * It joins only on clear evidence, with LEAST_PIVOT in place of its zero pivot:
@@ -319,5 +321,10 @@ static Status solve(const Runtime *runtime, const Training *training,
   return SOLVED;
 }
 
-const Solver LASSO_SOLVER = {"lasso", N_OPTIONS, NULL,        new_workspace,
-                             cost,    solve,     default_grid};
+const Solver LASSO_SOLVER = {.name = "lasso",
+                             .option_names = OPTION_NAMES,
+                             .n_options = N_OPTIONS,
+                             .new_workspace = new_workspace,
+                             .cost = cost,
+                             .solve = solve,
+                             .default_grid = default_grid};

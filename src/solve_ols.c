@@ -138,7 +138,11 @@ static bool accepts(const Method *method) {
   return !method->wide && method->n_candidates == 1;
 }
 
-const Solver OLS_SOLVER = {"ols", 0, accepts, new_workspace, cost, solve, NULL};
+const Solver OLS_SOLVER = {.name = "ols",
+                           .accepts = accepts,
+                           .new_workspace = new_workspace,
+                           .cost = cost,
+                           .solve = solve};
 
 static void ignore(void *context, const size_t index, const Solution solution) {
   (void)context, (void)index, (void)solution;

@@ -13,6 +13,8 @@ enum {
   GLMNET_SCALE, /* lambda as for an elastic net with alpha = 0 */
   N_OPTIONS
 };
+static const char *const OPTION_NAMES[N_OPTIONS] = {
+    [STANDARDIZE] = "standardize", [GLMNET_SCALE] = "glmnet_scale"};
 
 /* The reduction costs about four factorisations, and its rounding is relative
  * to the largest column. Few candidates, or columns whose sums of squares
@@ -184,5 +186,10 @@ static Status solve(const Runtime *runtime, const Training *training,
   return SOLVED;
 }
 
-const Solver RIDGE_SOLVER = {"ridge", N_OPTIONS, NULL,        new_workspace,
-                             cost,    solve,     default_grid};
+const Solver RIDGE_SOLVER = {.name = "ridge",
+                             .option_names = OPTION_NAMES,
+                             .n_options = N_OPTIONS,
+                             .new_workspace = new_workspace,
+                             .cost = cost,
+                             .solve = solve,
+                             .default_grid = default_grid};

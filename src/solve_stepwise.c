@@ -89,12 +89,16 @@ static Status follow_sizes(const Runtime *runtime, Workspace *work,
   return SOLVED;
 }
 
+static Direction direction_of(const Method *method) {
+  if (method->options[MAY_DROP] == 0) return FORWARD;
+  return method->options[MAY_ADD] == 0 ? BACKWARD : BOTH;
+}
+
 static Status solve(const Runtime *runtime, const Training *training,
                     void *workspace, const Path *path) {
   Workspace *work = workspace;
   if (!load_subset(runtime, training, &work->subset)) return NEEDS_ROWS;
-  const Direction direction =
-      (Direction)work->subset.method->options[DIRECTION];
+  const Direction direction = direction_of(work->subset.method);
   if (direction != FORWARD) add_all_terms(&work->subset);
   return isnan(path->grid[0])
              ? follow_criterion(runtime, work, direction, path)
@@ -103,8 +107,13 @@ static Status solve(const Runtime *runtime, const Training *training,
 
 static bool accepts(const Method *method) {
   return sizes_are_valid(method) &&
-         (!method->wide || method->options[DIRECTION] == FORWARD);
+         (!method->wide || direction_of(method) == FORWARD);
 }
 
-const Solver STEPWISE_SOLVER = {
-    "stepwise", N_SEARCH_OPTIONS, accepts, new_workspace, cost, solve, NULL};
+const Solver STEPWISE_SOLVER = {.name = "stepwise",
+                                .option_names = SEARCH_OPTION_NAMES,
+                                .n_options = N_SEARCH_OPTIONS,
+                                .accepts = accepts,
+                                .new_workspace = new_workspace,
+                                .cost = cost,
+                                .solve = solve};

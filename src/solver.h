@@ -26,7 +26,7 @@ typedef struct {
   bool intercept;
   bool wide; /* the training sets come as rows, and no p x p matrix is formed */
   Terms terms;
-  const double *options; /* solver->n_options, named in the solver's file */
+  const double *options; /* one for each of solver->option_names */
   const double *grid;    /* the candidates, or NULL for the solver's own */
   size_t n_candidates;
   bool one_se; /* choose the simplest within a standard error of the best */
@@ -58,6 +58,7 @@ typedef enum {
 /* No function but new_workspace allocates, so the others can run in threads. */
 struct Solver {
   const char *name;
+  const char *const *option_names; /* as R gives them; a flag is 0 or 1 */
   size_t n_options;
   /* Whether the settings are within what the solver can hold. May be NULL. */
   bool (*accepts)(const Method *method);

@@ -76,6 +76,38 @@ test_that("C refuses malformed arguments instead of crashing", {
   )
 })
 
+test_that("C reads a list by its names, in any order", {
+  blueprint <- list(terms = list(1, 2), assign = 1:2, intercept = TRUE)
+  columns <- list(mtcars$wt, mtcars$hp)
+  design <- list(
+    columns = columns,
+    response = mtcars$mpg,
+    blueprint = blueprint
+  )
+  options <- list(standardize = TRUE, alpha = 0.3)
+  plan <- list(folds = cbind(rep(1:4, 8)), n_folds = 4L)
+  arguments <- list(
+    method = new_method("lasso", blueprint, options),
+    design = native_design(design),
+    layout = nested_layout(plan, 1, 1L),
+    slopes = TRUE,
+    settings = runtime()
+  )
+  solve <- function(x) do.call(.Call, c(list(C_fit_path), unname(x)))
+  reversed <- function(x) {
+    if (!is.list(x)) {
+      return(x)
+    }
+    lapply(if (is.null(names(x))) x else rev(x), reversed)
+  }
+  expect_identical(solve(lapply(arguments, reversed)), solve(arguments))
+
+  names(arguments$method$options) <- c("standardize", "alph")
+  expect_error(solve(arguments), "the field `alpha`")
+  arguments$design <- unname(arguments$design)
+  expect_error(solve(arguments), "the field `response`")
+})
+
 test_that("bad options are refused by name", {
   withr::local_options(twofold.threads = 0)
   expect_refusal(fit(y ~ x, small_data()), "argument", "twofold.threads")
