@@ -66,7 +66,7 @@ exact_bias_variance <- function(truth, lambda, intercept = TRUE, at = NULL) {
   mean <- truth$intercept + drop(x %*% truth$slopes)
   target <- truth$intercept + drop(sweep(new, 2, -centre) %*% truth$slopes)
   effects <- drop(crossprod(parts$u, mean - intercept * mean(mean)))
-  reach <- colMeans((new %*% parts$v)^2)
+  mean_squares <- colMeans((new %*% parts$v)^2)
 
   gains <- lapply(lambda, function(penalty) parts$d / (parts$d^2 + penalty))
   slopes <- lapply(gains, function(gain) drop(parts$v %*% (gain * effects)))
@@ -79,7 +79,7 @@ exact_bias_variance <- function(truth, lambda, intercept = TRUE, at = NULL) {
     0
   )
   variance <- truth$sigma^2 *
-    vapply(gains, function(gain) intercept / n + sum(reach * gain^2), 0)
+    vapply(gains, function(gain) intercept / n + sum(mean_squares * gain^2), 0)
   figures <- list(
     bias2 = bias2,
     variance = variance,

@@ -25,7 +25,7 @@ static void multiply_block(const Kernel *kernel, void *context, const Rows rows,
   } else {
     pack_columns(pass->columns, rows, block);
   }
-  multiply(kernel, block, pass->m, product);
+  block_product(kernel, block, pass->m, product);
 
   for (size_t j = 0; j < pass->m.n_cols; j++) {
     const double *column = block_column(product, j);

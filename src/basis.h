@@ -5,9 +5,9 @@
 
 #include "design.h"
 
-/* Q = sqrt(w) [1, X - centre] inverse, for a Factor's centre and the columns
- * of its inverse that are not aliased. Writes Q's squared row norms, which are
- * the leverages, and Q itself unless `basis` is NULL. */
+/* Q = sqrt(w) [1, X - centre] inverse, for a Decomposition's centre and the
+ * columns of its inverse that are not aliased. Writes Q's squared row norms,
+ * which are the leverages, and Q itself unless `basis` is NULL. */
 void form_basis(const Runtime *runtime, const Design *design,
                 const double *centre, Matrix inverse, double *leverage,
                 double *const *basis);

@@ -26,8 +26,8 @@ void set_block_rows(Block *block, const size_t n_rows) {
   }
 }
 
-void gather(const double *column, const Rows rows, const double centre,
-            double *out) {
+void gather_column(const double *column, const Rows rows, const double centre,
+                   double *out) {
   if (rows.index) {
     const int *index = rows.index + rows.first;
     for (size_t i = 0; i < rows.count; i++) out[i] = column[index[i]] - centre;
@@ -40,18 +40,18 @@ void gather(const double *column, const Rows rows, const double centre,
 
 void pack_columns(const Columns columns, const Rows rows, Block *block) {
   for (size_t j = 0; j < columns.count; j++) {
-    gather(columns.column[j], rows, 0, block_column(block, j));
+    gather_column(columns.column[j], rows, 0, block_column(block, j));
   }
   set_block_rows(block, rows.count);
 }
 
-void scale_rows(const Block *from, const double *factor, const size_t n_rows,
-                Block *to) {
+void scale_block_rows(const Block *from, const double *multiplier,
+                      const size_t n_rows, Block *to) {
   for (size_t j = 0; j < from->n_cols; j++) {
     const double *source = block_column(from, j);
     double *target = block_column(to, j);
     OMP(simd)
-    for (size_t i = 0; i < n_rows; i++) target[i] = source[i] * factor[i];
+    for (size_t i = 0; i < n_rows; i++) target[i] = source[i] * multiplier[i];
   }
   set_block_rows(to, n_rows);
 }
@@ -87,8 +87,8 @@ static bool row_is_zero(const double *const *tile, const size_t k) {
   return true;
 }
 
-void multiply(const Kernel *kernel, const Block *a, const Matrix m,
-              Block *out) {
+void block_product(const Kernel *kernel, const Block *a, const Matrix m,
+                   Block *out) {
   out->n_rows = a->n_rows;
   for (size_t j = 0; j < m.n_cols; j += TILE_LEFT) {
     const double *tile[TILE_LEFT];

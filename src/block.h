@@ -38,14 +38,14 @@ Block *new_blocks(const Runtime *runtime, size_t n_cols);
 void set_block_rows(Block *block, size_t n_rows);
 
 /* out[i] = column[row i] - centre */
-void gather(const double *column, Rows rows, double centre, double *out);
+void gather_column(const double *column, Rows rows, double centre, double *out);
 
 /* Copies `rows` of columns.count == block->n_cols columns. */
 void pack_columns(Columns columns, Rows rows, Block *block);
 
-/* Multiplies row i < n_rows of `from` by factor[i]; `to` may be `from`. */
-void scale_rows(const Block *from, const double *factor, size_t n_rows,
-                Block *to);
+/* Multiplies row i < n_rows of `from` by multiplier[i]; `to` may be `from`. */
+void scale_block_rows(const Block *from, const double *multiplier,
+                      size_t n_rows, Block *to);
 
 /* sums += a'b, with a->n_cols rows. With `upper`, only entries on and above
  * the diagonal are touched. */
@@ -54,7 +54,7 @@ void add_crossproduct(const Kernel *kernel, const Block *a, const Block *b,
 
 /* out = a m. Zeros at either end of m's columns are skipped, so a triangular
  * m costs half. */
-void multiply(const Kernel *kernel, const Block *a, Matrix m, Block *out);
+void block_product(const Kernel *kernel, const Block *a, Matrix m, Block *out);
 
 /* Adds each of n_lanes consecutive arrays of `length` into the first. */
 void sum_lanes(double *sums, size_t length, size_t n_lanes);

@@ -52,8 +52,8 @@ Tree *new_tree(const Runtime *runtime, const size_t n_free,
   return tree;
 }
 
-void record(Records *records, const Mask model, const size_t level,
-            double squares) {
+void update_records(Records *records, const Mask model, const size_t level,
+                    double squares) {
   squares = fmax(squares, records->subset->least_rss);
   if (!(squares < records->to_beat[level])) return;
   if (!records->by_criterion) {
@@ -63,7 +63,7 @@ void record(Records *records, const Mask model, const size_t level,
   }
   records->best[0] = model;
   const double rate =
-      penalty_per_column(records->subset) / (double)records->subset->n_rows;
+      search_penalty(records->subset) / (double)records->subset->n_rows;
   for (size_t other = 0; other < records->n_levels; other++) {
     const double equal =
         squares * exp(rate * ((double)level - (double)other)) * MARGIN;
@@ -71,10 +71,11 @@ void record(Records *records, const Mask model, const size_t level,
   }
 }
 
-/* Factorises into tree->block a diagonal block B of V or, given a positive
+/* Decomposes into tree->block a diagonal block B of V or, given a positive
  * shift, shift I - B. False if that is not positive definite. */
-static bool factor_block(const Tree *tree, const Node *node, const size_t first,
-                         const size_t width, const double shift) {
+static bool decompose_block(const Tree *tree, const Node *node,
+                            const size_t first, const size_t width,
+                            const double shift) {
   for (size_t j = 0; j < width; j++) {
     double *column = tree->block + j * width;
     const double *v = node->v + first + (first + j) * node->n_columns;
@@ -93,7 +94,7 @@ static double dropping_cost(const Tree *tree, const Node *node,
   const double *b = node->b + term->first;
   if (term->width == 1)
     return *b * *b / node->v[term->first * (node->n_columns + 1)];
-  if (!factor_block(tree, node, term->first, term->width, 0)) return 0;
+  if (!decompose_block(tree, node, term->first, term->width, 0)) return 0;
   memcpy(tree->scratch, b, term->width * sizeof(double));
   solve_transposed(tree->runtime->kernel,
                    (Triangle){tree->block, term->width, term->width},
@@ -206,7 +207,8 @@ static Status visit(Tree *tree, Node *node) {
   Records *records = tree->records;
   if (++tree->visits % 1024 == 0 && !may_continue(tree->runtime))
     return NEEDS_TIME;
-  if (!node->doomed) record(records, node->model, node->level, node->squares);
+  if (!node->doomed)
+    update_records(records, node->model, node->level, node->squares);
   order_by_cost(tree, node);
 
   /* fixed[i]: what child i keeps for good, margins included. */
@@ -235,7 +237,7 @@ static Status visit(Tree *tree, Node *node) {
   return SOLVED;
 }
 
-/* The power method's estimate, raised until a factorisation proves it. */
+/* The power method's estimate, raised until a decomposition proves it. */
 static double find_ceiling(const Tree *tree, const Node *root) {
   const Kernel *kernel = tree->runtime->kernel;
   const size_t m = root->n_columns;
@@ -249,14 +251,15 @@ static double find_ceiling(const Tree *tree, const Node *root) {
   }
   do {
     estimate *= 1.04;
-  } while (!factor_block(tree, root, 0, m, estimate) && estimate < (double)m);
+  } while (!decompose_block(tree, root, 0, m, estimate) &&
+           estimate < (double)m);
   return estimate;
 }
 
-/* Each term's duals are made orthonormal, which changes no model's fit and
- * gives V a unit diagonal. */
-Status explore(const Runtime *runtime, Tree *tree, Records *records,
-               const Mask model, const Mask free) {
+/* Each term's duals are made orthonormal, which changes no model's residuals
+ * and gives V a unit diagonal. */
+Status explore_tree(const Runtime *runtime, Tree *tree, Records *records,
+                    const Mask model, const Mask free) {
   const Subset *subset = records->subset;
   const size_t rank = subset->rank;
   Node *root = tree->nodes;
@@ -265,12 +268,12 @@ Status explore(const Runtime *runtime, Tree *tree, Records *records,
   root->model = model;
   root->doomed = 0;
   root->level = records->by_criterion ? rank : subset->size;
-  root->squares = residual_squares(subset);
+  root->squares = subset_rss(subset);
 
   size_t m = root->n_free = 0;
   for (size_t index = 0; index < records->n_free; index++) {
     if (!(free & bit(index))) continue;
-    const size_t width = dual_basis(subset, records->term[index]);
+    const size_t width = subset_dual_basis(subset, records->term[index]);
     memcpy(tree->duals + m * rank, subset->basis,
            width * rank * sizeof(double));
     root->free[root->n_free++] = (Free){index, m, width, 0};

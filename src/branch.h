@@ -33,7 +33,7 @@ typedef struct {
 } Records;
 
 /* Offers a model that respects marginality. */
-void record(Records *records, Mask model, size_t level, double squares);
+void update_records(Records *records, Mask model, size_t level, double squares);
 
 typedef struct Tree Tree;
 
@@ -42,7 +42,7 @@ Tree *new_tree(const Runtime *runtime, size_t n_free, size_t n_columns);
 /* Offers all that could be best among the models left by dropping `free` terms
  * from `model`, which records->subset must be fitted to, with none of their
  * columns aliased. */
-Status explore(const Runtime *runtime, Tree *tree, Records *records, Mask model,
-               Mask free);
+Status explore_tree(const Runtime *runtime, Tree *tree, Records *records,
+                    Mask model, Mask free);
 
 #endif

@@ -23,8 +23,8 @@ void require_shape(const bool condition, const char *expected) {
 }
 
 /* R frees R_alloc() memory however the call ends. A size is a product of at
- * most two counts below 2^31 and a small factor, so with 64 bits none overflows
- * before it is checked here. */
+ * most two counts below 2^31 and a small constant, so with 64 bits none
+ * overflows before it is checked here. */
 static void *allocate(const size_t count, const size_t size) {
   require_shape(count <= (SIZE_MAX - SLACK) / size, "a size that fits");
   char *start = R_alloc(count * size + SLACK, 1);

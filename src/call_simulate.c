@@ -89,7 +89,7 @@ SEXP call_simulate(SEXP truth, SEXP method, SEXP intercept, SEXP target,
     require_shape(start[k] > start[k - 1], "batches in order");
   }
   SEXP out = PROTECT(new_matrix(record_length(&aim), count - 1));
-  simulate(&runtime, &source, &how, &aim, start, count - 1, REAL(out));
+  simulate_batches(&runtime, &source, &how, &aim, start, count - 1, REAL(out));
   UNPROTECT(1);
   return out;
 }

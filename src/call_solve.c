@@ -12,13 +12,14 @@ SEXP call_least_squares(SEXP design, SEXP settings) {
                          "inverse",      "orthogonal", ""};
   SEXP out = PROTECT(Rf_mkNamed(VECSXP, names));
 
-  const Factor *factor =
+  const Decomposition *decomposition =
       least_squares(&runtime, &data, set_doubles(out, 0, size));
   const size_t square = size * size * sizeof(double);
-  memcpy(set_doubles(out, 1, size), factor->centre, size * sizeof(double));
-  memcpy(set_matrix(out, 2, size, size), factor->r, square);
-  memcpy(set_matrix(out, 3, size, size), factor->inverse, square);
-  SET_VECTOR_ELT(out, 4, Rf_ScalarLogical(factor->orthogonal));
+  memcpy(set_doubles(out, 1, size), decomposition->centre,
+         size * sizeof(double));
+  memcpy(set_matrix(out, 2, size, size), decomposition->r, square);
+  memcpy(set_matrix(out, 3, size, size), decomposition->inverse, square);
+  SET_VECTOR_ELT(out, 4, Rf_ScalarLogical(decomposition->orthogonal));
   UNPROTECT(1);
   return out;
 }
@@ -26,8 +27,8 @@ SEXP call_least_squares(SEXP design, SEXP settings) {
 typedef struct {
   Parts parts;
   size_t n_parts, n_rows;
-  Fit *fits;
-  size_t n_fits, n_trials;
+  Job *jobs;
+  size_t n_jobs, n_trials;
 } Layout;
 
 static Set unpack_set(SEXP set, const Layout *layout) {
@@ -39,9 +40,9 @@ static Set unpack_set(SEXP set, const Layout *layout) {
   return parts;
 }
 
-static Fit unpack_fit(const Runtime *runtime, SEXP fit, const Layout *layout) {
-  SEXP trains = get_field(fit, "trial_trains");
-  SEXP tests = get_field(fit, "trial_tests");
+static Job unpack_job(const Runtime *runtime, SEXP job, const Layout *layout) {
+  SEXP trains = get_field(job, "trial_trains");
+  SEXP tests = get_field(job, "trial_tests");
   const size_t count = (size_t)Rf_xlength(trains);
   require_list(trains, count);
   require_list(tests, count);
@@ -51,10 +52,10 @@ static Fit unpack_fit(const Runtime *runtime, SEXP fit, const Layout *layout) {
         (Trial){.train = unpack_set(VECTOR_ELT(trains, (R_xlen_t)t), layout),
                 .test = unpack_set(VECTOR_ELT(tests, (R_xlen_t)t), layout)};
   }
-  return (Fit){.train = unpack_set(get_field(fit, "train"), layout),
+  return (Job){.train = unpack_set(get_field(job, "train"), layout),
                .trials = trials,
                .n_trials = count,
-               .n_runs = (size_t)*unpack_integers(get_field(fit, "n_runs"), 1,
+               .n_runs = (size_t)*unpack_integers(get_field(job, "n_runs"), 1,
                                                   1, INT_MAX)};
 }
 
@@ -62,14 +63,14 @@ static Fit unpack_fit(const Runtime *runtime, SEXP fit, const Layout *layout) {
  * n_parts parts, which are numbered on from those before. */
 static Layout unpack_layout(const Runtime *runtime, SEXP list,
                             const Design *design, const bool wide) {
-  SEXP labels = get_field(list, "labels"), fits = get_field(list, "jobs");
+  SEXP labels = get_field(list, "labels"), jobs = get_field(list, "jobs");
   const size_t n_cuts = (size_t)Rf_xlength(labels);
   const int *sizes =
       unpack_integers(get_field(list, "n_parts"), n_cuts, 1, INT_MAX);
   Layout layout = {.n_rows = design->predictors.n_rows,
-                   .n_fits = (size_t)Rf_xlength(fits)};
+                   .n_jobs = (size_t)Rf_xlength(jobs)};
   require_list(labels, n_cuts);
-  require_list(fits, max_size(layout.n_fits, 1));
+  require_list(jobs, max_size(layout.n_jobs, 1));
   for (size_t k = 0; k < n_cuts; k++) layout.n_parts += (size_t)sizes[k];
 
   Rows *rows = runtime->allocate(layout.n_parts, sizeof(Rows));
@@ -84,23 +85,24 @@ static Layout unpack_layout(const Runtime *runtime, SEXP list,
       .moments = wide
                      ? NULL
                      : moments_of_parts(runtime, design, rows, layout.n_parts)};
-  layout.fits = runtime->allocate(layout.n_fits, sizeof(Fit));
-  for (size_t k = 0; k < layout.n_fits; k++) {
-    layout.fits[k] =
-        unpack_fit(runtime, VECTOR_ELT(fits, (R_xlen_t)k), &layout);
-    layout.n_trials += layout.fits[k].n_trials;
+  layout.jobs = runtime->allocate(layout.n_jobs, sizeof(Job));
+  for (size_t k = 0; k < layout.n_jobs; k++) {
+    layout.jobs[k] =
+        unpack_job(runtime, VECTOR_ELT(jobs, (R_xlen_t)k), &layout);
+    layout.n_trials += layout.jobs[k].n_trials;
   }
   return layout;
 }
 
 static const Results *run_layout(const Runtime *runtime, const Method *method,
                                  const Layout *layout, const Trace trace) {
-  Loop *loop = new_loop(runtime, method, layout->n_fits, layout->n_trials,
-                        layout->n_rows, trace);
-  return run_loop(runtime, loop, &layout->parts, layout->fits, layout->n_fits);
+  Loop *loop = new_resample_loop(runtime, method, layout->n_jobs,
+                                 layout->n_trials, layout->n_rows, trace);
+  return run_resample_loop(runtime, loop, &layout->parts, layout->jobs,
+                           layout->n_jobs);
 }
 
-/* The layout's first fit, with its whole path. */
+/* The layout's first job, with its whole path. */
 SEXP call_fit_path(SEXP method, SEXP design, SEXP layout, SEXP slopes,
                    SEXP settings) {
   const Runtime runtime = unpack_runtime(settings);
@@ -134,8 +136,8 @@ SEXP call_fit_path(SEXP method, SEXP design, SEXP layout, SEXP slopes,
   return out;
 }
 
-/* `cells` has one or more columns of fit numbers, with 0 for none. Gives each
- * row's prediction by each of its fits, and by fit number `target`. */
+/* `cells` has one or more columns of job numbers, with 0 for none. Gives each
+ * row's prediction by each of its jobs, and by job number `target`. */
 SEXP call_cross_validate(SEXP method, SEXP design, SEXP layout, SEXP cells,
                          SEXP target, SEXP settings) {
   const Runtime runtime = unpack_runtime(settings);
@@ -145,18 +147,18 @@ SEXP call_cross_validate(SEXP method, SEXP design, SEXP layout, SEXP cells,
   const Layout work = unpack_layout(&runtime, layout, &data, how.wide);
   const size_t width = (size_t)Rf_xlength(cells) / n_rows;
   const int *labels =
-      unpack_integers(cells, width * n_rows, 0, (int)work.n_fits);
+      unpack_integers(cells, width * n_rows, 0, (int)work.n_jobs);
   const size_t common =
-      (size_t)*unpack_integers(target, 1, 0, (int)work.n_fits);
+      (size_t)*unpack_integers(target, 1, 0, (int)work.n_jobs);
   const Results *results = run_layout(&runtime, &how, &work, CHOSEN_ONLY);
   const double *coefficients = results->coefficients;
 
   const char *names[] = {"predicted", "fitted", "use", "solutions", ""};
   SEXP out = PROTECT(Rf_mkNamed(VECSXP, names));
-  double *use = set_matrix(out, 2, p, work.n_fits);
-  for (size_t j = 0; j < p * work.n_fits; j++) use[j] = results->use[j];
-  memcpy(set_matrix(out, 3, p + 1, work.n_fits), coefficients,
-         (p + 1) * work.n_fits * sizeof(double));
+  double *use = set_matrix(out, 2, p, work.n_jobs);
+  for (size_t j = 0; j < p * work.n_jobs; j++) use[j] = results->use[j];
+  memcpy(set_matrix(out, 3, p + 1, work.n_jobs), coefficients,
+         (p + 1) * work.n_jobs * sizeof(double));
 
   Prediction *wanted = runtime.allocate(width + 1, sizeof(Prediction));
   double *predicted = set_doubles(out, 0, width * n_rows);

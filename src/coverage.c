@@ -49,8 +49,8 @@ static void find_moments(const Kernel *kernel, const Training *training,
   }
 }
 
-/* Factorises [X y], and returns the residual sum of squares; NaN on failure. */
-static double factorise_chosen(const Kernel *kernel, const bool intercept,
+/* Decomposes [X y], and returns the residual sum of squares; NaN on failure. */
+static double decompose_chosen(const Kernel *kernel, const bool intercept,
                                Refit *refit) {
   const Moments *moments = &refit->moments;
   const size_t size = moments->size;
@@ -83,11 +83,11 @@ void check_coverage(const Kernel *kernel, const Training *training,
   if (rank >= n) return;
   refit->chosen[count] = p;
   find_moments(kernel, training, count, refit);
-  const double squares = factorise_chosen(kernel, training->intercept, refit);
+  const double squares = decompose_chosen(kernel, training->intercept, refit);
   if (isnan(squares)) return;
 
   const Triangle r = {refit->r, count + 1, count};
-  const double reach = quantiles[rank] * sqrt(squares / (double)(n - rank));
+  const double margin = quantiles[rank] * sqrt(squares / (double)(n - rank));
   const double *mean = refit->moments.mean;
   double *b = refit->b, *x = refit->x;
   memcpy(b, refit->r + count * r.stride, count * sizeof(double));
@@ -102,6 +102,6 @@ void check_coverage(const Kernel *kernel, const Training *training,
         slope ? b[k] : mean[count] - kernel->dot(mean, b, count);
     const size_t j = slope ? refit->chosen[k] + 1 : 0;
     given[j] = 1;
-    covered[j] = fabs(estimate - truth[j]) <= reach * sqrt(variance);
+    covered[j] = fabs(estimate - truth[j]) <= margin * sqrt(variance);
   }
 }

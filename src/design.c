@@ -6,7 +6,7 @@
 
 void gather_weights(const Design *design, const Rows rows, double *out) {
   if (design->weights) {
-    gather(design->weights, rows, 0, out);
+    gather_column(design->weights, rows, 0, out);
   } else {
     for (size_t i = 0; i < rows.count; i++) out[i] = 1;
   }
@@ -35,7 +35,7 @@ Doubled centre_column(const Kernel *kernel, const Design *design,
             ? kernel->centre(column, rows.index + rows.first, rows.count, out)
             : kernel->centre(column + rows.first, NULL, rows.count, out)};
   }
-  gather(column, rows, origin, out);
+  gather_column(column, rows, origin, out);
   const double mean =
       kernel->dot(out, weights->each, rows.count) / weights->total;
   const double *roots = weights->roots;
@@ -48,8 +48,8 @@ static void pack_shifted(const Design *design, const Rows rows,
                          const double *centre, Block *block) {
   for (size_t i = 0; i < rows.count; i++) block->values[i] = design->intercept;
   for (size_t j = 0; j <= design->predictors.count; j++) {
-    gather(design_column(design, j), rows, centre ? centre[j] : 0,
-           block_column(block, j + 1));
+    gather_column(design_column(design, j), rows, centre ? centre[j] : 0,
+                  block_column(block, j + 1));
   }
   set_block_rows(block, rows.count);
 }
@@ -63,8 +63,8 @@ void pack_centred(const Design *design, const Rows rows, const double *centre,
   pack_shifted(design, rows, centre, block);
   if (!design->weights) return;
   double each[BLOCK_ROWS], roots[BLOCK_ROWS];
-  scale_rows(block, weigh_rows(design, rows, each, roots).roots, rows.count,
-             block);
+  scale_block_rows(block, weigh_rows(design, rows, each, roots).roots,
+                   rows.count, block);
 }
 
 typedef struct {

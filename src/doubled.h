@@ -17,7 +17,7 @@ static inline Doubled exact_sum(const double a, const double b) {
 }
 
 /* a * b without rounding error. Where fma() is not an instruction it is slow
- * and, on Windows, inexact, so the factors are split in halves (Dekker). */
+ * and, on Windows, inexact, so the operands are split in halves (Dekker). */
 static inline Doubled exact_product(const double a, const double b) {
   const double product = a * b;
 #if defined(FP_FAST_FMA) || defined(__FMA__) || defined(__aarch64__)

@@ -16,7 +16,7 @@ static void add_loaded_products(const Kernel *kernel, void *context,
   const size_t p = pass->basis.count;
   Block *block = pass->blocks + worker, *scaled = pass->scaled + worker;
   pack_columns(pass->basis, rows, block);
-  scale_rows(block, pass->loading + rows.first, rows.count, scaled);
+  scale_block_rows(block, pass->loading + rows.first, rows.count, scaled);
   add_crossproduct(kernel, block, scaled, true, pass->sums + lane * p * p);
 }
 
@@ -59,12 +59,12 @@ static void add_block_pair(const Runtime *runtime, void *context,
   Block *product = loop->products + worker;
 
   pack_columns(loop->basis, rows, block);
-  multiply(kernel, block, loop->basis_j, hat);
+  block_product(kernel, block, loop->basis_j, hat);
   for (size_t j = 0; j < loop->rows_j.count; j++) {
     double *column = block_column(hat, j);
     for (size_t i = 0; i < rows.count; i++) column[i] *= column[i];
   }
-  multiply(kernel, hat, loop->loadings_j, product);
+  block_product(kernel, hat, loop->loadings_j, product);
 
   const double mirrored = rows.first == loop->rows_j.first ? 1 : 2;
   for (size_t s = 0; s < loop->loadings.count; s++) {
@@ -97,7 +97,7 @@ static void by_pairs(const Runtime *runtime, const Columns basis,
       }
     }
     for (size_t s = 0; s < m; s++) {
-      gather(loadings.column[s], rows, 0, loadings_j + s * rows.count);
+      gather_column(loadings.column[s], rows, 0, loadings_j + s * rows.count);
     }
     loop.rows_j = rows;
     loop.basis_j = (Matrix){basis_j, p, rows.count};

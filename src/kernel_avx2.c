@@ -55,9 +55,10 @@ typedef struct {
 } Strip;
 
 AVX2 static inline void add_strip(Strip *sum, const double *x, const double m) {
-  const __m256d factor = _mm256_set1_pd(m);
-  sum->top = _mm256_fmadd_pd(_mm256_loadu_pd(x), factor, sum->top);
-  sum->bottom = _mm256_fmadd_pd(_mm256_loadu_pd(x + 4), factor, sum->bottom);
+  const __m256d multiplier = _mm256_set1_pd(m);
+  sum->top = _mm256_fmadd_pd(_mm256_loadu_pd(x), multiplier, sum->top);
+  sum->bottom =
+      _mm256_fmadd_pd(_mm256_loadu_pd(x + 4), multiplier, sum->bottom);
 }
 
 AVX2 static inline void store_strip(double *out, const Strip *sum) {
@@ -112,22 +113,22 @@ AVX2 static double dot(const double *x, const double *y, const size_t length) {
          rest;
 }
 
-AVX2 static inline void add_scaled(const __m256d factor, const double *x,
+AVX2 static inline void add_scaled(const __m256d multiplier, const double *x,
                                    double *y) {
   _mm256_storeu_pd(
-      y, _mm256_fmadd_pd(_mm256_loadu_pd(x), factor, _mm256_loadu_pd(y)));
+      y, _mm256_fmadd_pd(_mm256_loadu_pd(x), multiplier, _mm256_loadu_pd(y)));
 }
 
 AVX2 static void axpy(const double alpha, const double *x, double *y,
                       const size_t length) {
-  const __m256d factor = _mm256_set1_pd(alpha);
+  const __m256d multiplier = _mm256_set1_pd(alpha);
   size_t i = 0;
   for (; i + 8 <= length; i += 8) {
-    add_scaled(factor, x + i, y + i);
-    add_scaled(factor, x + i + 4, y + i + 4);
+    add_scaled(multiplier, x + i, y + i);
+    add_scaled(multiplier, x + i + 4, y + i + 4);
   }
   if (i + 4 <= length) {
-    add_scaled(factor, x + i, y + i);
+    add_scaled(multiplier, x + i, y + i);
     i += 4;
   }
   for (; i < length; i++) y[i] += alpha * x[i];
@@ -167,10 +168,10 @@ AVX2 static Doubled doubled_dot(const double *x, const double *hi,
 
 AVX2 static void doubled_axpy(const double alpha, const double *x, double *hi,
                               double *lo, const size_t rows) {
-  const __m256d factor = _mm256_set1_pd(alpha);
+  const __m256d multiplier = _mm256_set1_pd(alpha);
   for (size_t i = 0; i < rows; i += 4) {
     __m256d sum_hi = _mm256_loadu_pd(hi + i), sum_lo = _mm256_loadu_pd(lo + i);
-    add_exact_product(&sum_hi, &sum_lo, factor, _mm256_loadu_pd(x + i));
+    add_exact_product(&sum_hi, &sum_lo, multiplier, _mm256_loadu_pd(x + i));
     _mm256_storeu_pd(hi + i, sum_hi);
     _mm256_storeu_pd(lo + i, sum_lo);
   }

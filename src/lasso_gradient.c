@@ -23,7 +23,7 @@ double start_gradient(const Kernel *kernel, const Penalised *problem,
   for (size_t j = 0; j <= p; j++) {
     gradient->norms[j] = sqrt(problem->squares[j]);
     if (j == p) break;
-    gradient->values[j] = fabs(inner(kernel, problem, j, p));
+    gradient->values[j] = fabs(penalised_product(kernel, problem, j, p));
     largest = fmax(largest, gradient->values[j]);
   }
   if (problem->columns) {

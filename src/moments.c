@@ -25,12 +25,12 @@ void merge_moments(const Moments *from, Moments *into) {
   const double share = from->weight / (into->weight + from->weight);
   const double *a = into->mean, *b = from->mean;
   for (size_t j = 0; j < size; j++) {
-    const double factor = into->weight * share * (b[j] - a[j]);
+    const double multiplier = into->weight * share * (b[j] - a[j]);
     const double *source = from->cross + j * size;
     double *target = into->cross + j * size;
     OMP(simd)
     for (size_t i = 0; i <= j; i++) {
-      target[i] += source[i] + factor * (b[i] - a[i]);
+      target[i] += source[i] + multiplier * (b[i] - a[i]);
     }
   }
   for (size_t j = 0; j < size; j++) into->mean[j] += share * (b[j] - a[j]);

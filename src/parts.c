@@ -27,8 +27,8 @@ size_t count_rows(const Parts *parts, const Set set) {
   return count;
 }
 
-Training assemble(const Parts *parts, const Set set, const bool intercept,
-                  Moments *moments, int *index) {
+Training assemble_training(const Parts *parts, const Set set,
+                           const bool intercept, Moments *moments, int *index) {
   if (parts->moments) clear_moments(moments);
   size_t count = 0;
   for (size_t k = 0; k < set.count; k++) {
@@ -65,7 +65,7 @@ static void add_moments_misfit(const Kernel *kernel, const Moments *moments,
 static void add_rows_misfit(const Design *design, const Rows rows,
                             const double *coefficients, Misfit *misfit) {
   double errors[BLOCK_ROWS], weights[BLOCK_ROWS];
-  gather(design->response, rows, coefficients[0], errors);
+  gather_column(design->response, rows, coefficients[0], errors);
   for (size_t j = 0; j < design->predictors.count; j++) {
     const double *x = design->predictors.column[j], b = coefficients[j + 1];
     if (b == 0) continue;

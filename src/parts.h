@@ -25,8 +25,8 @@ size_t count_rows(const Parts *parts, Set set);
 
 /* The set as a solver sees it. Its moments go to `moments`, and its row numbers
  * to `index`; where that is NULL the rows are not on offer. */
-Training assemble(const Parts *parts, Set set, bool intercept, Moments *moments,
-                  int *index);
+Training assemble_training(const Parts *parts, Set set, bool intercept,
+                           Moments *moments, int *index);
 
 typedef struct {
   double weight, squares;

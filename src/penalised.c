@@ -50,11 +50,11 @@ static void choose_scales(Penalised *problem, const Scaling scaling,
       scale = 1;
       problem->response_scale = own > 0 ? sqrt(own) / root : 1;
     }
-    const double factor = scale > 0 ? 1 / (scale * root) : 0;
+    const double multiplier = scale > 0 ? 1 / (scale * root) : 0;
     problem->per_unit[j] = scale > 0 ? 1 / scale : 0;
     problem->means[j] = spread.mean;
-    problem->scratch[j] = factor;
-    problem->squares[j] = own * factor * factor;
+    problem->scratch[j] = multiplier;
+    problem->squares[j] = own * multiplier * multiplier;
   }
 }
 
@@ -65,14 +65,14 @@ static void load_gram(const Moments *moments, const Scaling scaling,
     problem->spreads[j] = spread_from_moments(moments, j);
   }
   choose_scales(problem, scaling, moments->weight);
-  const double *factor = problem->scratch, *mean = moments->mean;
+  const double *multiplier = problem->scratch, *mean = moments->mean;
   for (size_t j = 0; j < size; j++) {
     const double uncentre =
         problem->method->intercept ? 0 : moments->weight * mean[j];
     for (size_t i = 0; i <= j; i++) {
       problem->gram[i + j * size] = problem->gram[j + i * size] =
-          (moments->cross[i + j * size] + uncentre * mean[i]) * factor[i] *
-          factor[j];
+          (moments->cross[i + j * size] + uncentre * mean[i]) * multiplier[i] *
+          multiplier[j];
     }
   }
 }
@@ -84,9 +84,9 @@ static void load_columns(const Kernel *kernel, const Training *training,
   choose_scales(problem, scaling, weight);
   for (size_t j = 0; j <= problem->p; j++) {
     double *x = problem->columns + j * problem->n_rows;
-    const double factor = problem->scratch[j];
+    const double multiplier = problem->scratch[j];
     OMP(simd)
-    for (size_t i = 0; i < problem->n_rows; i++) x[i] *= factor;
+    for (size_t i = 0; i < problem->n_rows; i++) x[i] *= multiplier;
   }
 }
 
@@ -106,12 +106,13 @@ static void zero_column(Penalised *problem, const size_t j) {
 static void project_out(const Kernel *kernel, Penalised *problem,
                         const size_t k) {
   const size_t size = problem->p + 1, n = problem->n_rows;
-  const double squares = inner(kernel, problem, k, k);
+  const double squares = penalised_product(kernel, problem, k, k);
   if (squares > LEAST_SHARE * problem->squares[k]) {
     double *slopes = problem->loadings + problem->n_kept * size;
     problem->kept[problem->n_kept++] = k;
     for (size_t j = 0; j < size; j++) {
-      slopes[j] = j == k ? 0 : inner(kernel, problem, j, k) / squares;
+      slopes[j] =
+          j == k ? 0 : penalised_product(kernel, problem, j, k) / squares;
     }
     for (size_t j = 0; j < size; j++) {
       if (problem->gram) {
@@ -144,7 +145,7 @@ void load_penalised(const Kernel *kernel, const Training *training,
     }
   }
   for (size_t j = 0; problem->n_kept > 0 && j <= problem->p; j++) {
-    const double left = inner(kernel, problem, j, j);
+    const double left = penalised_product(kernel, problem, j, j);
     if (left > LEAST_SHARE * problem->squares[j]) {
       problem->squares[j] = left;
     } else if (j < problem->p) {
@@ -153,8 +154,8 @@ void load_penalised(const Kernel *kernel, const Training *training,
   }
 }
 
-Solution in_data_units(const Kernel *kernel, Penalised *problem,
-                       const double *b) {
+Solution penalised_solution(const Kernel *kernel, Penalised *problem,
+                            const double *b) {
   const size_t p = problem->p;
   double *slopes = problem->coefficients + 1;
   const double *squares = problem->squares;
@@ -176,8 +177,8 @@ Solution in_data_units(const Kernel *kernel, Penalised *problem,
   return (Solution){problem->coefficients, NULL};
 }
 
-void fill_grid(const double top, const double bottom, const double floor,
-               double *grid) {
+void fill_penalty_grid(const double top, const double bottom,
+                       const double floor, double *grid) {
   enum { FINE = FINE_GRID_SIZE };
   for (int k = 0; k < GRID_SIZE; k++) {
     grid[k] = k < FINE ? top * pow(bottom / top, k / (FINE - 1.0))
@@ -186,7 +187,7 @@ void fill_grid(const double top, const double bottom, const double floor,
   }
 }
 
-Survey survey_squares(const Penalised *problem) {
+Survey survey_penalised(const Penalised *problem) {
   Survey survey = {INFINITY, 0, 0};
   for (size_t j = 0; j < problem->p; j++) {
     const double squares = problem->squares[j];

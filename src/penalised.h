@@ -42,8 +42,9 @@ void load_penalised(const Kernel *kernel, const Training *training,
                     Scaling scaling, Penalised *problem);
 
 /* The inner product of columns j and k of [Z y]. */
-static inline double inner(const Kernel *kernel, const Penalised *problem,
-                           const size_t j, const size_t k) {
+static inline double penalised_product(const Kernel *kernel,
+                                       const Penalised *problem, const size_t j,
+                                       const size_t k) {
   const size_t n = problem->n_rows;
   return problem->gram ? problem->gram[j + k * (problem->p + 1)]
                        : kernel->dot(problem->columns + j * n,
@@ -51,18 +52,18 @@ static inline double inner(const Kernel *kernel, const Penalised *problem,
 }
 
 /* The solution in the data's units, for slopes b on Z. */
-Solution in_data_units(const Kernel *kernel, Penalised *problem,
-                       const double *b);
+Solution penalised_solution(const Kernel *kernel, Penalised *problem,
+                            const double *b);
 
 /* Values that fall evenly on a log scale from `top` to `bottom`, and then
  * stride down to `floor`. */
-void fill_grid(double top, double bottom, double floor, double *grid);
+void fill_penalty_grid(double top, double bottom, double floor, double *grid);
 
 /* Of the predictors' positive `squares`; all are 1 if there are none. */
 typedef struct {
   double least, most, sum;
 } Survey;
 
-Survey survey_squares(const Penalised *problem);
+Survey survey_penalised(const Penalised *problem);
 
 #endif

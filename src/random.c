@@ -40,9 +40,9 @@ void draw_normals(Stream *stream, double *out, const size_t count) {
     const double v = 2 * draw_uniform(stream) - 1;
     const double squares = u * u + v * v;
     if (squares >= 1) continue;
-    const double factor = sqrt(-2 * log(squares) / squares);
-    out[i++] = u * factor;
-    if (i < count) out[i++] = v * factor;
+    const double multiplier = sqrt(-2 * log(squares) / squares);
+    out[i++] = u * multiplier;
+    if (i < count) out[i++] = v * multiplier;
   }
 }
 

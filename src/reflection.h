@@ -23,8 +23,8 @@ static inline double make_reflection(const Kernel *kernel, double *x,
   }
   const double image = -copysign(sqrt(squares), x[axis]);
   x[axis] -= image;
-  const double factor = 1 / sqrt(-image * x[axis]);
-  for (size_t i = 0; i < length; i++) x[i] *= factor;
+  const double multiplier = 1 / sqrt(-image * x[axis]);
+  for (size_t i = 0; i < length; i++) x[i] *= multiplier;
   return image;
 }
 

@@ -1,5 +1,5 @@
-/* Three phases, each a flat list of jobs for the threads to share: a grid for
- * each fit, a path for each trial, and then each fit at its chosen candidate.
+/* Three phases, each a flat list of solves for the threads to share: a grid for
+ * each job, a path for each trial, and then each job at its chosen candidate.
  */
 
 #include "resample.h"
@@ -7,13 +7,13 @@
 #include <math.h>
 #include <string.h>
 
-typedef enum { GRIDS, TRIALS, FITS } Phase;
+typedef enum { GRIDS, TRIALS, JOBS } Phase;
 
 typedef struct {
-  size_t fit, trial; /* the trial within its fit */
+  size_t job, trial; /* the trial within its job */
   size_t slot;       /* the trial among all */
   Status status;
-} Job;
+} Solve;
 
 /* One thread's scratch space. */
 typedef struct {
@@ -22,7 +22,7 @@ typedef struct {
   void *workspace;
 } Worker;
 
-/* A job is first offered moments alone, and then the rows too. */
+/* A solve is first offered moments alone, and then the rows too. */
 enum { WITH_MOMENTS, WITH_ROWS, N_OFFERS };
 
 struct Loop {
@@ -31,37 +31,40 @@ struct Loop {
   Trace trace;
   Results results;
   Misfit *misfits; /* per trial, one for each candidate */
-  Job *jobs;
+  Solve *solves;
   /* By offer: one worker that uses threads itself, then one for each thread.
    * Each is made when it is first needed. */
   Worker *workers[N_OFFERS];
 
   const Parts *parts;
-  const Fit *fits;
+  const Job *jobs;
   Phase phase;
   Worker *team;
 };
 
-Loop *new_loop(const Runtime *runtime, const Method *method,
-               const size_t n_fits, const size_t n_trials, const size_t n_rows,
-               const Trace trace) {
-  const size_t count = method->n_candidates, cells = n_fits * count;
+Loop *new_resample_loop(const Runtime *runtime, const Method *method,
+                        const size_t n_jobs, const size_t n_trials,
+                        const size_t n_rows, const Trace trace) {
+  const size_t count = method->n_candidates, cells = n_jobs * count;
   Loop *loop = runtime->allocate(1, sizeof(Loop));
   *loop = (Loop){
       .method = method,
       .n_rows = n_rows,
       .trace = trace,
-      .results = {new_doubles(runtime, n_fits * (method->p + 1)),
-                  runtime->allocate(n_fits * method->p, sizeof(Use)),
-                  runtime->allocate(n_fits, sizeof(size_t)),
-                  runtime->allocate(n_fits, sizeof(size_t)),
-                  new_doubles(runtime, cells), new_doubles(runtime, cells),
-                  new_doubles(runtime, cells), new_doubles(runtime, cells),
-                  new_doubles(runtime, cells),
-                  new_doubles(runtime,
-                              trace == TRACE_SLOPES ? cells * method->p : 0)},
+      .results = {.coefficients =
+                      new_doubles(runtime, n_jobs * (method->p + 1)),
+                  .use = runtime->allocate(n_jobs * method->p, sizeof(Use)),
+                  .n_tried = runtime->allocate(n_jobs, sizeof(size_t)),
+                  .chosen = runtime->allocate(n_jobs, sizeof(size_t)),
+                  .grid = new_doubles(runtime, cells),
+                  .error = new_doubles(runtime, cells),
+                  .error_se = new_doubles(runtime, cells),
+                  .training_error = new_doubles(runtime, cells),
+                  .n_used = new_doubles(runtime, cells),
+                  .slopes = new_doubles(
+                      runtime, trace == TRACE_SLOPES ? cells * method->p : 0)},
       .misfits = runtime->allocate(n_trials * count, sizeof(Misfit)),
-      .jobs = runtime->allocate(max_size(n_fits, n_trials), sizeof(Job))};
+      .solves = runtime->allocate(max_size(n_jobs, n_trials), sizeof(Solve))};
   for (size_t offer = 0; offer < N_OFFERS; offer++) {
     loop->workers[offer] =
         runtime->allocate(runtime->threads + 1, sizeof(Worker));
@@ -72,29 +75,29 @@ Loop *new_loop(const Runtime *runtime, const Method *method,
 typedef struct {
   const Kernel *kernel;
   Loop *loop;
-  const Job *job;
+  const Solve *solve;
 } Receiver;
 
 static void receive_trial(void *context, const size_t index,
                           const Solution solution) {
   const Receiver *to = context;
   Loop *loop = to->loop;
-  const Set test = loop->fits[to->job->fit].trials[to->job->trial].test;
-  loop->misfits[index + to->job->slot * loop->method->n_candidates] =
+  const Set test = loop->jobs[to->solve->job].trials[to->solve->trial].test;
+  loop->misfits[index + to->solve->slot * loop->method->n_candidates] =
       measure_misfit(to->kernel, loop->parts, test, solution.coefficients);
 }
 
-static void receive_fit(void *context, const size_t index,
+static void receive_job(void *context, const size_t index,
                         const Solution solution) {
   const Receiver *to = context;
   const Loop *loop = to->loop;
   const Results *results = &loop->results;
-  const size_t p = loop->method->p, fit = to->job->fit;
+  const size_t p = loop->method->p, job = to->solve->job;
   const double *b = solution.coefficients;
   if (loop->trace != CHOSEN_ONLY) {
-    const size_t cell = index + fit * loop->method->n_candidates;
+    const size_t cell = index + job * loop->method->n_candidates;
     const Misfit misfit =
-        measure_misfit(to->kernel, loop->parts, loop->fits[fit].train, b);
+        measure_misfit(to->kernel, loop->parts, loop->jobs[job].train, b);
     results->training_error[cell] = misfit.squares / misfit.weight;
     results->n_used[cell] = 0;
     for (size_t j = 1; j <= p; j++) results->n_used[cell] += b[j] != 0;
@@ -102,41 +105,43 @@ static void receive_fit(void *context, const size_t index,
       memcpy(results->slopes + cell * p, b + 1, p * sizeof(double));
     }
   }
-  if (index != results->chosen[fit]) return;
-  memcpy(results->coefficients + fit * (p + 1), b, (p + 1) * sizeof(double));
+  if (index != results->chosen[job]) return;
+  memcpy(results->coefficients + job * (p + 1), b, (p + 1) * sizeof(double));
   for (size_t j = 0; j < p; j++) {
-    results->use[j + fit * p] = solution.use    ? solution.use[j]
+    results->use[j + job * p] = solution.use    ? solution.use[j]
                                 : b[j + 1] != 0 ? USED
                                                 : LEFT_OUT;
   }
 }
 
-static void run_job(const Runtime *runtime, void *context, const size_t index,
-                    const size_t thread) {
+static void run_solve(const Runtime *runtime, void *context, const size_t index,
+                      const size_t thread) {
   Loop *loop = context;
   const Method *method = loop->method;
-  Job *job = loop->jobs + index;
+  Solve *solve = loop->solves + index;
   Worker *worker = loop->team + thread;
-  const Fit *fit = loop->fits + job->fit;
-  const Training training = assemble(
+  const Job *job = loop->jobs + solve->job;
+  const Training training = assemble_training(
       loop->parts,
-      loop->phase == TRIALS ? fit->trials[job->trial].train : fit->train,
+      loop->phase == TRIALS ? job->trials[solve->trial].train : job->train,
       method->intercept, &worker->moments, worker->index);
 
-  double *grid = loop->results.grid + job->fit * method->n_candidates;
+  double *grid = loop->results.grid + solve->job * method->n_candidates;
   if (loop->phase == GRIDS) {
     method->solver->default_grid(runtime, &training, worker->workspace, grid);
-    job->status = SOLVED;
+    solve->status = SOLVED;
     return;
   }
-  Receiver receiver = {runtime->kernel, loop, job};
-  Path path = {grid, 0, loop->results.n_tried[job->fit],
-               loop->phase == TRIALS ? receive_trial : receive_fit, &receiver};
-  if (loop->phase == FITS && loop->trace == CHOSEN_ONLY) {
-    path.first = loop->results.chosen[job->fit];
+  Receiver receiver = {runtime->kernel, loop, solve};
+  Path path = {.grid = grid,
+               .count = loop->results.n_tried[solve->job],
+               .receive = loop->phase == TRIALS ? receive_trial : receive_job,
+               .context = &receiver};
+  if (loop->phase == JOBS && loop->trace == CHOSEN_ONLY) {
+    path.first = loop->results.chosen[solve->job];
     path.count = path.first + 1;
   }
-  job->status =
+  solve->status =
       method->solver->solve(runtime, &training, worker->workspace, &path);
 }
 
@@ -156,39 +161,41 @@ static Worker *hire(const Runtime *runtime, Loop *loop, const size_t offer,
   return team;
 }
 
-/* Runs the first `count` jobs, and moves those that want more to the front. */
-static size_t run_jobs(const Runtime *runtime, Loop *loop, const size_t count,
-                       const size_t offer, const bool threaded) {
+/* Runs the first `count` solves, and moves those that want more to the front.
+ */
+static size_t run_solves(const Runtime *runtime, Loop *loop, const size_t count,
+                         const size_t offer, const bool threaded) {
   const double cost = loop->method->solver->cost(
       loop->method, offer == WITH_ROWS ? loop->n_rows : 0);
   const size_t n_workers = threaded ? plan_workers(runtime, count, cost) : 1;
   loop->team = hire(runtime, loop, offer, n_workers);
-  run_tasks(runtime, n_workers, count, run_job, loop);
+  run_tasks(runtime, n_workers, count, run_solve, loop);
   size_t left = 0;
   for (size_t i = 0; i < count; i++) {
-    if (loop->jobs[i].status != SOLVED) loop->jobs[left++] = loop->jobs[i];
+    if (loop->solves[i].status != SOLVED)
+      loop->solves[left++] = loop->solves[i];
   }
   return left;
 }
 
-/* For the fits that try at least `least` candidates. */
+/* For the jobs that try at least `least` candidates. */
 static bool run_phase(const Runtime *runtime, Loop *loop, const Phase phase,
-                      const size_t n_fits, const size_t least) {
+                      const size_t n_jobs, const size_t least) {
   size_t count = 0;
-  for (size_t fit = 0, slot = 0; fit < n_fits; fit++) {
-    const size_t n_jobs = phase == TRIALS ? loop->fits[fit].n_trials : 1;
-    for (size_t trial = 0; trial < n_jobs; trial++, slot++) {
-      if (loop->results.n_tried[fit] < least) continue;
-      loop->jobs[count++] = (Job){fit, trial, slot, SOLVED};
+  for (size_t job = 0, slot = 0; job < n_jobs; job++) {
+    const size_t n_solves = phase == TRIALS ? loop->jobs[job].n_trials : 1;
+    for (size_t trial = 0; trial < n_solves; trial++, slot++) {
+      if (loop->results.n_tried[job] < least) continue;
+      loop->solves[count++] = (Solve){.job = job, .trial = trial, .slot = slot};
     }
   }
   loop->phase = phase;
   size_t offer = loop->method->wide ? WITH_ROWS : WITH_MOMENTS;
   for (bool threaded = true; count > 0;) {
-    count = run_jobs(runtime, loop, count, offer, threaded);
+    count = run_solves(runtime, loop, count, offer, threaded);
     threaded = false;
     for (size_t i = 0; i < count; i++) {
-      if (loop->jobs[i].status != NEEDS_ROWS) continue;
+      if (loop->solves[i].status != NEEDS_ROWS) continue;
       if (!loop->parts->design) return false;
       offer = WITH_ROWS;
       threaded = true;
@@ -203,19 +210,19 @@ static const double TIE = 1e-14;
 
 /* Pools the trials' errors, and returns the candidate with the least. The
  * standard error is that of cv.glmnet(). */
-static size_t pool(const Method *method, const Fit *fit, const size_t n_tried,
+static size_t pool(const Method *method, const Job *job, const size_t n_tried,
                    const Misfit *misfits, double *error, double *error_se) {
   const size_t count = method->n_candidates;
-  const double folds = (double)fit->n_trials / (double)fit->n_runs;
+  const double folds = (double)job->n_trials / (double)job->n_runs;
   size_t best = 0;
   for (size_t k = 0; k < n_tried; k++) {
     double weight = 0, squares = 0, spread = 0;
-    for (size_t t = 0; t < fit->n_trials; t++) {
+    for (size_t t = 0; t < job->n_trials; t++) {
       weight += misfits[k + t * count].weight;
       squares += misfits[k + t * count].squares;
     }
     error[k] = squares / weight;
-    for (size_t t = 0; t < fit->n_trials; t++) {
+    for (size_t t = 0; t < job->n_trials; t++) {
       const Misfit misfit = misfits[k + t * count];
       const double gap = misfit.squares / misfit.weight - error[k];
       spread += misfit.weight * gap * gap;
@@ -226,21 +233,21 @@ static size_t pool(const Method *method, const Fit *fit, const size_t n_tried,
   return best;
 }
 
-/* Chooses for each fit. Returns whether any has its least error at the end of
+/* Chooses for each job. Returns whether any has its least error at the end of
  * what it tried, and must now try the rest. */
-static bool choose(const Loop *loop, const size_t n_fits) {
+static bool choose(const Loop *loop, const size_t n_jobs) {
   const Method *method = loop->method;
   const Results *results = &loop->results;
   const size_t count = method->n_candidates;
   bool more = false;
-  for (size_t fit = 0, slot = 0; fit < n_fits;
-       slot += loop->fits[fit++].n_trials) {
-    size_t *chosen = results->chosen + fit, *n_tried = results->n_tried + fit;
-    double *error = results->error + fit * count,
-           *se = results->error_se + fit * count;
+  for (size_t job = 0, slot = 0; job < n_jobs;
+       slot += loop->jobs[job++].n_trials) {
+    size_t *chosen = results->chosen + job, *n_tried = results->n_tried + job;
+    double *error = results->error + job * count,
+           *se = results->error_se + job * count;
     *chosen = 0;
-    if (loop->fits[fit].n_trials == 0) continue;
-    const size_t best = pool(method, loop->fits + fit, *n_tried,
+    if (loop->jobs[job].n_trials == 0) continue;
+    const size_t best = pool(method, loop->jobs + job, *n_tried,
                              loop->misfits + slot * count, error, se);
     const double good_enough =
         error[best] + TIE * error[0] + (method->one_se ? se[best] : 0);
@@ -253,30 +260,31 @@ static bool choose(const Loop *loop, const size_t n_fits) {
   return more;
 }
 
-const Results *run_loop(const Runtime *runtime, Loop *loop, const Parts *parts,
-                        const Fit *fits, const size_t n_fits) {
+const Results *run_resample_loop(const Runtime *runtime, Loop *loop,
+                                 const Parts *parts, const Job *jobs,
+                                 const size_t n_jobs) {
   const Method *method = loop->method;
   const size_t count = method->n_candidates;
   Results *results = &loop->results;
   loop->parts = parts;
-  loop->fits = fits;
+  loop->jobs = jobs;
 
   /* On wide data the default grid's strides cost as much as all the rest. */
-  for (size_t fit = 0; fit < n_fits; fit++) {
+  for (size_t job = 0; job < n_jobs; job++) {
     const bool sparing =
-        method->wide && !method->grid && fits[fit].n_trials > 0;
-    results->n_tried[fit] = sparing ? FINE_GRID_SIZE : count;
+        method->wide && !method->grid && jobs[job].n_trials > 0;
+    results->n_tried[job] = sparing ? FINE_GRID_SIZE : count;
     if (!method->grid) continue;
-    memcpy(results->grid + fit * count, method->grid, count * sizeof(double));
+    memcpy(results->grid + job * count, method->grid, count * sizeof(double));
   }
-  const Runtime quiet = stretch(runtime, 0, 0);
-  if (!method->grid) run_phase(&quiet, loop, GRIDS, n_fits, 0);
+  const Runtime quiet = stretch_progress(runtime, 0, 0);
+  if (!method->grid) run_phase(&quiet, loop, GRIDS, n_jobs, 0);
 
-  const double trials = (double)fits[0].n_trials;
-  const Runtime tuning = stretch(runtime, 0, trials / (trials + 1));
-  if (!run_phase(&tuning, loop, TRIALS, n_fits, 0)) return NULL;
-  while (choose(loop, n_fits)) run_phase(&quiet, loop, TRIALS, n_fits, count);
+  const double trials = (double)jobs[0].n_trials;
+  const Runtime tuning = stretch_progress(runtime, 0, trials / (trials + 1));
+  if (!run_phase(&tuning, loop, TRIALS, n_jobs, 0)) return NULL;
+  while (choose(loop, n_jobs)) run_phase(&quiet, loop, TRIALS, n_jobs, count);
 
-  const Runtime fitting = stretch(runtime, trials / (trials + 1), 1);
-  return run_phase(&fitting, loop, FITS, n_fits, 0) ? results : NULL;
+  const Runtime fitting = stretch_progress(runtime, trials / (trials + 1), 1);
+  return run_phase(&fitting, loop, JOBS, n_jobs, 0) ? results : NULL;
 }

@@ -10,15 +10,16 @@ typedef struct {
   Set train, test;
 } Trial;
 
-/* Where the method has several candidates, the trials choose among them. They
- * lie within `train`, and are n_runs runs of cross-validation. */
+/* A set to train on. Where the method has several candidates, the trials choose
+ * among them. They lie within `train`, and are n_runs runs of cross-validation.
+ */
 typedef struct {
   Set train;
   const Trial *trials;
   size_t n_trials, n_runs;
-} Fit;
+} Job;
 
-/* One column per fit in each. Those after `chosen` have a row per candidate. */
+/* One column per job in each. Those after `chosen` have a row per candidate. */
 typedef struct {
   double *coefficients; /* 1 + p rows */
   Use *use;             /* p rows */
@@ -32,19 +33,21 @@ typedef struct {
   double *slopes; /* p for each candidate, for a loop that traces them */
 } Results;
 
-/* How much of each fit's path is wanted. */
+/* How much of each job's path is wanted. */
 typedef enum { CHOSEN_ONLY, TRACE_ERRORS, TRACE_SLOPES } Trace;
 
 typedef struct Loop Loop;
 
-/* For up to n_fits fits at a time, with up to n_trials trials in all, on
+/* For up to n_jobs jobs at a time, with up to n_trials trials in all, on
  * training sets of up to n_rows rows. */
-Loop *new_loop(const Runtime *runtime, const Method *method, size_t n_fits,
-               size_t n_trials, size_t n_rows, Trace trace);
+Loop *new_resample_loop(const Runtime *runtime, const Method *method,
+                        size_t n_jobs, size_t n_trials, size_t n_rows,
+                        Trace trace);
 
-/* The results last until the next run. NULL if a fit needs rows and
+/* The results last until the next run. NULL if a job needs rows and
  * parts->design is NULL. */
-const Results *run_loop(const Runtime *runtime, Loop *loop, const Parts *parts,
-                        const Fit *fits, size_t n_fits);
+const Results *run_resample_loop(const Runtime *runtime, Loop *loop,
+                                 const Parts *parts, const Job *jobs,
+                                 size_t n_jobs);
 
 #endif

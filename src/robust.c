@@ -17,8 +17,8 @@ typedef struct {
 static Block *influence_block(const Kernel *kernel, const InfluencePass *pass,
                               const Rows rows, const size_t worker) {
   pack_columns(pass->basis, rows, pass->blocks + worker);
-  multiply(kernel, pass->blocks + worker, pass->directions,
-           pass->products + worker);
+  block_product(kernel, pass->blocks + worker, pass->directions,
+                pass->products + worker);
   return pass->products + worker;
 }
 
@@ -38,7 +38,7 @@ static void add_scores(const Kernel *kernel, void *context, const Rows rows,
                        const size_t lane, const size_t worker) {
   const InfluencePass *pass = context;
   Block *scores = influence_block(kernel, pass, rows, worker);
-  scale_rows(scores, pass->row_factor + rows.first, rows.count, scores);
+  scale_block_rows(scores, pass->row_factor + rows.first, rows.count, scores);
   add_crossproduct(kernel, scores, scores, true,
                    pass->sums + lane * pass->length);
 }

@@ -50,7 +50,7 @@ void visit_lanes(const Runtime *runtime, const Rows *lanes,
                              : min_size(runtime->threads, n_lanes);
   const size_t step_values = n_lanes * BLOCK_ROWS * max_size(width, 1);
   const size_t step = BLOCK_ROWS * max_size(1, ROUND_VALUES / step_values);
-  const Runtime quiet = stretch(runtime, 0, 0);
+  const Runtime quiet = stretch_progress(runtime, 0, 0);
   for (size_t from = 0; from < longest; from += step) {
     Round round = {lanes, from, from + step, task, context};
     run_tasks(&quiet, workers, n_lanes, advance_lane, &round);

@@ -19,7 +19,8 @@ bool may_continue(const Runtime *runtime) {
   return runtime->check_interrupt || omp_get_wtime() < runtime->deadline;
 }
 
-Runtime stretch(const Runtime *runtime, const double from, const double to) {
+Runtime stretch_progress(const Runtime *runtime, const double from,
+                         const double to) {
   Runtime part = *runtime;
   part.from = runtime->from + from * (runtime->to - runtime->from);
   part.to = runtime->from + to * (runtime->to - runtime->from);
@@ -28,7 +29,8 @@ Runtime stretch(const Runtime *runtime, const double from, const double to) {
 
 void report_progress(const Runtime *runtime, const double done) {
   if (runtime->show_progress && runtime->to > runtime->from) {
-    runtime->show_progress(runtime->listener, stretch(runtime, 0, done).to);
+    runtime->show_progress(runtime->listener,
+                           stretch_progress(runtime, 0, done).to);
   }
 }
 
@@ -45,7 +47,7 @@ static size_t run_batch(const Runtime *runtime, const size_t workers,
                         void *context) {
   const double start = omp_get_wtime();
   if (workers == 1) {
-    const Runtime quiet = stretch(runtime, 0, 0);
+    const Runtime quiet = stretch_progress(runtime, 0, 0);
     do {
       task(&quiet, context, next++, 0);
     } while (next < count && omp_get_wtime() < start + BATCH_TIME);

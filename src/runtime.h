@@ -49,7 +49,7 @@ void allow_interrupt(const Runtime *runtime);
 bool may_continue(const Runtime *runtime);
 
 /* The runtime for a stretch of its own progress, given as shares of it. */
-Runtime stretch(const Runtime *runtime, double from, double to);
+Runtime stretch_progress(const Runtime *runtime, double from, double to);
 
 /* `done` is a share of the runtime's own stretch. */
 void report_progress(const Runtime *runtime, double done);

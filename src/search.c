@@ -5,7 +5,7 @@
 const char *const SEARCH_OPTION_NAMES[N_SEARCH_OPTIONS] = {
     [USE_BIC] = "bic", [MAY_ADD] = "may_add", [MAY_DROP] = "may_drop"};
 
-bool sizes_are_valid(const Method *method) {
+bool search_sizes_are_valid(const Method *method) {
   for (size_t k = 0; k < method->n_candidates; k++) {
     const double size = method->grid[k];
     if (!(size >= 0 && size <= (double)method->terms.count)) {
@@ -15,15 +15,15 @@ bool sizes_are_valid(const Method *method) {
   return true;
 }
 
-double penalty_per_column(const Subset *subset) {
+double search_penalty(const Subset *subset) {
   return subset->method->options[USE_BIC] != 0 ? log((double)subset->n_rows)
                                                : 2;
 }
 
-double criterion(const Subset *subset, const double squares,
-                 const size_t rank) {
+double search_criterion(const Subset *subset, const double squares,
+                        const size_t rank) {
   return (double)subset->n_rows * log(fmax(squares, subset->least_rss)) +
-         penalty_per_column(subset) * (double)rank;
+         search_penalty(subset) * (double)rank;
 }
 
 static void find_blocked(const Subset *subset, bool *blocked) {
@@ -36,30 +36,31 @@ static void find_blocked(const Subset *subset, bool *blocked) {
   }
 }
 
-Move best_move(const Subset *subset, const Direction direction,
-               const size_t most_rank, bool *blocked) {
+Move best_search_move(const Subset *subset, const Direction direction,
+                      const size_t most_rank, bool *blocked) {
   const size_t count = subset->method->terms.count;
-  const double squares = residual_squares(subset);
+  const double squares = subset_rss(subset);
   const double tie = CRITERION_TIE * (double)subset->n_rows;
   find_blocked(subset, blocked);
   Move best = {count, INFINITY};
   for (size_t t = 0; direction & BACKWARD && t < count; t++) {
     if (blocked[t] || !subset->in[t]) continue;
-    const Change change = try_dropping(subset, t);
-    const double value = change.rank == 0
-                             ? -INFINITY
-                             : criterion(subset, squares + change.squares,
-                                         subset->rank - change.rank);
+    const Change change = try_dropping_term(subset, t);
+    const double value =
+        change.rank == 0 ? -INFINITY
+                         : search_criterion(subset, squares + change.squares,
+                                            subset->rank - change.rank);
     if (change.rank == 0 || value < best.criterion - tie)
       best = (Move){t, value};
   }
   for (size_t t = 0; direction & FORWARD && t < count; t++) {
     if (blocked[t] || subset->in[t]) continue;
-    const Change change = try_adding(subset, t);
+    const Change change = try_adding_term(subset, t);
     if (change.rank == 0 || subset->rank + change.rank > most_rank) continue;
     /* What subtraction leaves of a near-perfect fit is only rounding. */
     const double left = fmax(squares - change.squares, 1e-13 * squares);
-    const double value = criterion(subset, left, subset->rank + change.rank);
+    const double value =
+        search_criterion(subset, left, subset->rank + change.rank);
     if (value < best.criterion - tie) best = (Move){t, value};
   }
   return best;

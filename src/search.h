@@ -17,12 +17,12 @@ typedef enum { FORWARD = 1, BACKWARD = 2, BOTH = FORWARD | BACKWARD } Direction;
 /* Criterion values closer than this, per row, are tied. */
 #define CRITERION_TIE 1e-11
 
-bool sizes_are_valid(const Method *method);
+bool search_sizes_are_valid(const Method *method);
 
-double penalty_per_column(const Subset *subset);
+double search_penalty(const Subset *subset);
 
 /* AIC or BIC, less a constant, for a model of the given rank. */
-double criterion(const Subset *subset, double squares, size_t rank);
+double search_criterion(const Subset *subset, double squares, size_t rank);
 
 typedef struct {
   size_t term; /* terms.count if no move is allowed */
@@ -33,8 +33,8 @@ typedef struct {
  * step(), a term that adds nothing is dropped first and never added, and ties
  * go to drops and then to earlier terms. No move passes `most_rank`. `blocked`
  * is scratch space with a place for each term. */
-Move best_move(const Subset *subset, Direction direction, size_t most_rank,
-               bool *blocked);
+Move best_search_move(const Subset *subset, Direction direction,
+                      size_t most_rank, bool *blocked);
 
 void add_all_terms(Subset *subset);
 

@@ -1,5 +1,5 @@
 /* Replicates go a round at a time. Their samples are stacked as the parts of
- * one data set, each with a fit of its own, and resample.c does the fitting. */
+ * one data set, each with a job of its own, and resample.c does the fitting. */
 
 #include "simulate.h"
 
@@ -28,7 +28,7 @@ typedef struct {
   Design design;
   Moments *moments;
   Parts parts;
-  Fit *fits;
+  Job *jobs;
   Loop *loop;
   const Results *results;
   double *records;
@@ -36,7 +36,7 @@ typedef struct {
 } Round;
 
 /* The folds are listed twice over, so that all but any one lie side by side. */
-static Fit new_fit(const Runtime *runtime, const size_t sample,
+static Job new_job(const Runtime *runtime, const size_t sample,
                    const size_t n_folds, const bool tuned) {
   int *parts = runtime->allocate(2 * n_folds, sizeof(int));
   for (size_t k = 0; k < 2 * n_folds; k++) {
@@ -44,9 +44,13 @@ static Fit new_fit(const Runtime *runtime, const size_t sample,
   }
   Trial *trials = runtime->allocate(n_folds, sizeof(Trial));
   for (size_t k = 0; k < n_folds; k++) {
-    trials[k] = (Trial){{parts + k + 1, n_folds - 1}, {parts + k, 1}};
+    trials[k] =
+        (Trial){.train = {parts + k + 1, n_folds - 1}, .test = {parts + k, 1}};
   }
-  return (Fit){{parts, n_folds}, trials, tuned ? n_folds : 0, 1};
+  return (Job){.train = {parts, n_folds},
+               .trials = trials,
+               .n_trials = tuned ? n_folds : 0,
+               .n_runs = 1};
 }
 
 static void hire_workers(const Runtime *runtime, Round *round) {
@@ -82,9 +86,9 @@ static Round *new_round(const Runtime *runtime, const Truth *truth,
       .method = method,
       .target = target,
       .capacity = capacity,
-      .fits = runtime->allocate(capacity, sizeof(Fit)),
-      .loop = new_loop(runtime, method, capacity, capacity * n_folds, n,
-                       CHOSEN_ONLY),
+      .jobs = runtime->allocate(capacity, sizeof(Job)),
+      .loop = new_resample_loop(runtime, method, capacity, capacity * n_folds,
+                                n, CHOSEN_ONLY),
       .records = new_doubles(runtime, capacity * record_length(target))};
 
   if (rows) {
@@ -109,7 +113,7 @@ static Round *new_round(const Runtime *runtime, const Truth *truth,
   }
   round->parts = (Parts){rows ? &round->design : NULL, folds, round->moments};
   for (size_t k = 0; k < capacity; k++) {
-    round->fits[k] = new_fit(runtime, k, n_folds, tuned);
+    round->jobs[k] = new_job(runtime, k, n_folds, tuned);
   }
   hire_workers(runtime, round);
   return round;
@@ -165,15 +169,15 @@ static void judge_sample(const Runtime *runtime, void *context,
   if (!target->quantiles) return;
 
   Worker *worker = round->workers + thread;
-  const Training training =
-      assemble(&round->parts, round->fits[sample].train,
-               round->method->intercept, &worker->moments, worker->index);
+  const Training training = assemble_training(
+      &round->parts, round->jobs[sample].train, round->method->intercept,
+      &worker->moments, worker->index);
   check_coverage(runtime->kernel, &training, size - 1, use,
                  target->coefficients, target->quantiles, &worker->refit,
                  tallies + GIVEN * size, tallies + COVERED * size);
 }
 
-/* Fills round->records. False if a fit needed rows that were not drawn. */
+/* Fills round->records. False if a job needed rows that were not drawn. */
 static bool run_round(const Runtime *runtime, Round *round, const size_t first,
                       const size_t count) {
   const Truth *truth = round->truth;
@@ -185,20 +189,20 @@ static bool run_round(const Runtime *runtime, Round *round, const size_t first,
       plan_workers(runtime, count, height * width * (size + 30));
   round->first = first;
   run_tasks(runtime, workers, count, draw_sample, round);
-  round->results =
-      run_loop(runtime, round->loop, &round->parts, round->fits, count);
+  round->results = run_resample_loop(runtime, round->loop, &round->parts,
+                                     round->jobs, count);
   if (round->results) run_tasks(runtime, workers, count, judge_sample, round);
   return round->results;
 }
 
-void simulate(const Runtime *runtime, const Truth *truth, const Method *method,
-              const Target *target, const int *starts, const size_t n_batches,
-              double *sums) {
+void simulate_batches(const Runtime *runtime, const Truth *truth,
+                      const Method *method, const Target *target,
+                      const int *starts, const size_t n_batches, double *sums) {
   const size_t begin = (size_t)starts[0], end = (size_t)starts[n_batches];
   const size_t length = record_length(target);
   const bool rows = method->wide || !has_direct_moments(truth);
   const size_t most = min_size(MOST_REPLICATES, end - begin);
-  const Runtime quiet = stretch(runtime, 0, 0);
+  const Runtime quiet = stretch_progress(runtime, 0, 0);
   Round *round = new_round(runtime, truth, method, target, rows, most);
 
   memset(sums, 0, n_batches * length * sizeof(double));

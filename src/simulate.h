@@ -26,8 +26,8 @@ static inline size_t record_length(const Target *target) {
 /* Batch k is replicates starts[k] to starts[k + 1] - 1. Column k of `sums`
  * becomes the sum of their records, in that order. A method with several
  * candidates is tuned on the sample's folds. */
-void simulate(const Runtime *runtime, const Truth *truth, const Method *method,
-              const Target *target, const int *starts, size_t n_batches,
-              double *sums);
+void simulate_batches(const Runtime *runtime, const Truth *truth,
+                      const Method *method, const Target *target,
+                      const int *starts, size_t n_batches, double *sums);
 
 #endif

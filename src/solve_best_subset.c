@@ -50,7 +50,7 @@ static void *new_workspace(const Runtime *runtime, const Method *method,
 
 static double cost(const Method *method, const size_t n_rows) {
   const double p = (double)method->p;
-  return factor_cost(method->p, n_rows) + 10 * p * p * p;
+  return decomposition_cost(method->p, n_rows) + 10 * p * p * p;
 }
 
 static void add_terms(Workspace *work, const Mask terms) {
@@ -93,7 +93,7 @@ static Status search(const Runtime *runtime, Workspace *work, const Mask fixed,
   add_terms(work, fixed);
   const size_t lowest = level_of(work);
   add_terms(work, free);
-  const double squares = residual_squares(&work->subset);
+  const double squares = subset_rss(&work->subset);
   bool promising = false;
   for (size_t level = lowest; level <= level_of(work); level++) {
     promising = promising || squares < records->to_beat[level];
@@ -102,7 +102,7 @@ static Status search(const Runtime *runtime, Workspace *work, const Mask fixed,
 
   const size_t i = find_unsteady(work, free);
   if (i == records->n_free) {
-    return explore(runtime, work->tree, records, fixed | free, free);
+    return explore_tree(runtime, work->tree, records, fixed | free, free);
   }
   const Mask with = bit(i) | records->below[i],
              without = bit(i) | records->above[i];
@@ -119,9 +119,10 @@ static Mask seed_records(Workspace *work) {
   for (size_t i = 0; i < records->n_free; i++) all |= bit(i);
   add_all_terms(subset);
   for (Mask model = all;;) {
-    record(records, model, level_of(work), residual_squares(subset));
+    update_records(records, model, level_of(work), subset_rss(subset));
     if (!model) return all;
-    const size_t term = best_move(subset, BACKWARD, 0, work->blocked).term;
+    const size_t term =
+        best_search_move(subset, BACKWARD, 0, work->blocked).term;
     drop_term(subset, term);
     for (size_t i = 0; i < records->n_free; i++) {
       if (records->term[i] == term) model &= ~bit(i);
@@ -157,7 +158,7 @@ static bool accepts(const Method *method) {
   size_t n_free = 0;
   for (size_t t = 0; t < terms->count; t++) n_free += !terms->keep[t];
   return !method->wide && n_free <= MOST_FREE_TERMS &&
-         method->p <= MOST_SEARCHED_COLUMNS && sizes_are_valid(method);
+         method->p <= MOST_SEARCHED_COLUMNS && search_sizes_are_valid(method);
 }
 
 const Solver BEST_SUBSET_SOLVER = {.name = "best_subset",

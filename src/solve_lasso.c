@@ -2,8 +2,8 @@
  *
  * An active-set method. Given which coefficients are not 0, and their signs,
  * the optimality conditions are a linear system, which an updated Cholesky
- * factor solves exactly. Columns leave when their sign would change and join
- * when their condition fails. So collinearity does not slow it, as it does
+ * decomposition solves exactly. Columns leave when their sign would change and
+ * join when their condition fails. So collinearity does not slow it, as it does
  * coordinate descent. */
 
 #include <math.h>
@@ -35,7 +35,7 @@ typedef struct {
   size_t count, *active;
   /* By position among the active columns, up to `capacity`: */
   size_t capacity;
-  double *r; /* the factor of Z'Z + l2 I */
+  double *r; /* the Cholesky triangle of Z'Z + l2 I */
   double *signs, *targets, *next, *cosines, *sines;
   /* While the active columns stay the same, a lasso's solution is linear in
    * lambda: it gains `drift` for each unit that l1 falls. */
@@ -45,14 +45,14 @@ typedef struct {
 } Workspace;
 
 /* A lasso never has more active columns than rows; an elastic net can. */
-static size_t factor_capacity(const Method *method, const size_t n_rows) {
+static size_t active_capacity(const Method *method, const size_t n_rows) {
   const size_t most = method->options[ALPHA] == 1 ? n_rows + 1 : n_rows + 256;
   return method->wide ? min_size(method->p, most) : method->p;
 }
 
 static void *new_workspace(const Runtime *runtime, const Method *method,
                            const size_t n_rows) {
-  const size_t capacity = factor_capacity(method, n_rows);
+  const size_t capacity = active_capacity(method, n_rows);
   Workspace *work = runtime->allocate(1, sizeof(Workspace));
   *work = (Workspace){.problem = new_penalised(runtime, method, n_rows),
                       .gradient = new_gradient(runtime, method->p, n_rows),
@@ -70,24 +70,24 @@ static void *new_workspace(const Runtime *runtime, const Method *method,
 }
 
 static double cost(const Method *method, const size_t n_rows) {
-  const double size = (double)factor_capacity(method, n_rows);
+  const double size = (double)active_capacity(method, n_rows);
   return size * (100 * (double)method->p + size * size);
 }
 
-static Triangle active_factor(const Workspace *work, const size_t count) {
+static Triangle active_triangle(const Workspace *work, const size_t count) {
   return (Triangle){work->r, work->capacity, count};
 }
 
-/* Column `at` of the factor. Returns whether it depends on those before. */
-static bool extend_factor(const Kernel *kernel, Workspace *work,
-                          const size_t at) {
+/* Column `at` of the triangle. Returns whether it depends on those before. */
+static bool extend_triangle(const Kernel *kernel, Workspace *work,
+                            const size_t at) {
   const size_t j = work->active[at];
   double *column = work->r + at * work->capacity;
   for (size_t i = 0; i < at; i++) {
-    column[i] = inner(kernel, &work->problem, work->active[i], j);
+    column[i] = penalised_product(kernel, &work->problem, work->active[i], j);
   }
   const double whole = column[at] = work->problem.squares[j] + work->l2;
-  const double left = cholesky_step(kernel, active_factor(work, at), column);
+  const double left = cholesky_step(kernel, active_triangle(work, at), column);
   column[at] = sqrt(fmax(left, LEAST_PIVOT * whole));
   return left < DEPENDENT_SHARE * whole;
 }
@@ -124,16 +124,16 @@ static bool settle(const Kernel *kernel, Workspace *work) {
     for (size_t i = 0; i < work->count; i++) {
       next[i] = work->targets[i] - work->l1 * work->signs[i];
     }
-    solve_transposed(kernel, active_factor(work, work->count), next);
-    solve_upper(kernel, active_factor(work, work->count), next);
+    solve_transposed(kernel, active_triangle(work, work->count), next);
+    solve_upper(kernel, active_triangle(work, work->count), next);
 
     double step = 1;
     size_t blocking = work->count;
     for (size_t i = 0; i < work->count; i++) {
       const double now = work->b[work->active[i]];
       if (next[i] * work->signs[i] > 0) continue;
-      const double reach = now == 0 ? 0 : now / (now - next[i]);
-      if (reach <= step) step = reach, blocking = i;
+      const double to_zero = now == 0 ? 0 : now / (now - next[i]);
+      if (to_zero <= step) step = to_zero, blocking = i;
     }
     for (size_t i = 0; i < work->count && step > 0; i++) {
       double *b = work->b + work->active[i];
@@ -152,8 +152,8 @@ static bool glide(const Kernel *kernel, Workspace *work, const double fall) {
   if (work->segment == CHANGING) return false;
   if (work->segment == STEADY) {
     memcpy(work->drift, work->signs, work->count * sizeof(double));
-    solve_transposed(kernel, active_factor(work, work->count), work->drift);
-    solve_upper(kernel, active_factor(work, work->count), work->drift);
+    solve_transposed(kernel, active_triangle(work, work->count), work->drift);
+    solve_upper(kernel, active_triangle(work, work->count), work->drift);
     work->segment = DRIFT_KNOWN;
   }
   for (size_t i = 0; i < work->count; i++) {
@@ -172,12 +172,12 @@ static bool join(const Kernel *kernel, Workspace *work, const size_t found) {
     const Violation violation = work->gradient.violations[k];
     const size_t at = work->count;
     work->active[at] = violation.column;
-    const bool dependent = extend_factor(kernel, work, at);
+    const bool dependent = extend_triangle(kernel, work, at);
     if (dependent && at > before) break;
     if (dependent && violation.excess < CLEAR_EXCESS) continue;
     work->signs[at] = copysign(1, violation.gradient);
-    work->targets[at] =
-        inner(kernel, &work->problem, violation.column, work->problem.p);
+    work->targets[at] = penalised_product(kernel, &work->problem,
+                                          violation.column, work->problem.p);
     work->count++;
     work->segment = CHANGING;
     if (dependent || work->count - before == MOST_JOINING) break;
@@ -211,8 +211,8 @@ static double sweep(const Kernel *kernel, Workspace *work) {
   return worst / work->gradient.norms[problem->p];
 }
 
-/* For an elastic net with more active columns than the factor holds. Its ridge
- * part is then large enough for coordinate descent to converge. */
+/* For an elastic net with more active columns than the triangle holds. Its
+ * ridge part is then large enough for coordinate descent to converge. */
 static Status descend(const Runtime *runtime, Workspace *work) {
   const double tolerance = 1e-10;
   for (double worst = INFINITY;;) {
@@ -247,7 +247,7 @@ static Status solve_at(const Runtime *runtime, Workspace *work,
   work->l2 = lambda * (1 - alpha) / work->problem.response_scale;
   if (work->overflowed) return descend(runtime, work);
   for (size_t i = 0; alpha < 1 && i < work->count; i++) {
-    extend_factor(kernel, work, i);
+    extend_triangle(kernel, work, i);
     if (i % 64 == 63 && !may_continue(runtime)) return NEEDS_TIME;
   }
   if (alpha < 1 || !glide(kernel, work, fall)) {
@@ -290,13 +290,14 @@ static void default_grid(const Runtime *runtime, const Training *training,
   const Penalised *problem = &work->problem;
   const double start = load(runtime->kernel, training, work);
   const double top = start > 0 ? start : 1;
-  const Survey squares = survey_squares(problem);
+  const Survey squares = survey_penalised(problem);
   const bool scaled = problem->method->options[STANDARDIZE] != 0;
-  const double reach = top * (scaled ? 1 : sqrt(squares.least / squares.most));
+  const double scaled_top =
+      top * (scaled ? 1 : sqrt(squares.least / squares.most));
   if (problem->n_rows < problem->p) {
-    fill_grid(top, 1e-2 * reach, 1e-4 * reach, grid);
+    fill_penalty_grid(top, 1e-2 * scaled_top, 1e-4 * scaled_top, grid);
   } else {
-    fill_grid(top, 1e-4 * reach, 1e-10 * reach, grid);
+    fill_penalty_grid(top, 1e-4 * scaled_top, 1e-10 * scaled_top, grid);
   }
 }
 
@@ -316,7 +317,7 @@ static Status solve(const Runtime *runtime, const Training *training,
     }
     if (k % 4 == 3 && !may_continue(runtime)) return NEEDS_TIME;
     path->receive(path->context, k,
-                  in_data_units(runtime->kernel, &work->problem, work->b));
+                  penalised_solution(runtime->kernel, &work->problem, work->b));
   }
   return SOLVED;
 }

@@ -7,7 +7,7 @@
 enum { MOST_REFINEMENTS = 8 };
 
 typedef struct {
-  Factor factor;
+  Decomposition decomposition;
   RowScratch scratch;
   Doubled *gradients; /* per lane, 1 + p */
   double *step, *coefficients;
@@ -18,7 +18,7 @@ static void *new_workspace(const Runtime *runtime, const Method *method,
                            const size_t n_rows) {
   const size_t p = method->p;
   Workspace *work = runtime->allocate(1, sizeof(Workspace));
-  *work = (Workspace){new_factor(runtime, p),
+  *work = (Workspace){new_decomposition(runtime, p),
                       new_row_scratch(runtime, p, n_rows),
                       runtime->allocate(MAX_LANES * (p + 1), sizeof(Doubled)),
                       new_doubles(runtime, p + 1),
@@ -28,12 +28,13 @@ static void *new_workspace(const Runtime *runtime, const Method *method,
 }
 
 static double cost(const Method *method, const size_t n_rows) {
-  return factor_cost(method->p, n_rows);
+  return decomposition_cost(method->p, n_rows);
 }
 
 /* Turns coefficients of the centred columns into those of the raw ones. */
-static void uncentre(const Kernel *kernel, const Factor *factor, double *x) {
-  x[0] -= kernel->dot(factor->centre, x + 1, factor->size - 1);
+static void uncentre(const Kernel *kernel, const Decomposition *decomposition,
+                     double *x) {
+  x[0] -= kernel->dot(decomposition->centre, x + 1, decomposition->size - 1);
 }
 
 typedef struct {
@@ -46,7 +47,7 @@ typedef struct {
 static void add_gradient(const Kernel *kernel, void *context, const Rows rows,
                          const size_t lane, const size_t worker) {
   const GradientPass *pass = context;
-  const size_t size = pass->work->factor.size;
+  const size_t size = pass->work->decomposition.size;
   Block *block = pass->work->scratch.blocks + worker;
   pack_raw(pass->design, rows, block);
 
@@ -73,7 +74,7 @@ static void add_gradient(const Kernel *kernel, void *context, const Rows rows,
 /* work->step = Z' sqrt(w) (y - [1 X] b), which is 0 at the exact solution. */
 static void measure_gradient(const Runtime *runtime, const Training *training,
                              const double *coefficients, Workspace *work) {
-  const size_t size = work->factor.size;
+  const size_t size = work->decomposition.size;
   Doubled *total = work->gradients;
   memset(total, 0, MAX_LANES * size * sizeof(Doubled));
   GradientPass pass = {training->design, coefficients, work};
@@ -82,7 +83,7 @@ static void measure_gradient(const Runtime *runtime, const Training *training,
     for (size_t lane = 1; lane < MAX_LANES; lane++) {
       total[j] = doubled_add(total[j], total[j + lane * size]);
     }
-    const double centre = j == 0 ? 0 : work->factor.centre[j - 1];
+    const double centre = j == 0 ? 0 : work->decomposition.centre[j - 1];
     const Doubled centred =
         doubled_add(total[j], doubled_scale(total[0], -centre));
     work->step[j] = centred.hi + centred.lo;
@@ -94,15 +95,16 @@ static void measure_gradient(const Runtime *runtime, const Training *training,
 static void refine(const Runtime *runtime, const Training *training,
                    Workspace *work, double *coefficients) {
   const Kernel *kernel = runtime->kernel;
-  const size_t size = work->factor.size;
+  const size_t size = work->decomposition.size;
   double *step = work->step, previous = INFINITY;
   for (int i = 0; i < MOST_REFINEMENTS; i++) {
     measure_gradient(runtime, training, coefficients, work);
-    solve_transposed(kernel, leading(&work->factor, size), step);
+    solve_transposed(kernel, leading_triangle(&work->decomposition, size),
+                     step);
     const double misfit = sqrt(kernel->dot(step, step, size));
     if (!(misfit < 4 * previous)) return;
-    solve_upper(kernel, leading(&work->factor, size), step);
-    uncentre(kernel, &work->factor, step);
+    solve_upper(kernel, leading_triangle(&work->decomposition, size), step);
+    uncentre(kernel, &work->decomposition, step);
 
     bool settled = true;
     for (size_t j = 0; j < size; j++) {
@@ -117,18 +119,20 @@ static void refine(const Runtime *runtime, const Training *training,
 static Status solve(const Runtime *runtime, const Training *training,
                     void *workspace, const Path *path) {
   Workspace *work = workspace;
-  Factor *factor = &work->factor;
-  if (!factorise(runtime, training, &work->scratch, factor)) return NEEDS_ROWS;
+  Decomposition *decomposition = &work->decomposition;
+  if (!decompose(runtime, training, &work->scratch, decomposition))
+    return NEEDS_ROWS;
 
-  const size_t size = factor->size;
+  const size_t size = decomposition->size;
   double *coefficients = work->coefficients;
-  memcpy(coefficients, factor->r + size * size, size * sizeof(double));
-  solve_upper(runtime->kernel, leading(factor, size), coefficients);
-  uncentre(runtime->kernel, factor, coefficients);
-  coefficients[0] += factor->centre[size - 1];
+  memcpy(coefficients, decomposition->r + size * size, size * sizeof(double));
+  solve_upper(runtime->kernel, leading_triangle(decomposition, size),
+              coefficients);
+  uncentre(runtime->kernel, decomposition, coefficients);
+  coefficients[0] += decomposition->centre[size - 1];
   if (training->design) refine(runtime, training, work, coefficients);
   for (size_t j = 1; j < size; j++) {
-    work->use[j - 1] = factor->r[j + j * size] == 0 ? ALIASED : USED;
+    work->use[j - 1] = decomposition->r[j + j * size] == 0 ? ALIASED : USED;
   }
   path->receive(path->context, 0, (Solution){coefficients, work->use});
   return SOLVED;
@@ -148,8 +152,8 @@ static void ignore(void *context, const size_t index, const Solution solution) {
   (void)context, (void)index, (void)solution;
 }
 
-const Factor *least_squares(const Runtime *runtime, const Design *design,
-                            double *coefficients) {
+const Decomposition *least_squares(const Runtime *runtime, const Design *design,
+                                   double *coefficients) {
   const Rows rows = all_rows(design->predictors.n_rows);
   const Method method = {.p = design->predictors.count};
   const Training training = {moments_of_parts(runtime, design, &rows, 1),
@@ -157,5 +161,5 @@ const Factor *least_squares(const Runtime *runtime, const Design *design,
   Workspace *work = new_workspace(runtime, &method, rows.count);
   work->coefficients = coefficients;
   solve(runtime, &training, work, &(Path){.count = 1, .receive = ignore});
-  return &work->factor;
+  return &work->decomposition;
 }

@@ -5,11 +5,12 @@
  * about ten digits. Given the rows it solves any problem, and refines the
  * answer with residuals in doubled precision. */
 
-#include "factor.h"
+#include "decomposition.h"
 #include "solver.h"
 
-/* Solves on every row, and returns the factor for inference to build on. */
-const Factor *least_squares(const Runtime *runtime, const Design *design,
-                            double *coefficients);
+/* Solves on every row, and returns the decomposition for inference to build on.
+ */
+const Decomposition *least_squares(const Runtime *runtime, const Design *design,
+                                   double *coefficients);
 
 #endif

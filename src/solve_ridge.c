@@ -16,9 +16,9 @@ enum {
 static const char *const OPTION_NAMES[N_OPTIONS] = {
     [STANDARDIZE] = "standardize", [GLMNET_SCALE] = "glmnet_scale"};
 
-/* The reduction costs about four factorisations, and its rounding is relative
+/* The reduction costs about four decompositions, and its rounding is relative
  * to the largest column. Few candidates, or columns whose sums of squares
- * differ by more than this, take a Cholesky factorisation each. */
+ * differ by more than this, take a Cholesky decomposition each. */
 enum { LEAST_REDUCED = 5 };
 static const double MOST_IMBALANCE = 1e4;
 
@@ -78,10 +78,10 @@ static void default_grid(const Runtime *runtime, const Training *training,
                          void *workspace, double *grid) {
   Penalised *problem = &((Workspace *)workspace)->problem;
   load(runtime->kernel, training, problem);
-  const Survey squares = survey_squares(problem);
+  const Survey squares = survey_penalised(problem);
   const double unit = lambda_per_shift(problem);
-  fill_grid(1e3 * squares.sum * unit, 1e-5 * squares.least * unit,
-            1e-11 * squares.least * unit, grid);
+  fill_penalty_grid(1e3 * squares.sum * unit, 1e-5 * squares.least * unit,
+                    1e-11 * squares.least * unit, grid);
 }
 
 static void form_row_gram(const Runtime *runtime, Workspace *work) {
@@ -139,7 +139,7 @@ static void solve_ahead(const Kernel *kernel, Workspace *work, const Path *path,
     shifts[i] = fmax(path->grid[first + i] / lambda_per_shift(&work->problem),
                      least_shift);
   }
-  solve_shifted(kernel, &work->system, shifts, count);
+  solve_tridiagonal(kernel, &work->system, shifts, count);
 }
 
 static Status solve(const Runtime *runtime, const Training *training,
@@ -154,13 +154,13 @@ static Status solve(const Runtime *runtime, const Training *training,
   work->system.size = system_size(problem->method, n);
   if (!problem->gram) form_row_gram(runtime, work);
 
-  const Survey squares = survey_squares(problem);
+  const Survey squares = survey_penalised(problem);
   const bool reduced =
       path->count - path->first >= LEAST_REDUCED &&
       (!problem->gram || squares.most <= MOST_IMBALANCE * squares.least);
   if (reduced) {
     copy_system(work);
-    reduce(runtime, &work->system, right);
+    tridiagonalise(runtime, &work->system, right);
   }
 
   const double unit = lambda_per_shift(problem);
@@ -180,7 +180,8 @@ static Status solve(const Runtime *runtime, const Training *training,
                        ? work->x[j]
                        : kernel->dot(problem->columns + j * n, work->x, n);
     }
-    path->receive(path->context, k, in_data_units(kernel, problem, work->b));
+    path->receive(path->context, k,
+                  penalised_solution(kernel, problem, work->b));
     allow_interrupt(runtime);
   }
   return SOLVED;

@@ -22,7 +22,7 @@ static void *new_workspace(const Runtime *runtime, const Method *method,
 static double cost(const Method *method, const size_t n_rows) {
   const double p = (double)method->p, n = (double)n_rows;
   return method->wide ? 2 * n * n * p
-                      : factor_cost(method->p, n_rows) + 5 * p * p * p;
+                      : decomposition_cost(method->p, n_rows) + 5 * p * p * p;
 }
 
 /* Fits the same terms afresh. Dropping a nearly aliased column leaves rounding
@@ -52,14 +52,15 @@ static Status follow_criterion(const Runtime *runtime, Workspace *work,
   const size_t most_rank = saturates ? subset->n_rows / 2 : SIZE_MAX;
   const double tie = CRITERION_TIE * (double)subset->n_rows;
   for (;;) {
-    const Move move = best_move(subset, direction, most_rank, work->flags);
+    const Move move =
+        best_search_move(subset, direction, most_rank, work->flags);
     const double now =
-        criterion(subset, residual_squares(subset), subset->rank);
+        search_criterion(subset, subset_rss(subset), subset->rank);
     if (!(move.criterion < now - tie)) break;
     make_move(subset, move.term);
     /* Like step(), stop if a promised gain turns out to be rounding. */
     if (subset->in[move.term] &&
-        criterion(subset, residual_squares(subset), subset->rank) >= now)
+        search_criterion(subset, subset_rss(subset), subset->rank) >= now)
       break;
     if (!may_continue(runtime)) return NEEDS_TIME;
   }
@@ -77,8 +78,8 @@ static Status follow_sizes(const Runtime *runtime, Workspace *work,
     const size_t k = forward ? i : path->count - 1 - (i - path->first);
     const size_t size = (size_t)path->grid[k];
     while (!stuck && (forward ? subset->size < size : subset->size > size)) {
-      const Move move = best_move(subset, forward ? FORWARD : BACKWARD,
-                                  SIZE_MAX, work->flags);
+      const Move move = best_search_move(subset, forward ? FORWARD : BACKWARD,
+                                         SIZE_MAX, work->flags);
       stuck = move.term == subset->method->terms.count;
       if (!stuck) make_move(subset, move.term);
       if (!may_continue(runtime)) return NEEDS_TIME;
@@ -106,7 +107,7 @@ static Status solve(const Runtime *runtime, const Training *training,
 }
 
 static bool accepts(const Method *method) {
-  return sizes_are_valid(method) &&
+  return search_sizes_are_valid(method) &&
          (!method->wide || direction_of(method) == FORWARD);
 }
 

@@ -28,7 +28,7 @@ Subset new_subset(const Runtime *runtime, const Method *method,
                    .coordinates = new_doubles(runtime, widest * widest),
                    .coefficients = new_doubles(runtime, p + 1)};
   if (!method->wide) {
-    subset.factor = new_factor(runtime, p);
+    subset.decomposition = new_decomposition(runtime, p);
     subset.row_scratch = new_row_scratch(runtime, p, n_rows);
   }
   return subset;
@@ -46,11 +46,12 @@ static void start_from_kept(Subset *subset) {
 
 void reset_subset(Subset *subset) {
   const size_t p = subset->method->p, size = p + 1;
-  /* The factor less the intercept's row and column, and y's residual below. */
+  /* The decomposition less the intercept's row and column, and y's residual
+   * below. */
   for (size_t j = 0; j <= p; j++) {
-    memcpy(subset->a + j * size, subset->factor.r + (j + 1) * size + 1,
+    memcpy(subset->a + j * size, subset->decomposition.r + (j + 1) * size + 1,
            p * sizeof(double));
-    subset->a[p + j * size] = j == p ? subset->factor.residual : 0;
+    subset->a[p + j * size] = j == p ? subset->decomposition.residual : 0;
   }
   start_from_kept(subset);
 }
@@ -65,18 +66,20 @@ bool load_subset(const Runtime *runtime, const Training *training,
                 subset->a);
     start_from_kept(subset);
   } else {
-    if (!factorise(runtime, training, &subset->row_scratch, &subset->factor)) {
+    if (!decompose(runtime, training, &subset->row_scratch,
+                   &subset->decomposition)) {
       return false;
     }
     for (size_t j = 0; j <= p; j++) {
       subset->spreads[j] = spread_from_moments(training->moments, j);
     }
     /* From the moments, so small a residual has lost too many digits. */
-    if (!subset->factor.orthogonal &&
-        subset->factor.residual <
-            1e-3 * sqrt(sum_of_squares(training, p + 1))) {
+    if (!subset->decomposition.orthogonal &&
+        subset->decomposition.residual <
+            1e-3 * sqrt(training_squares(training, p + 1))) {
       if (!training->design) return false;
-      factor_rows(runtime, training, &subset->row_scratch, &subset->factor);
+      decompose_rows(runtime, training, &subset->row_scratch,
+                     &subset->decomposition);
     }
     subset->height = p + 1;
     reset_subset(subset);
@@ -86,7 +89,7 @@ bool load_subset(const Runtime *runtime, const Training *training,
   return true;
 }
 
-double residual_squares(const Subset *subset) {
+double subset_rss(const Subset *subset) {
   const double *tail = subset_response(subset) + subset->rank;
   return subset->kernel->dot(tail, tail, subset->height - subset->rank);
 }
@@ -111,7 +114,7 @@ static bool extend_basis(const Kernel *kernel, double *basis,
   return true;
 }
 
-Change try_adding(const Subset *subset, const size_t term) {
+Change try_adding_term(const Subset *subset, const size_t term) {
   const Kernel *kernel = subset->kernel;
   const size_t *first = subset->method->terms.first + term;
   const size_t length = subset->height - subset->rank;
@@ -136,7 +139,7 @@ Change try_adding(const Subset *subset, const size_t term) {
   return change;
 }
 
-size_t dual_basis(const Subset *subset, const size_t term) {
+size_t subset_dual_basis(const Subset *subset, const size_t term) {
   const size_t *first = subset->method->terms.first + term;
   size_t count = 0;
   for (size_t j = first[0]; j < first[1]; j++) {
@@ -158,9 +161,9 @@ static void dual_coordinates(const Subset *subset, const size_t count,
 }
 
 /* Aliased columns of other terms may make up for some of what is lost. */
-Change try_dropping(const Subset *subset, const size_t term) {
+Change try_dropping_term(const Subset *subset, const size_t term) {
   const Kernel *kernel = subset->kernel;
-  const size_t p = subset->method->p, count = dual_basis(subset, term);
+  const size_t p = subset->method->p, count = subset_dual_basis(subset, term);
   const size_t *first = subset->method->terms.first + term;
   double *y = subset->scratch;
   dual_coordinates(subset, count, p, y);
@@ -190,7 +193,7 @@ static void add_column(Subset *subset, const size_t j) {
     return;
   }
   subset->use[j] = USED;
-  size_t used = length; /* the factor's columns end in zeros */
+  size_t used = length; /* the decomposition's columns end in zeros */
   while (x[rank + used - 1] == 0) used--;
   if (used > 1) {
     memcpy(v, x + rank, used * sizeof(double));

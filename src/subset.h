@@ -4,13 +4,13 @@
 /* Least squares on a set of terms that changes one term at a time.
  *
  * The data are a matrix with the cross-products of the centred [X y]: the
- * least-squares factor or, for wide data, the rows. Reflections keep it so
- * that the model's columns span its first `rank` rows. Each of those columns
+ * least-squares decomposition or, for wide data, the rows. Reflections keep it
+ * so that the model's columns span its first `rank` rows. Each of those columns
  * has a dual there: the vector orthogonal to the others, whose product with y
  * is the column's coefficient. Adding or dropping a column is one reflection.
  */
 
-#include "factor.h"
+#include "decomposition.h"
 #include "solver.h"
 
 typedef struct {
@@ -30,7 +30,7 @@ typedef struct {
   Spread *spreads;
   double least_rss; /* a smaller residual sum of squares is rounding */
 
-  Factor factor;
+  Decomposition decomposition;
   RowScratch row_scratch;
   double *scratch, *basis, *coordinates, *coefficients;
 } Subset;
@@ -51,7 +51,7 @@ bool load_subset(const Runtime *runtime, const Training *training,
  * data. */
 void reset_subset(Subset *subset);
 
-double residual_squares(const Subset *subset);
+double subset_rss(const Subset *subset);
 
 static inline const double *dual_of(const Subset *subset, const size_t j) {
   return subset->duals + subset->position[j] * subset->height;
@@ -61,15 +61,15 @@ static inline const double *subset_response(const Subset *subset) {
   return subset->a + subset->method->p * subset->height;
 }
 
-Change try_adding(const Subset *subset, size_t term);
-Change try_dropping(const Subset *subset, size_t term);
+Change try_adding_term(const Subset *subset, size_t term);
+Change try_dropping_term(const Subset *subset, size_t term);
 void add_term(Subset *subset, size_t term);
 void drop_term(Subset *subset, size_t term);
 
 /* Writes to subset->basis an orthonormal basis, each `rank` long, for the duals
  * of the term's used columns, and returns their number. It spans what the
  * model would lose with the term. */
-size_t dual_basis(const Subset *subset, size_t term);
+size_t subset_dual_basis(const Subset *subset, size_t term);
 
 Solution subset_solution(const Subset *subset);
 

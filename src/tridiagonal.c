@@ -34,7 +34,8 @@ static void reflect_both_sides(const Kernel *kernel, const Tridiagonal *system,
   }
 }
 
-void reduce(const Runtime *runtime, Tridiagonal *system, const double *b) {
+void tridiagonalise(const Runtime *runtime, Tridiagonal *system,
+                    const double *b) {
   const Kernel *kernel = runtime->kernel;
   memcpy(system->rotated, b, system->size * sizeof(double));
   for (size_t k = system->size; k-- > 0;) {
@@ -49,8 +50,8 @@ void reduce(const Runtime *runtime, Tridiagonal *system, const double *b) {
 }
 
 /* Each step runs along the shifts, which are independent. */
-void solve_shifted(const Kernel *kernel, Tridiagonal *system,
-                   const double *shifts, const size_t count) {
+void solve_tridiagonal(const Kernel *kernel, Tridiagonal *system,
+                       const double *shifts, const size_t count) {
   const size_t size = system->size;
   const Block *inverses = &system->pivots, *x = &system->solutions;
   const double zeros[BLOCK_ROWS] = {0};

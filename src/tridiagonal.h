@@ -16,11 +16,12 @@ typedef struct {
 Tridiagonal new_tridiagonal(const Runtime *runtime, size_t size);
 
 /* Reduces the A that the caller has put in system->a. */
-void reduce(const Runtime *runtime, Tridiagonal *system, const double *b);
+void tridiagonalise(const Runtime *runtime, Tridiagonal *system,
+                    const double *b);
 
 /* For up to BLOCK_ROWS positive shifts at once. Row i of system->solutions
  * becomes the x for shift i. */
-void solve_shifted(const Kernel *kernel, Tridiagonal *system,
-                   const double *shifts, size_t count);
+void solve_tridiagonal(const Kernel *kernel, Tridiagonal *system,
+                       const double *shifts, size_t count);
 
 #endif

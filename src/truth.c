@@ -54,7 +54,7 @@ static void load(const Kernel *kernel, const Matrix loadings,
 }
 
 /* All that matters of a fold's standard normals, as d + 1 rows: Bartlett's
- * triangular factor of their centred cross-products, and then their means. */
+ * decomposition of their centred cross-products, and then their means. */
 static void draw_summary(const Truth *truth, const size_t replicate,
                          const size_t fold, double *summary) {
   const size_t d = truth->loadings.n_rows, m = fold_rows(truth, fold).count;
@@ -88,7 +88,7 @@ void draw_moments(const Kernel *kernel, const Truth *truth,
   }
 }
 
-/* Standard normals, given their summary: its factor times a uniformly random
+/* Standard normals, given their summary: its triangle times a uniformly random
  * orthonormal basis that is orthogonal to the constant, plus its means. */
 static void expand_summary(const Kernel *kernel, Stream stream,
                            const double *summary, const size_t m,
@@ -101,8 +101,8 @@ static void expand_summary(const Kernel *kernel, Stream stream,
     for (size_t k = 0; k < j; k++) {
       kernel->axpy(-kernel->dot(normals + k * m, q, m), normals + k * m, q, m);
     }
-    const double factor = 1 / sqrt(kernel->dot(q, q, m));
-    for (size_t i = 0; i < m; i++) q[i] *= factor;
+    const double multiplier = 1 / sqrt(kernel->dot(q, q, m));
+    for (size_t i = 0; i < m; i++) q[i] *= multiplier;
   }
   for (size_t j = d; j-- > 0;) {
     const double *column = summary + j * (d + 1);
@@ -147,8 +147,8 @@ static void draw_from_population(const Kernel *kernel, const Truth *truth,
     index[i] = (int)draw_index(&stream, truth->population.predictors.n_rows);
   }
   for (size_t j = 0; j <= truth->p; j++) {
-    gather(design_column(&truth->population, j), (Rows){index, 0, n}, 0,
-           columns[j] + first);
+    gather_column(design_column(&truth->population, j), (Rows){index, 0, n}, 0,
+                  columns[j] + first);
   }
   stream = stream_for(truth, replicate, NOISE);
   draw_normals(&stream, scratch->normals, n);

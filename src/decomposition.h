@@ -1,7 +1,8 @@
-#ifndef TWOFOLD_FACTOR_H
-#define TWOFOLD_FACTOR_H
+#ifndef TWOFOLD_DECOMPOSITION_H
+#define TWOFOLD_DECOMPOSITION_H
 
-/* The triangular factor R of a least-squares problem, by either of two routes.
+/* The decomposition Z = QR of a least-squares problem, by either of two routes.
+ * Only R is kept.
  *
  * With Z = sqrt(w) [1, X - centre], R'R = Z'Z. Column j is aliased if the
  * columns before it reproduce it (see is_aliased). Row j of R is then zero,
@@ -18,7 +19,7 @@ typedef struct {
   double *inverse; /* size x size, upper: of R; zero where aliased */
   double residual; /* the norm of what R leaves of y */
   bool orthogonal; /* whether Householder reflections were needed */
-} Factor;
+} Decomposition;
 
 /* Scratch space for passes over a training set's rows. */
 typedef struct {
@@ -26,41 +27,43 @@ typedef struct {
   double *sums;             /* per lane, design_width() squared */
 } RowScratch;
 
-Factor new_factor(const Runtime *runtime, size_t p);
+Decomposition new_decomposition(const Runtime *runtime, size_t p);
 RowScratch new_row_scratch(const Runtime *runtime, size_t p, size_t n_rows);
 
-/* Empties the factor and centres it on the training means. */
-void start_factor(const Training *training, Factor *factor);
+/* Empties the decomposition and centres it on the training means. */
+void start_decomposition(const Training *training,
+                         Decomposition *decomposition);
 
 /* Whether column j >= 1 is aliased, given the norm of its residual on the
  * earlier columns. */
 bool is_aliased(const Training *training, size_t j, double residual_norm);
 
 /* The sum of squares of column j >= 1 of [1 X y], about its centre. */
-double sum_of_squares(const Training *training, size_t j);
+double training_squares(const Training *training, size_t j);
 
 /* The leading count x count part of R. */
-static inline Triangle leading(const Factor *factor, const size_t count) {
-  return (Triangle){factor->r, factor->size, count};
+static inline Triangle leading_triangle(const Decomposition *decomposition,
+                                        const size_t count) {
+  return (Triangle){decomposition->r, decomposition->size, count};
 }
 
-void invert_factor(const Runtime *runtime, Factor *factor);
+void invert_decomposition(const Runtime *runtime, Decomposition *decomposition);
 
 /* By the first route that applies. False if that takes rows not on offer. */
-bool factorise(const Runtime *runtime, const Training *training,
-               const RowScratch *scratch, Factor *factor);
+bool decompose(const Runtime *runtime, const Training *training,
+               const RowScratch *scratch, Decomposition *decomposition);
 
-/* Cholesky factorisation of the moments. Fails unless the result is good to
+/* Cholesky decomposition of the moments. Fails unless the result is good to
  * about ten digits and its rank is certain; confirming that a column which
  * varies is aliased takes the rows. */
-bool factor_moments(const Runtime *runtime, const Training *training,
-                    const RowScratch *scratch, Factor *factor);
+bool decompose_moments(const Runtime *runtime, const Training *training,
+                       const RowScratch *scratch, Decomposition *decomposition);
 
-/* Householder factorisation of the rows. Never fails. */
-void factor_rows(const Runtime *runtime, const Training *training,
-                 const RowScratch *scratch, Factor *factor);
+/* Householder decomposition of the rows. Never fails. */
+void decompose_rows(const Runtime *runtime, const Training *training,
+                    const RowScratch *scratch, Decomposition *decomposition);
 
 /* Operations in the slower route, roughly; n_rows is 0 for moments alone. */
-double factor_cost(size_t p, size_t n_rows);
+double decomposition_cost(size_t p, size_t n_rows);
 
 #endif

@@ -4,10 +4,10 @@
 #include <math.h>
 #include <string.h>
 
-#include "factor.h"
+#include "decomposition.h"
 #include "reflection.h"
 
-/* Replaces the upper-triangular r by the factor of r stacked on the block,
+/* Replaces the upper-triangular r by the R of r stacked on the block,
  * which it destroys. Both have block->n_cols columns. */
 static void absorb(const Kernel *kernel, const Block *block, double *r) {
   const size_t width = block->n_cols, n_rows = block->n_rows;
@@ -32,7 +32,7 @@ static void absorb(const Kernel *kernel, const Block *block, double *r) {
 /* Copies `rows` of a square matrix as wide as the block. */
 static void pack_square(const double *square, const Rows rows, Block *block) {
   for (size_t j = 0; j < block->n_cols; j++) {
-    gather(square + j * block->n_cols, rows, 0, block_column(block, j));
+    gather_column(square + j * block->n_cols, rows, 0, block_column(block, j));
   }
   set_block_rows(block, rows.count);
 }
@@ -53,7 +53,7 @@ static void absorb_rows(const Kernel *kernel, void *context, const Rows rows,
 }
 
 /* Goes through the columns in order. The row of an aliased one is passed down
- * to the rows below, which leaves the factor of the remaining columns. */
+ * to the rows below, which leaves the R of the remaining columns. */
 static void remove_aliased(const Runtime *runtime, const Training *training,
                            Block *block, double *r) {
   const size_t width = block->n_cols;
@@ -67,16 +67,16 @@ static void remove_aliased(const Runtime *runtime, const Training *training,
   }
 }
 
-void factor_rows(const Runtime *runtime, const Training *training,
-                 const RowScratch *scratch, Factor *factor) {
-  const size_t size = factor->size, width = size + 1;
+void decompose_rows(const Runtime *runtime, const Training *training,
+                    const RowScratch *scratch, Decomposition *decomposition) {
+  const size_t size = decomposition->size, width = size + 1;
   const size_t n_lanes = count_lanes(training->rows.count, width);
   double *r = scratch->sums;
-  start_factor(training, factor);
-  factor->orthogonal = true;
+  start_decomposition(training, decomposition);
+  decomposition->orthogonal = true;
 
   memset(r, 0, n_lanes * width * width * sizeof(double));
-  ReflectionPass pass = {training->design, factor->centre, scratch};
+  ReflectionPass pass = {training->design, decomposition->centre, scratch};
   visit_rows(runtime, training->rows, width, absorb_rows, &pass);
   for (size_t lane = 1; lane < n_lanes; lane++) {
     for (size_t at = 0; at < width; at += BLOCK_ROWS) {
@@ -89,8 +89,8 @@ void factor_rows(const Runtime *runtime, const Training *training,
 
   remove_aliased(runtime, training, scratch->blocks, r);
   for (size_t j = 0; j < width; j++) {
-    memcpy(factor->r + j * size, r + j * width, size * sizeof(double));
+    memcpy(decomposition->r + j * size, r + j * width, size * sizeof(double));
   }
-  factor->residual = fabs(r[width * width - 1]);
-  invert_factor(runtime, factor);
+  decomposition->residual = fabs(r[width * width - 1]);
+  invert_decomposition(runtime, decomposition);
 }

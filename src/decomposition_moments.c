@@ -3,10 +3,10 @@
 #include <math.h>
 #include <string.h>
 
-#include "factor.h"
+#include "decomposition.h"
 
 /* Rounding in the moments, about 1e-16, is multiplied by the largest variance
- * inflation factor. */
+ * inflation. */
 static const double MOST_INFLATION = 1e5;
 
 /* A column with less than this share of its sum of squares left may be
@@ -26,29 +26,29 @@ static void load_column(const Training *training, const size_t j, double *out) {
 }
 
 /* Whether column j varies but was left out. */
-static bool is_suspect(const Training *training, const Factor *factor,
-                       const size_t j) {
-  return factor->r[j + j * factor->size] == 0 &&
-         sum_of_squares(training, j) > 0;
+static bool is_suspect(const Training *training,
+                       const Decomposition *decomposition, const size_t j) {
+  return decomposition->r[j + j * decomposition->size] == 0 &&
+         training_squares(training, j) > 0;
 }
 
 /* Means are rounded too, which matters for a column far from zero beside its
  * spread, so such a column lowers the inflation that is allowed. */
 static bool is_well_conditioned(const Training *training,
-                                const Factor *factor) {
-  const size_t size = factor->size;
+                                const Decomposition *decomposition) {
+  const size_t size = decomposition->size;
   double inflation = 1, distance = 0;
   for (size_t j = 1; j < size; j++) {
-    if (factor->r[j + j * size] == 0) continue;
-    const double squares = sum_of_squares(training, j);
+    if (decomposition->r[j + j * size] == 0) continue;
+    const double squares = training_squares(training, j);
     double precision = 0;
     for (size_t k = j; k < size; k++) {
-      const double entry = factor->inverse[j + k * size];
+      const double entry = decomposition->inverse[j + k * size];
       precision += entry * entry;
     }
     const double spread = sqrt(squares / training->moments->weight);
     inflation = fmax(inflation, squares * precision);
-    distance = fmax(distance, fabs(factor->centre[j - 1]) / spread);
+    distance = fmax(distance, fabs(decomposition->centre[j - 1]) / spread);
   }
   return inflation * (1 + distance / 100) <= MOST_INFLATION;
 }
@@ -67,7 +67,7 @@ static void add_misfit(const Kernel *kernel, void *context, const Rows rows,
   Block *block = pass->scratch->blocks + worker;
   Block *misfit = pass->scratch->products + worker;
   pack_centred(pass->design, rows, pass->centre, block);
-  multiply(kernel, block, pass->relations, misfit);
+  block_product(kernel, block, pass->relations, misfit);
   for (size_t s = 0; s < pass->relations.n_cols; s++) {
     const double *column = block_column(misfit, s);
     pass->squares[s + lane * pass->relations.n_cols] +=
@@ -77,50 +77,54 @@ static void add_misfit(const Kernel *kernel, void *context, const Rows rows,
 
 /* Measures on the rows how well the earlier columns reproduce each suspect.
  * That bounds its true residual from above, at a fraction of the cost of
- * factorising the rows, and settles the usual case of a redundant dummy. */
+ * decomposing the rows, and settles the usual case of a redundant dummy. */
 static bool suspects_are_aliased(const Runtime *runtime,
                                  const Training *training,
                                  const RowScratch *scratch,
-                                 const Factor *factor, const size_t count) {
-  const size_t size = factor->size, width = size + 1;
+                                 const Decomposition *decomposition,
+                                 const size_t count) {
+  const size_t size = decomposition->size, width = size + 1;
   const size_t n_lanes = count_lanes(training->rows.count, width);
   double *relations = scratch->sums, *squares = relations + count * size;
   memset(relations, 0, count * (size + n_lanes) * sizeof(double));
   for (size_t j = 1, s = 0; j < size; j++) {
-    if (!is_suspect(training, factor, j)) continue;
+    if (!is_suspect(training, decomposition, j)) continue;
     double *relation = relations + s++ * size;
-    memcpy(relation, factor->r + j * size, j * sizeof(double));
-    solve_upper(runtime->kernel, leading(factor, j), relation);
+    memcpy(relation, decomposition->r + j * size, j * sizeof(double));
+    solve_upper(runtime->kernel, leading_triangle(decomposition, j), relation);
     relation[j] = -1;
   }
 
-  RelationPass pass = {training->design, factor->centre, scratch,
+  RelationPass pass = {training->design, decomposition->centre, scratch,
                        (Matrix){relations, size, count}, squares};
   visit_rows(runtime, training->rows, width, add_misfit, &pass);
   sum_lanes(squares, count, n_lanes);
   for (size_t j = 1, s = 0; j < size; j++) {
-    if (!is_suspect(training, factor, j)) continue;
+    if (!is_suspect(training, decomposition, j)) continue;
     if (!is_aliased(training, j, sqrt(squares[s++]))) return false;
   }
   return true;
 }
 
-bool factor_moments(const Runtime *runtime, const Training *training,
-                    const RowScratch *scratch, Factor *factor) {
-  const size_t size = factor->size;
-  start_factor(training, factor);
-  factor->orthogonal = false;
-  factor->r[0] = training->intercept ? sqrt(training->moments->weight) : 0;
+bool decompose_moments(const Runtime *runtime, const Training *training,
+                       const RowScratch *scratch,
+                       Decomposition *decomposition) {
+  const size_t size = decomposition->size;
+  start_decomposition(training, decomposition);
+  decomposition->orthogonal = false;
+  decomposition->r[0] =
+      training->intercept ? sqrt(training->moments->weight) : 0;
 
   size_t suspects = 0;
   for (size_t j = 1; j <= size; j++) {
-    double *column = factor->r + j * size;
+    double *column = decomposition->r + j * size;
     load_column(training, j, column);
-    solve_transposed(runtime->kernel, leading(factor, j), column);
-    const double squares = sum_of_squares(training, j);
+    solve_transposed(runtime->kernel, leading_triangle(decomposition, j),
+                     column);
+    const double squares = training_squares(training, j);
     const double left = squares - runtime->kernel->dot(column, column, j);
     if (j == size) {
-      factor->residual = sqrt(fmax(left, 0));
+      decomposition->residual = sqrt(fmax(left, 0));
     } else if (left > SUSPECT_SHARE * squares) {
       if (left * MOST_INFLATION < squares) return false;
       column[j] = sqrt(left);
@@ -131,8 +135,8 @@ bool factor_moments(const Runtime *runtime, const Training *training,
     if (j % 32 == 0) allow_interrupt(runtime);
   }
 
-  invert_factor(runtime, factor);
-  return is_well_conditioned(training, factor) &&
-         (suspects == 0 ||
-          suspects_are_aliased(runtime, training, scratch, factor, suspects));
+  invert_decomposition(runtime, decomposition);
+  return is_well_conditioned(training, decomposition) &&
+         (suspects == 0 || suspects_are_aliased(runtime, training, scratch,
+                                                decomposition, suspects));
 }
