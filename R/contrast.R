@@ -151,8 +151,8 @@ is_estimable <- function(combination, aliases) {
   all(abs(colSums(parts)) <= 1e-6 * colSums(abs(parts)))
 }
 
-# `spread(combinations)` gives list(se, df), or is NULL for no interval.
-new_contrast <- function(x, variable, from, to, at, spread, level) {
+# With a NULL `inference` there is no interval.
+new_contrast <- function(x, variable, from, to, at, inference, level) {
   terms <- terms_using(term_inputs(x$blueprint), variable)
   ends <- choose_ends(x, variable, from, to)
   n_pairs <- max(length(ends$from), length(ends$to))
@@ -174,7 +174,7 @@ new_contrast <- function(x, variable, from, to, at, spread, level) {
     function(d) !is.null(d$combination) && all(d$combination == 0),
     NA
   )
-  if (!is.null(spread)) {
+  if (!is.null(inference)) {
     combinations <- vapply(
       differences,
       function(d) drop_unused_intercept(d$combination, x$blueprint),
@@ -183,7 +183,12 @@ new_contrast <- function(x, variable, from, to, at, spread, level) {
     combinations <- matrix(combinations, ncol = length(estimate))
     open <- !assumed & !is.na(estimate)
     if (any(open)) {
-      found <- spread(combinations[, open, drop = FALSE])
+      found <- combination_variance(
+        inference,
+        combinations[, open, drop = FALSE],
+        level,
+        restore_design(x)
+      )
       se[open] <- found$se
       df[open] <- found$df
     }
@@ -214,13 +219,6 @@ new_contrast <- function(x, variable, from, to, at, spread, level) {
   )
 }
 
-spread_by_inference <- function(inference, level) {
-  function(combinations) {
-    assessed <- assess(inference, direction_of(inference, combinations), level)
-    list(se = sqrt(diag(assessed$covariance)), df = assessed$df)
-  }
-}
-
 # The contrast that stands in for a subject's coefficients, where a curve or an
 # interaction makes them unreadable one by one; otherwise NULL.
 subject_contrast <- function(subject, fields, inference, level) {
@@ -233,14 +231,13 @@ subject_contrast <- function(subject, fields, inference, level) {
     return(NULL)
   }
   to <- categories_of(fields, subject$inputs)[2]
-  spread <- spread_by_inference(inference, level)
   contrast <- attempt(new_contrast(
     fields,
     subject$inputs,
     NULL,
     to,
     NULL,
-    spread,
+    inference,
     level
   ))
   if (!failed(contrast) && !is.na(contrast$table$estimate)) contrast

@@ -209,26 +209,17 @@ follow_subject <- function(fit, name, subject, cluster, se, level) {
     is_estimable,
     fit$solved$aliases
   )
-  directions <- direction_of(inference, picks)
-  spread <- list(
-    se = rep(NA_real_, length(own)),
-    df = rep(NA_real_, length(own))
-  )
-  if (any(estimable)) {
-    found <- spread_by_inference(inference, level)(picks[,
-      estimable,
-      drop = FALSE
-    ])
-    spread <- Map(replace, spread, list(estimable), found)
-  }
+  found <- combination_variance(inference, picks, level, fit$design)
+  se <- replace(found$se, !estimable, NA)
+  df <- replace(found$df, !estimable, NA)
   estimates <- replace(fit$solved$coefficients[own], !estimable, NA)
   fields <- list(blueprint = blueprint, coefficients = fit$solved$coefficients)
   list(
     table = cbind(
       adjustment = name,
-      coefficient_table(estimates, spread$se, spread$df, level)
+      coefficient_table(estimates, se, df, level)
     ),
-    scores = unit_scores(inference, directions),
+    scores = unit_scores(inference, direction_of(inference, picks)),
     held = state_held(list(terms = terms, inputs = subject$inputs), fields)
   )
 }

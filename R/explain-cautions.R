@@ -275,7 +275,7 @@ caution_influence <- function(inference, design, table, subjects) {
 # A function that gives the generalised variance inflation factor of a set of
 # terms: det(S) det(P), for their block of the centred cross-products S and of
 # its inverse P. NA without an intercept, where nothing is centred.
-variance_inflation <- function(factor, blueprint) {
+variance_inflation <- function(decomposition, blueprint) {
   log_volume <- function(m) {
     if (ncol(m) == 1) {
       log(sum(m * m))
@@ -284,13 +284,13 @@ variance_inflation <- function(factor, blueprint) {
     }
   }
   function(terms) {
-    own <- 1 + which(blueprint$assign %in% terms & factor$kept[-1])
+    own <- 1 + which(blueprint$assign %in% terms & decomposition$kept[-1])
     if (!blueprint$intercept || length(own) == 0) {
       return(NA_real_)
     }
     exp(
-      log_volume(factor$r[-1, own, drop = FALSE]) +
-        log_volume(t(factor$inverse[own, , drop = FALSE]))
+      log_volume(decomposition$r[-1, own, drop = FALSE]) +
+        log_volume(t(decomposition$inverse[own, , drop = FALSE]))
     )
   }
 }

@@ -61,7 +61,7 @@ explain_contrast <- function(
   x$level <- check_fraction(level %||% x[["level"]] %||% 0.95, "level")
   at <- check_at(at, variable, x)
   check_ends(from, to, variable, x)
-  contrast <- new_contrast(x, variable, from, to, at, spread_of(x), x$level)
+  contrast <- new_contrast(x, variable, from, to, at, x[["inference"]], x$level)
   explained <- inherits(x, "twofold_explanation")
   verb <- if (explained) "is associated with" else "predicts"
   rows <- seq_len(nrow(contrast$table))
@@ -196,25 +196,6 @@ check_at <- function(at, variable, x) {
     at <- expand.grid(as.list(at), stringsAsFactors = FALSE)
   }
   read_columns(at, names(at), "at")
-}
-
-spread_of <- function(x) {
-  if (!inherits(x, "twofold_explanation")) {
-    return(NULL)
-  }
-  if (x$se != "known") {
-    design <- restore_design(x)
-    solved <- fit_design(x$model, design)
-    inference <- infer(design, solved, x$fitted, restore_cases(x), x$se)
-    return(spread_by_inference(inference, x$level))
-  }
-  function(combinations) {
-    se <- apply(combinations, 2, function(weights) {
-      own <- which(weights != 0)
-      if (length(own) == 1) abs(weights[[own]]) * x$model$se[[own]] else NA
-    })
-    list(se = se, df = ifelse(is.na(se), NA, Inf))
-  }
 }
 
 note_on_contrast <- function(x, contrast) {

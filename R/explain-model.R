@@ -150,15 +150,12 @@ check_explainable <- function(model) {
 }
 
 explain_known <- function(model, focus, level) {
-  covariance <- diag(model$se^2, length(model$se))
-  covariance[row(covariance) != col(covariance)] <- NA
-  dimnames(covariance) <- rep(list(names(model$se)), 2)
-  df <- ifelse(is.na(model$se), NA_real_, Inf)
+  inference <- given_inference(model$se)
   c(
     known_fields(model),
+    infer_coefficients(inference, model$coefficients, level),
     list(
-      table = coefficient_table(model$coefficients, model$se, df, level),
-      covariance = covariance,
+      inference = inference,
       se = "known",
       subjects = find_subjects(focus, model$blueprint)
     )
@@ -176,24 +173,8 @@ explain_cases <- function(model, cases, focus, se, level) {
   solved <- fit_design(model, design)
   fields <- fit_fields(model, cases, design, solved)
   inference <- infer(design, solved, fields$fitted, cases, se)
-  kept <- inference$kept
-
-  assessed <- assess(inference, inference$directions, level)
-  names <- names(solved$coefficients)
-  covariance <- matrix(
-    NA_real_,
-    length(kept),
-    length(kept),
-    dimnames = list(names, names)
-  )
-  covariance[kept, kept] <- assessed$covariance
-  df <- replace(rep(NA_real_, length(kept)), kept, assessed$df)
-  table <- coefficient_table(
-    solved$coefficients,
-    sqrt(diag(covariance)),
-    df,
-    level
-  )
+  inferred <- infer_coefficients(inference, solved$coefficients, level)
+  table <- inferred$table
 
   sets <- c(
     as.list(seq_along(design$blueprint$terms)),
@@ -201,7 +182,7 @@ explain_cases <- function(model, cases, focus, se, level) {
   )
   tests <- test_terms(sets, table, inference, design)
   n_terms <- length(design$blueprint$terms)
-  inflation <- variance_inflation(solved$factor, design$blueprint)
+  inflation <- variance_inflation(solved$decomposition, design$blueprint)
   subjects <- lapply(seq_along(subjects), function(i) {
     c(
       subjects[[i]],
@@ -213,7 +194,7 @@ explain_cases <- function(model, cases, focus, se, level) {
     )
   })
 
-  fields$dependence <- describe_dependence(cases, inference$clusters$cluster)
+  fields$dependence <- describe_dependence(cases, inference$cluster)
   fields$cautions <- c(
     fields$cautions,
     if (!is.null(fields$dependence)) {
@@ -223,9 +204,9 @@ explain_cases <- function(model, cases, focus, se, level) {
   )
   c(
     fields,
+    inferred,
     list(
-      table = table,
-      covariance = covariance,
+      inference = keep_inference(inference),
       se = se,
       subjects = subjects,
       tests = cbind(

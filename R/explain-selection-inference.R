@@ -128,9 +128,9 @@ choose_controls <- function(model, design, focal) {
 infer_simultaneously <- function(model, flags, cases, level) {
   whole <- explain_terms(rep(TRUE, length(flags)), cases, level, "classical")
   design <- restore_design(whole)
-  factor <- fit_design(whole$model, design)$factor
-  slopes <- which(factor$kept[-1]) + 1
-  r <- factor$r[slopes, -1, drop = FALSE]
+  decomposition <- fit_design(whole$model, design)$decomposition
+  slopes <- which(decomposition$kept[-1]) + 1
+  r <- decomposition$r[slopes, -1, drop = FALSE]
   keep <- search_terms(model, design$blueprint)$keep
   reach <- direction_reach(r, design$blueprint$assign, keep)
   d <- length(slopes)

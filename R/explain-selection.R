@@ -192,8 +192,10 @@ slopes_of <- function(design, which) {
     duplicated(blueprint$assign[which], fromLast = TRUE)
   order <- order(first)
   design$columns <- design$columns[which[order]]
-  factor <- native_least_squares(design)
-  replace(factor$coefficients, diag(factor$r) == 0, NA)[-1][order(order)]
+  decomposition <- native_least_squares(design)
+  replace(decomposition$coefficients, diag(decomposition$r) == 0, NA)[-1][order(
+    order
+  )]
 }
 
 marginal_slopes <- function(design) {

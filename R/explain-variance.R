@@ -5,45 +5,14 @@
 
 LEVERAGE_ONE <- 1 - 1e-8
 
-# `directions` has a column for each coefficient that is not aliased, and
-# `kept` flags those among all coefficients. `alone` lists the cases of
-# leverage one, which the fit passes through whatever their response. With a
-# `cluster` number for each case, `clusters` is as in explain-clusters.R.
-new_inference <- function(design, solved, fitted, se, cluster = NULL) {
-  factor <- solved$factor
-  basis <- ols_basis(design, factor)
-  root <- sqrt(design$weights %||% 1)
-  residuals <- root * (design$response - fitted)
-  df <- design$n - sum(factor$kept)
-  if (df < 1) {
-    refuse(
-      "rows",
-      "The model has as many coefficients as rows ({design$n}), which leaves
-       nothing to measure uncertainty with.",
-      i = "Use more rows or fewer terms."
-    )
-  }
-  map <- uncentre(factor$inverse, factor)[
-    factor$kept,
-    factor$kept,
-    drop = FALSE
-  ]
-  c(
-    leveraged_rows(basis$columns, basis$leverage, residuals),
-    list(
-      se = se,
-      root = root,
-      df = df,
-      sigma = sqrt(sum(residuals^2) / df),
-      directions = t(map),
-      kept = drop_unused_intercept(factor$kept, design$blueprint),
-      clusters = if (!is.null(cluster)) {
-        rotate_clusters(basis$columns, residuals, cluster)
-      }
-    )
-  )
+# A direction for each coefficient that is not aliased.
+coefficient_directions <- function(decomposition) {
+  kept <- decomposition$kept
+  t(uncentre(decomposition$inverse, decomposition)[kept, kept, drop = FALSE])
 }
 
+# `alone` lists the cases of leverage one, which the fit passes through whatever
+# their response.
 leveraged_rows <- function(basis, leverage, residuals) {
   alone <- which(leverage > LEVERAGE_ONE)
   list(
@@ -79,7 +48,7 @@ leans_on_alone <- function(inference, directions) {
   }
   rows <- variance_rows(inference)
   influence <- influence_of(rows, rows$alone, unit_length(directions))
-  sqrt(colSums(influence^2)) > LEAST_DEPENDENCE
+  sqrt(colSums(influence^2, na.rm = TRUE)) > LEAST_DEPENDENCE
 }
 
 inflated_residuals <- function(inference) {
@@ -197,10 +166,10 @@ exact_denominators <- function(inference, directions, members) {
   drop(rowsum(forms * (1 + (pairs[, "s"] != pairs[, "t"])), pairs[, "group"]))
 }
 
-# list(covariance, df) for estimates given by `directions`.
+# list(covariance, se, df) for estimates given by `directions`.
 assess <- function(inference, directions, level) {
   covariance <- covariance_of(inference, directions)
-  known <- !is.na(diag(covariance))
+  known <- !is.na(diag(covariance)) & colSums(directions != 0) > 0
   df <- rep(NA_real_, length(known))
   df[known] <- degrees_of_freedom(
     inference,
@@ -208,26 +177,12 @@ assess <- function(inference, directions, level) {
     rep(1L, sum(known)),
     level
   )
-  list(covariance = covariance, df = df)
+  list(covariance = covariance, se = sqrt(diag(covariance)), df = df)
 }
 
 # The direction of each column of `combinations`, which weights the
-# coefficients.
+# coefficients. The native product skips the zeros that most of them hold.
 direction_of <- function(inference, combinations) {
-  inference$directions %*%
-    as.matrix(combinations)[inference$kept, , drop = FALSE]
-}
-
-coefficient_table <- function(estimate, se, df, level) {
-  half <- stats::qt((1 + level) / 2, df) * se
-  new_table(
-    term = names(estimate),
-    estimate = estimate,
-    std.error = se,
-    statistic = estimate / se,
-    df = df,
-    p.value = 2 * stats::pt(-abs(estimate / se), df),
-    conf.low = estimate - half,
-    conf.high = estimate + half
-  )
+  weights <- combinations[inference$kept, , drop = FALSE]
+  do.call(cbind, combine_columns(matrix_columns(inference$directions), weights))
 }

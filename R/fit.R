@@ -122,5 +122,5 @@ fit_fields <- function(model, cases, design, solved) {
     fields$cautions,
     caution_aliases(solved$aliases, design$blueprint)
   )
-  c(fields, solved[names(solved) != "factor"])
+  c(fields, solved[names(solved) != "decomposition"])
 }

@@ -82,42 +82,43 @@ native_method.twofold_ols <- function(model, design, n_train) {
 
 #' @export
 fit_design.twofold_ols <- function(model, design) {
-  factor <- native_least_squares(design)
-  factor$kept <- diag(factor$r) != 0
-  coefficients <- replace(factor$coefficients, !factor$kept, NA)
+  decomposition <- native_least_squares(design)
+  decomposition$kept <- diag(decomposition$r) != 0
+  coefficients <- replace(decomposition$coefficients, !decomposition$kept, NA)
   list(
-    solution = factor$coefficients,
+    solution = decomposition$coefficients,
     coefficients = name_coefficients(coefficients, design$blueprint),
-    aliases = find_aliases(factor),
-    factor = factor
+    aliases = find_aliases(decomposition),
+    decomposition = decomposition
   )
 }
 
 # For each aliased column, the combination of [1 X] that is zero in training:
 # -1 for itself, and its coefficients on the columns that reproduce it.
-find_aliases <- function(factor) {
-  aliased <- setdiff(which(!factor$kept), 1)
-  relations <- factor$inverse %*% factor$r[, aliased, drop = FALSE]
-  lengths <- sqrt(colSums(factor$r^2))
+find_aliases <- function(decomposition) {
+  aliased <- setdiff(which(!decomposition$kept), 1)
+  relations <- decomposition$inverse %*%
+    decomposition$r[, aliased, drop = FALSE]
+  lengths <- sqrt(colSums(decomposition$r^2))
   rounding <- 1e-7 *
     lengths[aliased] +
-    1e-13 * lengths[[1]] * abs(factor$centre[aliased - 1])
+    1e-13 * lengths[[1]] * abs(decomposition$centre[aliased - 1])
   relations[abs(relations) * lengths <= rounding[col(relations)]] <- 0
   relations[cbind(aliased, seq_along(aliased))] <- -1
-  list(columns = aliased - 1L, relations = uncentre(relations, factor))
+  list(columns = aliased - 1L, relations = uncentre(relations, decomposition))
 }
 
 # From coefficients of [1, X - centre], in columns, to those of [1 X].
-uncentre <- function(m, factor) {
-  centre <- factor$centre[-length(factor$centre)]
+uncentre <- function(m, decomposition) {
+  centre <- decomposition$centre[-length(decomposition$centre)]
   m[1, ] <- m[1, ] - drop(centre %*% m[-1, , drop = FALSE])
   m
 }
 
 # The orthonormal basis of the weighted design: list(leverage, columns).
-ols_basis <- function(design, factor, keep = TRUE) {
-  inverse <- factor$inverse[, factor$kept, drop = FALSE]
-  native_basis(design, factor$centre, inverse, keep)
+ols_basis <- function(design, decomposition, keep = TRUE) {
+  inverse <- decomposition$inverse[, decomposition$kept, drop = FALSE]
+  native_basis(design, decomposition$centre, inverse, keep)
 }
 
 caution_aliases <- function(aliases, blueprint) {

@@ -217,7 +217,7 @@ MOST_SHORTCUT_LEVERAGE <- 0.99
 # Leave-one-out predictions that need no refit, and NA for the rest.
 predict_each_left_out <- function(model, design) {
   solved <- fit_design(model, design)
-  leverage <- ols_basis(design, solved$factor, keep = FALSE)$leverage
+  leverage <- ols_basis(design, solved$decomposition, keep = FALSE)$leverage
   leverage[leverage > MOST_SHORTCUT_LEVERAGE] <- NA
   residuals <- design$response - linear_predictor(design, solved$solution)
   design$response - residuals / (1 - leverage)

@@ -88,7 +88,7 @@ takes_rows <- function(formula, data) {
   fit_design(
     model,
     learn_design(model, cases$forms[[1]], cases)
-  )$factor$orthogonal
+  )$decomposition$orthogonal
 }
 
 test_that("only an ill-conditioned problem takes the orthogonal route", {

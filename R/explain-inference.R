@@ -1,0 +1,149 @@
+# An inference is what gives a model's estimates their uncertainty. Whatever
+# its class, it answers one question: combination_variance().
+
+# list(covariance, se, df) for the columns of `combinations`, which weight the
+# coefficients; NA where these can't be known. The caller sees to it that each
+# is estimable. Approximate degrees of freedom are harmless at this `level`.
+# `design` is the training design, and is forced only if its rows are needed.
+combination_variance <- function(inference, combinations, level, design) {
+  UseMethod("combination_variance")
+}
+
+# The working inference of a least-squares fit, with a `cluster` number for each
+# case or none. `kept` flags the coefficients that are not aliased.
+new_inference <- function(design, solved, fitted, se, cluster = NULL) {
+  decomposition <- solved$decomposition
+  df <- design$n - sum(decomposition$kept)
+  if (df < 1) {
+    refuse(
+      "rows",
+      "The model has as many coefficients as rows ({design$n}), which leaves
+       nothing to measure uncertainty with.",
+      i = "Use more rows or fewer terms."
+    )
+  }
+  learnt <- list(
+    se = se,
+    decomposition = decomposition[c(
+      "coefficients",
+      "centre",
+      "inverse",
+      "kept"
+    )],
+    kept = drop_unused_intercept(decomposition$kept, design$blueprint),
+    cluster = cluster,
+    df = df,
+    sigma = sqrt(sum(weighted_residuals(design, fitted)^2) / df)
+  )
+  resume_inference(learnt, design, fitted)
+}
+
+# What an explanation stores: nothing in it is as large as the design.
+keep_inference <- function(inference) {
+  structure(
+    inference[c("se", "decomposition", "kept", "cluster", "df", "sigma")],
+    class = "twofold_kept_inference"
+  )
+}
+
+# Adds to what was learnt all that follows from it and the training design.
+resume_inference <- function(learnt, design, fitted) {
+  basis <- ols_basis(design, learnt$decomposition)
+  residuals <- weighted_residuals(design, fitted)
+  cluster <- learnt$cluster
+  structure(
+    c(
+      learnt,
+      leveraged_rows(basis$columns, basis$leverage, residuals),
+      list(
+        root = sqrt(design$weights %||% 1),
+        directions = coefficient_directions(learnt$decomposition),
+        clusters = if (!is.null(cluster)) {
+          rotate_clusters(basis$columns, residuals, cluster)
+        }
+      )
+    ),
+    class = "twofold_working_inference"
+  )
+}
+
+weighted_residuals <- function(design, fitted) {
+  sqrt(design$weights %||% 1) * (design$response - fitted)
+}
+
+#' @export
+combination_variance.twofold_working_inference <- function(
+  inference,
+  combinations,
+  level,
+  design
+) {
+  assess(inference, direction_of(inference, combinations), level)
+}
+
+#' @export
+combination_variance.twofold_kept_inference <- function(
+  inference,
+  combinations,
+  level,
+  design
+) {
+  if (inference$se == "classical") {
+    inference$directions <- coefficient_directions(inference$decomposition)
+  } else {
+    fitted <- linear_predictor(design, inference$decomposition$coefficients)
+    inference <- resume_inference(inference, design, fitted)
+  }
+  assess(inference, direction_of(inference, combinations), level)
+}
+
+# The inference of a known model: a standard error, or NA, for each coefficient.
+given_inference <- function(se) {
+  structure(list(std_errors = unname(se)), class = "twofold_given_inference")
+}
+
+# No covariances are given, so only multiples of one coefficient have any.
+#' @export
+combination_variance.twofold_given_inference <- function(
+  inference,
+  combinations,
+  level,
+  design
+) {
+  used <- combinations != 0
+  own <- ifelse(colSums(used) == 1, colSums(used * row(used)), NA_integer_)
+  signed <- unname(colSums(combinations) * inference$std_errors[own])
+  list(
+    covariance = outer(signed, signed) * ifelse(outer(own, own, `==`), 1, NA),
+    se = abs(signed),
+    df = ifelse(is.na(signed), NA_real_, Inf)
+  )
+}
+
+# list(table, covariance) for all the coefficients, NA where they are aliased.
+infer_coefficients <- function(inference, coefficients, level) {
+  kept <- !is.na(coefficients)
+  picks <- diag(length(kept))[, kept, drop = FALSE]
+  found <- combination_variance(inference, picks, level)
+  at <- match(seq_along(kept), which(kept))
+  covariance <- found$covariance[at, at, drop = FALSE]
+  dimnames(covariance) <- rep(list(names(coefficients)), 2)
+  list(
+    table = coefficient_table(coefficients, found$se[at], found$df[at], level),
+    covariance = covariance
+  )
+}
+
+coefficient_table <- function(estimate, se, df, level) {
+  half <- stats::qt((1 + level) / 2, df) * se
+  new_table(
+    term = names(estimate),
+    estimate = estimate,
+    std.error = se,
+    statistic = estimate / se,
+    df = df,
+    p.value = 2 * stats::pt(-abs(estimate / se), df),
+    conf.low = estimate - half,
+    conf.high = estimate + half
+  )
+}
