@@ -1,13 +1,7 @@
 test_that("column classes give the result of plain doubles", {
-  for (package in c("bit64", "haven", "hms")) {
-    skip_if_not_installed(package)
-  }
   d <- small_data()
   expected <- fit(y ~ x, d)
   columns <- list(
-    bit64::as.integer64(d$x),
-    haven::labelled(d$x, c(low = 1L)),
-    hms::hms(d$x),
     .Date(d$x),
     .POSIXct(d$x, "UTC"),
     as.POSIXlt(.POSIXct(d$x, "UTC")),
@@ -18,12 +12,20 @@ test_that("column classes give the result of plain doubles", {
     matrix(d$x),
     structure(d$x, label = "Dose", format.stata = "%9.0g")
   )
-  for (column in columns) {
+  expect_plain <- function(column) {
     d$x <- column
     trained <- fit(y ~ x, d)
     expect_identical(coef(trained), coef(expected))
     expect_identical(predict(trained, d), fitted(expected))
   }
+  lapply(columns, expect_plain)
+
+  for (package in c("bit64", "haven", "hms")) {
+    skip_if_not_installed(package)
+  }
+  expect_plain(bit64::as.integer64(d$x))
+  expect_plain(haven::labelled(d$x, c(low = 1L)))
+  expect_plain(hms::hms(d$x))
   d$x <- haven::labelled_spss(
     c(1:8, 99, -1),
     na_values = 99,

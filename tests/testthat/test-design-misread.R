@@ -45,11 +45,9 @@ expect_alert <- function(code, ...) {
 }
 
 test_that("files read rightly give the clean result, with any reader", {
-  skip_if_not_installed("readr")
-  skip_if_not_installed("data.table")
   d <- claims()
   gappy <- transform(d, age = replace(age, 3, NA), sex = replace(sex, 5, NA))
-  for (reader in list(utils::read.csv, readr::read_csv, data.table::fread)) {
+  expect_reads <- function(reader) {
     expect_clean(fit_file(as_lines(d), reader))
     expect_clean(fit_file(as_lines(d, ", "), reader))
     expect_clean(fit_file(paste0(as_lines(d), ","), reader))
@@ -57,37 +55,27 @@ test_that("files read rightly give the clean result, with any reader", {
     expect_clean(fit_file(c("Claims,,,,", as_lines(d)), reader, skip = 1))
   }
   expect_clean(fit_file(as_lines(d, ";", ","), utils::read.csv2))
+  expect_reads(utils::read.csv)
+
+  skip_if_not_installed("readr")
   expect_clean(fit_file(as_lines(d, ";", ","), readr::read_csv2))
+  expect_reads(readr::read_csv)
+
+  skip_if_not_installed("data.table")
+  expect_reads(data.table::fread)
 })
 
 test_that("the wrong separator, decimal mark or header is named", {
-  skip_if_not_installed("readr")
   d <- claims()
   european <- as_lines(d, ";", ",")
-  expect_refusal(
-    fit_file(european, readr::read_csv),
-    "column",
-    "wrong separator"
-  )
   expect_refusal(
     fit_file(as_lines(d), utils::read.csv2),
     "column",
     "wrong separator"
   )
   expect_refusal(fit_file(european, sep = ";"), "text", "`cost`", "1302,44")
-  expect_alert(
-    fit_file(european, readr::read_delim, cost ~ age, ";"),
-    "`cost`",
-    "decimal marks"
-  )
-  for (reader in list(utils::read.csv, readr::read_csv)) {
-    expect_refusal(
-      fit_file(c("Claims,,,,", as_lines(d)), reader),
-      "column",
-      "row 1",
-      "title"
-    )
-  }
+  titled <- c("Claims,,,,", as_lines(d))
+  expect_refusal(fit_file(titled), "column", "row 1", "title")
   expect_refusal(fit_file(as_lines(d), header = FALSE), "column", "header")
   expect_refusal(
     fit_file(append(as_lines(d), "EUR,years,mg,,", 1)),
@@ -96,6 +84,19 @@ test_that("the wrong separator, decimal mark or header is named", {
   )
   trailing <- paste0(as_lines(d), c("", rep(",", 24)))
   expect_alert(fit_file(trailing, formula = cost ~ age), "may be shifted")
+
+  skip_if_not_installed("readr")
+  expect_refusal(
+    fit_file(european, readr::read_csv),
+    "column",
+    "wrong separator"
+  )
+  expect_alert(
+    fit_file(european, readr::read_delim, cost ~ age, ";"),
+    "`cost`",
+    "decimal marks"
+  )
+  expect_refusal(fit_file(titled, readr::read_csv), "column", "row 1", "title")
 })
 
 test_that("dates in any spelling are never taken for something else", {

@@ -21,7 +21,6 @@ test_that("each row is explain_model()'s, on the rows that all share", {
 })
 
 test_that("a change's variance is that of the two fits stacked", {
-  skip_if_not_installed("clubSandwich")
   withr::local_options(warnPartialMatchDollar = FALSE)
   d <- transform(mixed_data(), site = rep(1:15, 8))
   d$z <- d$z + d$x
@@ -38,6 +37,7 @@ test_that("a change's variance is that of the two fits stacked", {
     qt(0.975, min(table$df)) * sqrt(sum((scores(y ~ x + z) - scores(y ~ x))^2))
   )
 
+  skip_if_not_installed("clubSandwich")
   stacked <- rbind(transform(d, second = 0), transform(d, second = 1))
   peer <- lm(y ~ second * x + second:z, stacked)
   variance <- clubSandwich::vcovCR(peer, stacked$site, "CR2")[

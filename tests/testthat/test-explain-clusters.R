@@ -47,18 +47,18 @@ test_that("CR2 and its joint tests equal clubSandwich", {
 })
 
 test_that("clusters' own levels get no standard error, but slopes do", {
-  skip_if_not_installed("clubSandwich")
   withr::local_options(warnPartialMatchDollar = FALSE)
   d <- clustered_data()
   explained <- explain_model(y ~ x + z + factor(site), d, cluster = site)
+  expect_true(all(is.na(tidy(explained)$std.error[-(2:3)])))
+  expect_says(explained, "only one cluster", "12 clusters of site")
+  skip_if_not_installed("clubSandwich")
   expect_like_clubsandwich(
     explained,
     lm(y ~ x + z + factor(site), d),
     d$site,
     2:3
   )
-  expect_true(all(is.na(tidy(explained)$std.error[-(2:3)])))
-  expect_says(explained, "only one cluster", "12 clusters of site")
 })
 
 test_that("a cluster for each row is HC2, and `.` leaves the cluster out", {

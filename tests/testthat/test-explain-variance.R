@@ -41,7 +41,6 @@ test_that("the default equals clubSandwich, with and without weights", {
 })
 
 test_that("classical equals lm(), and HC3 equals sandwich", {
-  skip_if_not_installed("sandwich")
   withr::local_options(warnPartialMatchDollar = FALSE)
   d <- mixed_data()
   model <- lm(y ~ x + g + poly(z, 2), d, weights = w)
@@ -65,6 +64,7 @@ test_that("classical equals lm(), and HC3 equals sandwich", {
     unlist(glance(classical)[2:4]),
     c(113, sigma(model), summary(model)$r.squared)
   )
+  skip_if_not_installed("sandwich")
   expect_close(
     vcov(explain_model(model, d, se = "HC3")),
     sandwich::vcovHC(model, "HC3")

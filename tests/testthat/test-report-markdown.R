@@ -65,7 +65,6 @@ test_that("users' text survives HTML, Word and LaTeX, in a real table", {
 })
 
 test_that("a paragraph never starts a list or a heading", {
-  skip_if_not_installed("knitr")
   expect_identical(
     escape_markdown(c("1. a", "- b", "# c", "(a) d", "x_1 is -0.5 [1, 2].")),
     c("1&#46; a", "&#45; b", "&#35; c", "&#40;a) d", "x_1 is -0.5 [1, 2].")
@@ -101,6 +100,8 @@ test_that("no progress bar reaches a document", {
     })
   }
   expect_says(capture_messages(work()), "Working")
+  # withr takes this option to mean that it can load knitr.
+  skip_if_not_installed("knitr")
   withr::local_options(knitr.in.progress = TRUE)
   expect_silent(work())
 })

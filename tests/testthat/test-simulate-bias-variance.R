@@ -233,7 +233,6 @@ test_that("sizes and fixed values give a row each, unless tuned", {
 
 test_that("threads and worker processes never change a digit", {
   skip_on_cran()
-  skip_if_not_installed("future.apply")
   withr::local_options(warnPartialMatchDollar = FALSE)
   noisy <- model_custom(y ~ x1, function(formula, data) {
     lm(formula, data[sample(nrow(data), 15), ])
@@ -251,6 +250,7 @@ test_that("threads and worker processes never change a digit", {
     withr::with_options(list(twofold.threads = 1), run()),
     expected
   )
+  skip_if_not_installed("future.apply")
   before <- future::plan(future::multisession, workers = 2)
   withr::defer(future::plan(before))
   expect_identical(run(), expected)
