@@ -26,7 +26,7 @@ sanitized)
   install
   # R itself is not instrumented, and keeps its memory until it exits.
   LD_PRELOAD="$(gcc -print-file-name=libasan.so) $(gcc -print-file-name=libstdc++.so)" \
-    ASAN_OPTIONS=detect_leaks=0 Rscript tools/test.R --installed
+    ASAN_OPTIONS=detect_leaks=0 Rscript tools/test.R --installed --all
   ;;
 plain)
   printf '%s\n' "SHLIB_OPENMP_CFLAGS =" "CPPFLAGS = -DTWOFOLD_NO_AVX2" \
@@ -34,7 +34,7 @@ plain)
   install
   Rscript -e 'stopifnot(twofold:::kernel_name() == "portable")'
   if nm -D "$R_LIBS/twofold/libs/twofold.so" | grep GOMP; then exit 1; fi
-  Rscript tools/test.R --installed
+  Rscript tools/test.R --installed --all
   Rscript tools/torture.R
   (ulimit -v 1000000 && Rscript tools/past-limits.R)
   ;;

@@ -1,17 +1,24 @@
 # Shared by the scripts in this folder. Run them from the package's root.
 
-# Installs into the personal library the packages that these DESCRIPTION fields
-# name, where they are missing or too old.
-install_dependencies <- function(fields) {
+# The least version of each package that these DESCRIPTION fields name, less
+# those that are part of R.
+dependencies <- function(fields) {
+  entries <- trimws(unlist(strsplit(read.dcf("DESCRIPTION", fields), ",")))
+  packages <- sub("[ (].*", "", entries)
+  least <- ifelse(packages == entries, "0.0", gsub(".*>= *|[)]", "", entries))
+  base <- rownames(utils::installed.packages(.Library, priority = "base"))
+  stats::setNames(least, packages)[!packages %in% base]
+}
+
+# Installs into the personal library those of `dependencies()` that are missing
+# or too old.
+install_dependencies <- function(least) {
   personal <- Sys.getenv("R_LIBS_USER")
   dir.create(personal, recursive = TRUE, showWarnings = FALSE)
   .libPaths(c(personal, .libPaths()))
 
-  entries <- trimws(unlist(strsplit(read.dcf("DESCRIPTION", fields), ",")))
-  packages <- sub("[ (].*", "", entries)
-  least <- ifelse(packages == entries, "0.0", gsub(".*>= *|[)]", "", entries))
   lacking <- function() {
-    packages[!mapply(is_installed, packages, least)]
+    names(least)[!mapply(is_installed, names(least), least)]
   }
   if (length(lacking()) == 0) {
     return(invisible())

@@ -1,7 +1,7 @@
 # Installs twofold, and asks both questions of New York's ozone readings.
 
 source("tools/install.R")
-install_dependencies("Imports")
+install_dependencies(dependencies("Imports"))
 install_twofold()
 library(twofold)
 
