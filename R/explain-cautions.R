@@ -14,9 +14,11 @@ diagnose <- function(inference, design, fitted, table, subjects, inflation) {
     ))
   }
   screened <- spaced(design$n, SCREENED_ROWS)
-  screened <- as.integer(setdiff(screened, inference$alone))
+  screened <- as.integer(setdiff(screened, inference$leverage_one))
   c(
-    if (is.null(inference$clusters)) caution_alone(inference, design, table),
+    if (is.null(inference$cluster)) {
+      caution_leverage_one(inference, design, table)
+    },
     caution_curvature(inference, design, fitted, screened),
     caution_spread(inference, design, fitted, subjects, screened),
     caution_influence(inference, design, table, subjects),
@@ -24,7 +26,7 @@ diagnose <- function(inference, design, fitted, table, subjects, inflation) {
   )
 }
 
-caution_alone <- function(inference, design, table) {
+caution_leverage_one <- function(inference, design, table) {
   lacking <- table$term[inference$kept & is.na(table$std.error)]
   if (length(lacking) == 0) {
     return(NULL)
@@ -52,7 +54,7 @@ caution_alone <- function(inference, design, table) {
     ": ",
     agree(length(lacking), "it depends", "they depend"),
     " on ",
-    name_rows(design$rows[inference$alone]),
+    name_rows(design$rows[inference$leverage_one]),
     ", which the model fits exactly",
     " (leverage one).",
     rare_reference[1]
@@ -70,7 +72,7 @@ caution_curvature <- function(inference, design, fitted, screened) {
   candidates <- design$values[mains]
   names(candidates) <- vapply(blueprint$variables[mains], plain_name, "")
   residuals <- (inference$residuals * inference$root)[screened]
-  promise <- bend_scores(take_rows(candidates, screened), residuals)
+  promise <- curvature_scores(take_rows(candidates, screened), residuals)
   leaders <- candidates[utils::head(order(-promise, na.last = NA), 2)]
   several <- length(blueprint$names) > 1
   if (several) {
@@ -79,8 +81,8 @@ caution_curvature <- function(inference, design, fitted, screened) {
   if (length(leaders) == 0 || inference$df < 3) {
     return(NULL)
   }
-  # Testing on all rows takes two passes, which a faint bend can't repay.
-  strengths <- bend_scores(take_rows(leaders, screened), residuals)
+  # Testing on all rows takes two passes, which faint curvature can't repay.
+  strengths <- curvature_scores(take_rows(leaders, screened), residuals)
   if (
     design$n > SCREENED_ROWS &&
       !any(strengths > 0.004 * sum(residuals^2), na.rm = TRUE)
@@ -235,39 +237,42 @@ caution_influence <- function(inference, design, table, subjects) {
       (inference$df - 1)
   )
   threshold <- max(1, 6 / sqrt(design$n))
-  reach <- abs(left_out) * sqrt(inference$leverage) / sigma
-  cases <- which(reach > threshold)
-  cases <- utils::head(cases[order(-reach[cases])], 100)
+  dffits <- abs(left_out) * sqrt(inference$leverage) / sigma
+  at <- which(dffits > threshold)
+  at <- utils::head(at[order(-dffits[at])], 100)
 
   directions <- inference$directions[, watched, drop = FALSE]
-  moves <- abs(
-    influence_of(inference, cases, unit_length(directions)) *
-      (left_out / sigma)[cases]
+  dfbetas <- abs(
+    influence_of(inference$basis, at, unit_length(directions)) *
+      (left_out / sigma)[at]
   )
-  if (!any(moves > threshold)) {
+  if (!any(dfbetas > threshold)) {
     return(NULL)
   }
   focal <- term[inference$kept][watched] %in%
     unlist(lapply(subjects, `[[`, "terms"))
-  priority <- moves * (moves > threshold) * ifelse(focal, 1e6, 1)[col(moves)]
-  worst <- arrayInd(which.max(priority), dim(moves))
-  case <- cases[[worst[[1]]]]
-  row <- table[inference$kept, ][watched, ][worst[[2]], ]
-  without <- row$estimate -
-    influence_of(inference, case, directions)[[worst[[2]]]] * left_out[[case]]
-  rows <- design$rows[union(case, cases[rowSums(moves > threshold) > 0])]
-  decimals <- estimate_decimals(row)
+  priority <- dfbetas *
+    (dfbetas > threshold) *
+    ifelse(focal, 1e6, 1)[col(dfbetas)]
+  worst <- arrayInd(which.max(priority), dim(dfbetas))
+  index <- at[[worst[[1]]]]
+  coefficient <- table[inference$kept, ][watched, ][worst[[2]], ]
+  without <- coefficient$estimate -
+    influence_of(inference$basis, index, directions)[[worst[[2]]]] *
+      left_out[[index]]
+  rows <- design$rows[union(index, at[rowSums(dfbetas > threshold) > 0])]
+  decimals <- estimate_decimals(coefficient)
   paste0(
     "Influential ",
     name_rows(rows),
     ": without ",
     if (length(rows) > 1) name_rows(rows[[1]]) else "it",
     ", the coefficient of ",
-    row$term,
+    coefficient$term,
     " would be ",
     format_number(without, decimals),
     ", not ",
-    format_number(row$estimate, decimals),
+    format_number(coefficient$estimate, decimals),
     "."
   )
 }

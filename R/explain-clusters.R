@@ -1,12 +1,7 @@
-# Cluster-robust (CR2) variances and their degrees of freedom.
-#
-# Each cluster's rows of the basis Q are rotated until they are orthogonal. The
-# hat matrix is then diagonal within clusters, so Bell and McCaffrey's
-# adjustment is HC2's on the rotated rows, and a cluster needs no more rows than
-# Q has columns. No matrix is as large as a cluster squared.
+# Which cases depend on one another, and what that costs the intervals.
 
 # The number of each case's cluster, or NULL. Times form blocks, which are
-# longer the more persistent any of the fits' `residuals` are.
+# longer the more persistent any of the models' `residuals` are.
 number_clusters <- function(cases, residuals, se) {
   roles <- cases$roles
   cluster <- number_groups(roles$group)
@@ -34,116 +29,6 @@ number_clusters <- function(cases, residuals, se) {
   cluster
 }
 
-# As leveraged_rows(), with each rotated row's `cluster`.
-rotate_clusters <- function(basis, residuals, cluster) {
-  p <- length(basis)
-  joined <- do.call(cbind, c(basis, list(residuals)))
-  blocks <- lapply(split(seq_along(cluster), cluster), function(cases) {
-    rotate_block(joined[cases, , drop = FALSE], p)
-  })
-  rotated <- do.call(rbind, blocks)
-  rows <- leveraged_rows(
-    matrix_columns(rotated[, seq_len(p), drop = FALSE]),
-    rowSums(rotated[, seq_len(p), drop = FALSE]^2),
-    rotated[, p + 1]
-  )
-  rows$cluster <- rep(seq_along(blocks), vapply(blocks, nrow, 1L))
-  rows
-}
-
-matrix_columns <- function(m) lapply(seq_len(ncol(m)), function(j) m[, j])
-
-# `block` is one cluster's rows of [Q e]. The smaller Gram matrix gives the
-# axes.
-rotate_block <- function(block, p) {
-  if (nrow(block) == 1) {
-    return(block)
-  }
-  q <- seq_len(p)
-  if (nrow(block) <= p) {
-    axes <- eigen(tcrossprod(block[, q, drop = FALSE]), symmetric = TRUE)
-    return(crossprod(axes$vectors, block))
-  }
-  columns <- matrix_columns(block)
-  gram <- project_columns(columns[q], columns)
-  axes <- eigen(gram[, q], symmetric = TRUE)
-  lengths <- sqrt(pmax(axes$values, 0))
-  along <- drop(crossprod(axes$vectors, gram[, p + 1]))
-  cbind(t(axes$vectors) * lengths, ifelse(lengths > 1e-7, along / lengths, 0))
-}
-
-# For a group of q directions, the variance estimate has q (q + 1) / 2D degrees
-# of freedom. With P_gh the q x q covariance of the scores of clusters g and h
-# under independent errors, 2D = sum_gh tr(P_gh^2) + tr(P_gh)^2. This gives a
-# lower and an upper bound on D for each group.
-cluster_bounds <- function(clusters, directions, members) {
-  influence <- combine_columns(clusters$basis, directions)
-  vapply(
-    members,
-    function(own) {
-      squares <- Reduce(`+`, lapply(influence[own], `^`, 2))
-      sums <- rowsum(
-        cbind(squares, squares * clusters$inflation),
-        clusters$cluster
-      )
-      c(
-        sum(sums[, 1]^2) * (1 + 1 / length(own)) / 2,
-        sum(sums[, 1] * sums[, 2])
-      )
-    },
-    double(2)
-  )
-}
-
-# D itself. P_gh is C_g'C_g for g = h, and otherwise -T_g'T_h, where T_g is
-# Q_g'C_g with each row's part inflated.
-cluster_denominators <- function(clusters, directions, members) {
-  basis <- do.call(cbind, clusters$basis)
-  by_cluster <- function(x) rowsum(x, clusters$cluster)
-  vapply(
-    members,
-    function(own) {
-      influence <- combine_columns(
-        clusters$basis,
-        directions[, own, drop = FALSE]
-      )
-      loadings <- lapply(influence, function(x) {
-        by_cluster(basis * (x * sqrt(clusters$inflation)))
-      })
-      within <- block_squares(influence, function(s, t) by_cluster(s * t))
-      doubled <- block_squares(loadings, function(s, t) rowSums(s * t))
-      (within + pair_squares(loadings) - doubled) / 2
-    },
-    0
-  )
-}
-
-# sum_g tr(B_g^2) + tr(B_g)^2, where `entry(s, t)` gives B_g[s, t] for every g.
-block_squares <- function(parts, entry) {
-  squares <- vapply(
-    parts,
-    function(s) sum(vapply(parts, function(t) sum(entry(s, t)^2), 0)),
-    0
-  )
-  sum(squares) + sum(Reduce(`+`, Map(entry, parts, parts))^2)
-}
-
-# The same over all pairs, for B_gh = T_g'T_h. `loadings[[s]]` has column s of
-# each T_g as a row. The sum runs over clusters or columns, whichever are fewer.
-pair_squares <- function(loadings) {
-  few_clusters <- nrow(loadings[[1]]) < ncol(loadings[[1]])
-  total <- 0
-  for (s in loadings) {
-    for (u in loadings) {
-      product <- if (few_clusters) tcrossprod(s, u) else crossprod(s, u)
-      total <- total + sum(product * t(product))
-      if (!few_clusters) total <- total + sum(product^2)
-    }
-  }
-  total +
-    if (few_clusters) sum(Reduce(`+`, lapply(loadings, tcrossprod))^2) else 0
-}
-
 # How the rows depend on one another: list(label, count, time), or NULL.
 describe_dependence <- function(cases, cluster) {
   if (!is.null(cluster)) {
@@ -155,8 +40,8 @@ describe_dependence <- function(cases, cluster) {
   }
 }
 
-# For a table with `term`, `estimate`, `std.error` and `df`. `unit` is what
-# alone may inform an estimate; thin information is told only where rows depend.
+# For a table with `term`, `estimate`, `std.error` and `df`. Thin information is
+# told only where rows depend.
 caution_intervals <- function(table, dependence) {
   unit <- if (is.null(dependence)) {
     "row"

@@ -9,8 +9,8 @@ combination_variance <- function(inference, combinations, level, design) {
   UseMethod("combination_variance")
 }
 
-# The working inference of a least-squares fit, with a `cluster` number for each
-# case or none. `kept` flags the coefficients that are not aliased.
+# The working inference of a least-squares model, with a `cluster` number for
+# each case or none. `kept` flags the coefficients that are not aliased.
 new_inference <- function(design, solved, fitted, se, cluster = NULL) {
   decomposition <- solved$decomposition
   df <- design$n - sum(decomposition$kept)
@@ -46,21 +46,29 @@ keep_inference <- function(inference) {
   )
 }
 
-# Adds to what was learnt all that follows from it and the training design.
+# Adds to what was learnt all that follows from it and the training design: the
+# fields of new_clusters() for the cases, and the `clusters` that robust
+# variances sum over.
 resume_inference <- function(learnt, design, fitted) {
   basis <- ols_basis(design, learnt$decomposition)
   residuals <- weighted_residuals(design, fitted)
-  cluster <- learnt$cluster
+  each_case <- new_clusters(basis$columns, residuals, basis$leverage)
+  clusters <- if (is.null(learnt$cluster)) {
+    each_case
+  } else {
+    do.call(
+      new_clusters,
+      rotate_clusters(basis$columns, residuals, learnt$cluster)
+    )
+  }
   structure(
     c(
       learnt,
-      leveraged_rows(basis$columns, basis$leverage, residuals),
+      each_case,
       list(
         root = sqrt(design$weights %||% 1),
         directions = coefficient_directions(learnt$decomposition),
-        clusters = if (!is.null(cluster)) {
-          rotate_clusters(basis$columns, residuals, cluster)
-        }
+        clusters = clusters
       )
     ),
     class = "twofold_working_inference"

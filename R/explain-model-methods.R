@@ -99,18 +99,6 @@ augment.twofold_explanation <- function(x, data = NULL, newdata = NULL, ...) {
   data
 }
 
-# Enough places for two digits of the standard error, and for three of the
-# estimate where it is clear of zero; but never more than six of the estimate.
-estimate_decimals <- function(table) {
-  by_se <- decimals_for(table$std.error, 2)
-  by_estimate <- decimals_for(table$estimate)
-  ifelse(
-    is.na(table$std.error),
-    by_estimate,
-    pmin(pmax(by_se, pmin(by_estimate, by_se + 1)), by_estimate + 3)
-  )
-}
-
 coefficient_columns <- function(table, level) {
   decimals <- estimate_decimals(table)
   known <- !is.na(table$std.error)

@@ -55,15 +55,12 @@ test_terms <- function(sets, table, inference, design) {
 # on a case of leverage one.
 testable_span <- function(inference, directions) {
   span <- qr.Q(qr(unit_length(directions), LAPACK = TRUE))
-  rows <- variance_rows(inference)
-  if (inference$se == "classical" || length(rows$alone) == 0) {
+  if (
+    inference$se == "classical" || length(inference$clusters$leverage_one) == 0
+  ) {
     return(span)
   }
-  parts <- svd(
-    influence_of(rows, rows$alone, span),
-    nu = 0,
-    nv = ncol(span)
-  )
+  parts <- svd(influence_at_leverage_one(inference, span), 0, ncol(span))
   span %*%
     parts$v[,
       seq_len(ncol(span)) > sum(parts$d > LEAST_DEPENDENCE),

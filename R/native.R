@@ -37,7 +37,7 @@ mean_errors <- function(observed, predicted, weights = NULL) {
   .Call(C_mean_errors, observed, predicted, weights)
 }
 
-# The variance `between` cases, its `kurtosis`, and the variance `within` a case.
+# The variance `between` cases, its `kurtosis`, and the variance `within` one.
 native_loss_spread <- function(losses, less) .Call(C_loss_spread, losses, less)
 
 # The `cases` and `values` of the largest losses, and the `total` of all.
@@ -165,24 +165,35 @@ native_basis <- function(design, centre, inverse, keep) {
   .Call(C_basis, native_design(design), centre, inverse, keep, runtime())
 }
 
+# A matrix as the list of columns that C takes.
+matrix_columns <- function(m) lapply(seq_len(ncol(m)), function(j) m[, j])
+
 combine_columns <- function(basis, m) .Call(C_combine, basis, m, runtime())
 
 project_columns <- function(basis, others) {
   .Call(C_project, basis, others, runtime())
 }
 
-native_sandwich <- function(basis, directions, spread) {
-  .Call(C_sandwich, basis, directions, spread, runtime())
+rotate_clusters <- function(basis, residuals, cluster) {
+  .Call(C_rotate, basis, residuals, cluster, max(cluster), runtime())
 }
 
-fourth_moments <- function(basis, directions, sizes, inflation) {
-  .Call(C_fourth_moments, basis, directions, sizes, inflation, runtime())
+native_scores <- function(clusters, directions, residuals) {
+  .Call(C_scores, clusters, directions, residuals, runtime())
 }
 
-bend_scores <- function(columns, residuals) {
-  .Call(C_bend_scores, columns, residuals)
+native_sandwich <- function(clusters, directions, residuals) {
+  .Call(C_sandwich, clusters, directions, residuals, runtime())
 }
 
-hat_forms <- function(basis, loadings) {
-  .Call(C_hat_forms, basis, loadings, runtime())
+bound_denominators <- function(clusters, directions, sizes) {
+  .Call(C_df_bounds, clusters, directions, sizes, runtime())
+}
+
+exact_denominators <- function(clusters, directions, sizes) {
+  .Call(C_df_exact, clusters, directions, sizes, runtime())
+}
+
+curvature_scores <- function(columns, residuals) {
+  .Call(C_curvature_scores, columns, residuals)
 }

@@ -39,6 +39,18 @@ decimals_for <- function(x, digits = 3) {
   ifelse(is.finite(places), pmax(places, 0), 0)
 }
 
+# Enough places for two digits of the standard error, and for three of the
+# estimate where it is clear of zero; but never more than six of the estimate.
+estimate_decimals <- function(table) {
+  by_se <- decimals_for(table$std.error, 2)
+  by_estimate <- decimals_for(table$estimate)
+  ifelse(
+    is.na(table$std.error),
+    by_estimate,
+    pmin(pmax(by_se, pmin(by_estimate, by_se + 1)), by_estimate + 3)
+  )
+}
+
 # Fixed notation with the given places, or scientific where that is too long.
 format_number <- function(x, decimals = decimals_for(x), sign = FALSE) {
   decimals <- rep_len(decimals, length(x))

@@ -76,10 +76,13 @@ SEXP call_basis(SEXP design, SEXP centre, SEXP inverse, SEXP keep,
                 SEXP settings);
 SEXP call_combine(SEXP basis, SEXP m, SEXP settings);
 SEXP call_project(SEXP basis, SEXP others, SEXP settings);
-SEXP call_sandwich(SEXP basis, SEXP directions, SEXP spread, SEXP settings);
-SEXP call_fourth_moments(SEXP basis, SEXP directions, SEXP sizes,
-                         SEXP inflation, SEXP settings);
-SEXP call_bend_scores(SEXP columns, SEXP residuals);
-SEXP call_hat_forms(SEXP basis, SEXP loadings, SEXP settings);
+SEXP call_rotate(SEXP basis, SEXP residuals, SEXP cluster, SEXP count,
+                 SEXP settings);
+SEXP call_scores(SEXP clusters, SEXP directions, SEXP residuals, SEXP settings);
+SEXP call_sandwich(SEXP clusters, SEXP directions, SEXP residuals,
+                   SEXP settings);
+SEXP call_df_bounds(SEXP clusters, SEXP directions, SEXP sizes, SEXP settings);
+SEXP call_df_exact(SEXP clusters, SEXP directions, SEXP sizes, SEXP settings);
+SEXP call_curvature_scores(SEXP columns, SEXP residuals);
 
 #endif

@@ -1,21 +1,20 @@
 #ifndef TWOFOLD_ROBUST_H
 #define TWOFOLD_ROBUST_H
 
-/* Heteroskedasticity-robust inference on an orthonormal basis Q.
+/* Robust variances, for independent rows and clusters alike.
  *
- * A column l of `directions` stands for the estimate c'y with c = Q l. */
+ * A column l of `directions` stands for the estimate c'y with c = Q l. A
+ * cluster's score is the sum of c_i residuals[i] over its rows: what it adds to
+ * that estimate's error. The caller has inflated the residuals. */
 
-#include "block.h"
+#include "clusters.h"
 
-/* covariance = C' diag(spread^2) C, full and symmetric. */
-void sandwich(const Runtime *runtime, Columns basis, Matrix directions,
-              const double *spread, double *covariance);
+/* `scores` has a row for each cluster and a column for each direction. */
+void cluster_scores(const Runtime *runtime, const Clusters *clusters,
+                    Matrix directions, const double *residuals, double *scores);
 
-/* The columns of `directions` form consecutive groups of the given sizes. With
- * s_i the sum of c_i^2 over a group's columns, writes to column g of the
- * 2 x n_groups `bounds` the sums of s_i^2 and of s_i^2 * inflation[i]. */
-void fourth_moments(const Runtime *runtime, Columns basis, Matrix directions,
-                    const int *sizes, size_t n_groups, const double *inflation,
-                    double *bounds);
+/* covariance = scores' scores, full and symmetric, without storing them. */
+void sandwich(const Runtime *runtime, const Clusters *clusters,
+              Matrix directions, const double *residuals, double *covariance);
 
 #endif

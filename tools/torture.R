@@ -22,7 +22,11 @@ for (name in ls(namespace)) {
   }
 }
 invisible(compiler::enableJIT(0))
-invisible(list(every_result(), namespace$kernel_name()))
+invisible(list(
+  explain_model(y ~ x + z, mixed_data(40), cluster = g),
+  every_result(),
+  namespace$kernel_name()
+))
 stopifnot(setequal(
   names(calls),
   names(getDLLRegisteredRoutines("twofold")$.Call)

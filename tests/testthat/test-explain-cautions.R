@@ -19,7 +19,7 @@ test_that("curvature is traced to its predictor, and goes once modelled", {
   expect_omits(explain_model(y ~ . + I(x6^2), d), "Curvature")
 })
 
-test_that("a clear but trivial bend earns nothing", {
+test_that("clear but trivial curvature earns nothing", {
   d <- transform(gaussian_data(50000, 2), y = y + 0.03 * x1^2)
   expect_lt(tidy(explain_model(y ~ . + I(x1^2), d))$p.value[[4]], 1e-6)
   expect_omits(explain_model(y ~ ., d), "Curvature")

@@ -69,24 +69,144 @@ test_that("a cluster for each row is HC2, and `.` leaves the cluster out", {
   )
 })
 
-test_that("the bounds on the degrees of freedom hold the exact value", {
-  d <- clustered_data()
-  explained <- explain_model(y ~ x + z + g, d, cluster = site)
-  design <- restore_design(explained)
-  solved <- fit_design(explained$model, design)
-  inference <- new_inference(design, solved, explained$fitted, "HC2", d$site)
-  directions <- qr.Q(qr(inference$directions))
-  members <- list(1, 2, 3:6)
-  bounds <- cluster_bounds(inference$clusters, directions, members)
-  exact <- cluster_denominators(inference$clusters, directions, members)
-  expect_true(all(bounds[1, ] < exact & exact < bounds[2, ]))
+# An orthonormal basis, and clusters of the given sizes with their cases mixed.
+# Two cases have an `outlier`, each in a column of its own.
+random_clusters <- function(sizes, p, outlier = 1) {
+  n <- sum(sizes)
+  x <- matrix(rt(n * p, 5), n)
+  x[cbind(1:2, 1:2)] <- outlier
+  q <- qr.Q(qr(x))
+  cluster <- sample(rep(seq_along(sizes), sizes))
+  basis <- matrix_columns(q)
+  residuals <- rnorm(n)
+  clusters <- if (all(sizes == 1)) {
+    cluster <- seq_len(n)
+    new_clusters(basis, residuals, rowSums(q^2))
+  } else {
+    do.call(new_clusters, rotate_clusters(basis, residuals, cluster))
+  }
+  list(q = q, residuals = residuals, cluster = cluster, clusters = clusters)
+}
+
+# Q L with each cluster's part multiplied by (I - H)^(-1/2).
+adjusted_by_definition <- function(x, directions) {
+  a <- x$q %*% directions
+  for (at in split(seq_along(x$cluster), x$cluster)) {
+    part <- eigen(diag(length(at)) - tcrossprod(x$q[at, , drop = FALSE]), TRUE)
+    a[at, ] <- part$vectors %*%
+      (crossprod(part$vectors, a[at, , drop = FALSE]) / sqrt(part$values))
+  }
+  a
+}
+
+denominator_by_definition <- function(x, a) {
+  m <- diag(nrow(a)) - tcrossprod(x$q)
+  entry <- function(s, t) {
+    rowsum(t(rowsum(a[, s] * m, x$cluster)) * a[, t], x$cluster)
+  }
+  total <- 0
+  for (s in seq_len(ncol(a))) {
+    for (t in seq_len(ncol(a))) {
+      total <- total +
+        sum(entry(s, t) * entry(t, s) + entry(s, s) * entry(t, t))
+    }
+  }
+  total / 2
+}
+
+test_that("scores and degrees of freedom are as defined, by any route", {
+  withr::local_seed(1)
+  shapes <- list(
+    rows_by_directions = list(rep(1, 600), 6),
+    rows_by_pairs = list(rep(1, 300), 70),
+    many_small = list(rep(1:3, 100), 7),
+    either_side_of_p = list(c(1, 2, 8, 9, 10, 17, 300, 40), 9),
+    few = list(c(1, 5, 20, 39, 40, 41, 90, 30, 30), 40)
+  )
+  for (shape in shapes) {
+    x <- random_clusters(shape[[1]], shape[[2]])
+    directions <- qr.Q(qr(matrix(rnorm(shape[[2]] * 6), ncol = 6)))
+    a <- adjusted_by_definition(x, directions)
+    inflated <- x$clusters$residuals * sqrt(x$clusters$inflation)
+    scores <- unname(rowsum(a * x$residuals, x$cluster))
+    expect_close(native_scores(x$clusters, directions, inflated), scores)
+    expect_close(
+      native_sandwich(x$clusters, directions, inflated),
+      crossprod(scores)
+    )
+
+    sizes <- c(1L, 3L, 2L)
+    exact <- vapply(
+      list(1, 2:4, 5:6),
+      function(own) denominator_by_definition(x, a[, own, drop = FALSE]),
+      0
+    )
+    expect_close(exact_denominators(x$clusters, directions, sizes), exact)
+    bounds <- bound_denominators(x$clusters, directions, sizes)
+    expect_true(all(bounds[1, ] < exact & exact < bounds[2, ]))
+  }
 })
 
-test_that("a large cluster is reduced to as many rows as there are columns", {
-  basis <- matrix_columns(qr.Q(qr(cbind(1, sin(1:60000), cos(1:60000)))))
-  rotated <- rotate_clusters(basis, tan(1:60000), rep(1:3, each = 20000))
-  expect_length(rotated$leverage, 9)
-  expect_close(sum(rotated$leverage), 3)
+test_that("degrees of freedom keep their digits near leverage one", {
+  withr::local_seed(3)
+  for (sizes in list(rep(1, 200), rep(1:4, 20))) {
+    x <- random_clusters(sizes, 5, outlier = 2e4)
+    expect_gt(sum(x$clusters$inflation > 1e5), 1)
+    directions <- qr.Q(qr(matrix(rnorm(10), 5)))
+    # 1 - h is as small as 1e-7, so it has only nine digits itself.
+    expect_close(
+      exact_denominators(x$clusters, directions, 2L),
+      denominator_by_definition(x, adjusted_by_definition(x, directions)),
+      SEVEN_DIGITS
+    )
+  }
+})
+
+test_that("rotation copes with repeated, zero and tiny singular values", {
+  withr::local_seed(2)
+  p <- 12
+  parts <- list(
+    zero = matrix(0, 5, p),
+    repeated_case = matrix(rnorm(p), 20, p, byrow = TRUE) / 30,
+    equal = qr.Q(qr(matrix(rnorm(p * 8), p)))[1:8, c(1:8, 1:4)] / 2,
+    diagonal = diag(p),
+    graded = matrix(rnorm(p * p), p) * 10^-(1:p * 3),
+    tiny = matrix(rnorm(30 * p), 30) * 1e-170,
+    long = matrix(rnorm(5000 * p), 5000) / 100
+  )
+  for (q in parts) {
+    residuals <- rnorm(nrow(q))
+    columns <- matrix_columns(q)
+    rotated <- rotate_clusters(columns, residuals, rep(1L, nrow(q)))
+    r <- do.call(cbind, rotated$basis)
+    expect_identical(nrow(r), min(dim(q)))
+    expect_close(tcrossprod(r), diag(rotated$leverage))
+    expect_close(crossprod(r), crossprod(q))
+    expect_close(crossprod(r, rotated$residuals), crossprod(q, residuals))
+  }
+})
+
+test_that("neither threads nor kernel change a clustered explanation", {
+  d <- transform(gaussian_data(9000, 24), g = rep_len(letters[1:4], 9000))
+  run <- function(...) {
+    withr::local_options(...)
+    lapply(c(11, 200, 3001), function(count) {
+      site <- seq_len(9000) %% count
+      explained <- explain_model(y ~ ., d, cluster = site)
+      list(tidy(explained), tidy(explained, "terms"))
+    })
+  }
+  expected <- run(twofold.threads = 1)
+  expect_identical(run(twofold.threads = 2), expected)
+  expect_close(run(twofold.kernel = "portable"), expected)
+})
+
+test_that("C refuses clusters that don't fit the basis", {
+  expect_error(rotate_clusters(list(c(1, 0)), c(1, 1), 0:1), "Internal error")
+  for (starts in list(c(0L, 1L), c(0L, 3L, 2L), 0L)) {
+    clusters <- new_clusters(list(c(0.6, 0.8)), c(1, 1), c(0.36, 0.64), starts)
+    expect_error(native_scores(clusters, diag(1), c(1, 1)), "Internal error")
+  }
 })
 
 test_that("time forms blocks by its values, whatever the order of the rows", {

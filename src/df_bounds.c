@@ -1,0 +1,105 @@
+/* With S_g = tr(P_gg) = sum c^2 and F_g = sum a^2 over cluster g's part of C
+ * and A,
+ *
+ *   (1 + 1 / q) / 2 sum_g S_g^2  <=  D  <=  sum_g S_g F_g.
+ *
+ * The left keeps the terms g = h, where tr(P^2) >= tr(P)^2 / q. For the right,
+ * let x_gh = ||A_g' (I - H)_gh||^2, whose sum over h is S_g. By Cauchy and
+ * Schwarz, f(P_gh) / 2 is at most x_gh F_h and at most x_hg F_g. So it is at
+ * most their geometric mean, and that at most (x_gh F_g + x_hg F_h) / 2. */
+
+#include "df.h"
+#include "openmp.h"
+
+/* A lane's totals for one set, and S and F so far in its current cluster. */
+typedef struct {
+  double lower, upper, s, f;
+} Tally;
+
+typedef struct {
+  const Clusters *clusters;
+  DirectionSets sets;
+  const bool *ends; /* flags each cluster's last row; NULL if all are */
+  Block *blocks, *products;
+  Tally *tallies; /* per lane and set */
+} BoundPass;
+
+/* `squares` has each row's sum of c^2, and is overwritten. */
+static void tally_rows(const Kernel *kernel, const BoundPass *pass,
+                       const Rows rows, double *squares, Tally *tally) {
+  const double *inflation = pass->clusters->inflation + rows.first;
+  if (!pass->ends) {
+    tally->lower += kernel->dot(squares, squares, rows.count);
+    OMP(simd)
+    for (size_t i = 0; i < rows.count; i++) squares[i] *= squares[i];
+    tally->upper += kernel->dot(squares, inflation, rows.count);
+    return;
+  }
+  Tally t = *tally;
+  for (size_t i = 0; i < rows.count; i++) {
+    t.s += squares[i];
+    t.f += squares[i] * inflation[i];
+    if (pass->ends[rows.first + i]) {
+      t = (Tally){t.lower + t.s * t.s, t.upper + t.s * t.f, 0, 0};
+    }
+  }
+  *tally = t;
+}
+
+static void tally_block(const Kernel *kernel, void *context, const Rows rows,
+                        const size_t lane, const size_t worker) {
+  const BoundPass *pass = context;
+  Block *block = pass->blocks + worker, *product = pass->products + worker;
+  pack_columns(pass->clusters->basis, rows, block);
+  block_product(kernel, block, pass->sets.directions, product);
+  for (size_t k = 0, j = 0; k < pass->sets.count; k++) {
+    double squares[BLOCK_ROWS] = {0};
+    for (const size_t end = j + (size_t)pass->sets.sizes[k]; j < end; j++) {
+      const double *c = block_column(product, j);
+      OMP(simd)
+      for (size_t i = 0; i < rows.count; i++) squares[i] += c[i] * c[i];
+    }
+    tally_rows(kernel, pass, rows, squares,
+               pass->tallies + k + lane * pass->sets.count);
+  }
+}
+
+static const bool *flag_ends(const Runtime *runtime, const Clusters *clusters) {
+  if (!clusters->starts) return NULL;
+  bool *ends = runtime->allocate(clusters->basis.n_rows, sizeof(bool));
+  for (size_t g = 1; g <= clusters->count; g++) {
+    if (clusters->starts[g] > 0) ends[clusters->starts[g] - 1] = true;
+  }
+  return ends;
+}
+
+void bound_denominators(const Runtime *runtime, const Clusters *clusters,
+                        const DirectionSets sets, double *bounds) {
+  const size_t p = clusters->basis.count, m = sets.directions.n_cols;
+  const size_t width = max_size(p, m);
+  /* Lanes hold whole clusters. */
+  Rows lanes[MAX_LANES];
+  const size_t n_lanes = count_lanes(clusters->basis.n_rows, width);
+  cut_lanes(all_rows(clusters->count), n_lanes, lanes);
+  for (size_t lane = 0; lane < n_lanes; lane++) {
+    lanes[lane] = cluster_rows(clusters, lanes[lane]);
+  }
+  BoundPass pass = {
+      .clusters = clusters,
+      .sets = sets,
+      .ends = flag_ends(runtime, clusters),
+      .blocks = new_blocks(runtime, p),
+      .products = new_blocks(runtime, m),
+      .tallies = runtime->allocate(n_lanes * sets.count, sizeof(Tally))};
+  visit_lanes(runtime, lanes, n_lanes, width, tally_block, &pass);
+
+  for (size_t k = 0; k < sets.count; k++) {
+    double lower = 0, upper = 0;
+    for (size_t lane = 0; lane < n_lanes; lane++) {
+      lower += pass.tallies[k + lane * sets.count].lower;
+      upper += pass.tallies[k + lane * sets.count].upper;
+    }
+    bounds[2 * k] = lower * (1 + 1.0 / sets.sizes[k]) / 2;
+    bounds[2 * k + 1] = upper;
+  }
+}
