@@ -201,8 +201,7 @@ search_sizes <- function(model, keep, blueprint, n_train) {
   if (!is.null(model$size) || !is_tuned(model)) {
     return(model$size %||% NaN)
   }
-  saturates <- length(blueprint$names) + blueprint$intercept >= n_train
-  range[[1]]:max(range[[1]], min(range[[2]], if (saturates) n_train %/% 2))
+  range[[1]]:max(range[[1]], min(range[[2]], search_limit(blueprint, n_train)))
 }
 
 #' @export

@@ -106,6 +106,11 @@ new_method <- function(
   )
 }
 
+search_limit <- function(blueprint, n_train) {
+  n_coefficients <- length(blueprint$names) + blueprint$intercept
+  .Call(C_search_limit, n_coefficients, as.integer(n_train))
+}
+
 # What a solution makes of a column.
 USES <- c("left out" = 0, used = 1, aliased = 2)
 

@@ -52,6 +52,9 @@ SEXP call_are_plain(SEXP list);
 SEXP call_extremes(SEXP list, SEXP settings);
 SEXP call_predict(SEXP columns, SEXP n_rows, SEXP coefficients, SEXP settings);
 
+/* call_method.c */
+SEXP call_search_limit(SEXP n_coefficients, SEXP n_rows);
+
 /* call_solve.c */
 SEXP call_least_squares(SEXP design, SEXP settings);
 SEXP call_fit_path(SEXP method, SEXP design, SEXP layout, SEXP slopes,

@@ -1,6 +1,7 @@
 #include <limits.h>
 
 #include "call.h"
+#include "search.h"
 
 static Terms unpack_terms(const Runtime *runtime, SEXP method, const size_t p) {
   SEXP widths = get_field(method, "widths");
@@ -50,4 +51,9 @@ Method unpack_method(const Runtime *runtime, SEXP method, const size_t p,
   require_shape(!solver->accepts || solver->accepts(&unpacked),
                 "settings that the solver accepts");
   return unpacked;
+}
+
+SEXP call_search_limit(SEXP n_coefficients, SEXP n_rows) {
+  return Rf_ScalarReal(
+      (double)search_limit(unpack_count(n_coefficients), unpack_count(n_rows)));
 }

@@ -56,10 +56,7 @@ static double decompose_chosen(const Kernel *kernel, const bool intercept,
   const size_t size = moments->size;
   for (size_t j = 0;; j++) {
     double *column = refit->r + j * size;
-    const double uncentre = intercept ? 0 : moments->weight * moments->mean[j];
-    for (size_t i = 0; i <= j; i++) {
-      column[i] = moments->cross[i + j * size] + uncentre * moments->mean[i];
-    }
+    read_cross_products(moments, intercept, j, j + 1, column);
     const double left =
         cholesky_step(kernel, (Triangle){refit->r, size, j}, column);
     if (j + 1 == size) return fmax(left, 0);

@@ -13,18 +13,6 @@ static const double MOST_INFLATION = 1e5;
  * aliased: the moments cannot tell so small a share from zero. */
 static const double SUSPECT_SHARE = 1e-10;
 
-/* Entries 0 to j - 1 of column j >= 1 of [Z y]'[Z y]. */
-static void load_column(const Training *training, const size_t j, double *out) {
-  const Moments *moments = training->moments;
-  const double *cross = moments->cross + (j - 1) * moments->size;
-  const double uncentre =
-      training->intercept ? 0 : moments->weight * moments->mean[j - 1];
-  out[0] = 0;
-  for (size_t i = 1; i < j; i++) {
-    out[i] = cross[i - 1] + uncentre * moments->mean[i - 1];
-  }
-}
-
 /* Whether column j varies but was left out. */
 static bool is_suspect(const Training *training,
                        const Decomposition *decomposition, const size_t j) {
@@ -118,7 +106,9 @@ bool decompose_moments(const Runtime *runtime, const Training *training,
   size_t suspects = 0;
   for (size_t j = 1; j <= size; j++) {
     double *column = decomposition->r + j * size;
-    load_column(training, j, column);
+    /* The moments have no column for the 1, which is orthogonal to the rest. */
+    read_cross_products(training->moments, training->intercept, j - 1, j - 1,
+                        column + 1);
     solve_transposed(runtime->kernel, leading_triangle(decomposition, j),
                      column);
     const double squares = training_squares(training, j);

@@ -37,6 +37,14 @@ void merge_moments(const Moments *from, Moments *into) {
   into->weight += from->weight;
 }
 
+void read_cross_products(const Moments *moments, const bool centred,
+                         const size_t j, const size_t count, double *out) {
+  const double *cross = moments->cross + j * moments->size;
+  const double total = centred ? 0 : moments->weight * moments->mean[j];
+  for (size_t i = 0; i < count; i++)
+    out[i] = cross[i] + total * moments->mean[i];
+}
+
 typedef struct {
   const Design *design;
   Moments *lanes;

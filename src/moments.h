@@ -22,6 +22,11 @@ void clear_moments(Moments *moments);
 
 void merge_moments(const Moments *from, Moments *into);
 
+/* Writes the cross-products of column j with columns 0 to count - 1 <= j, about
+ * the means if `centred`, and otherwise about 0. */
+void read_cross_products(const Moments *moments, bool centred, size_t j,
+                         size_t count, double *out);
+
 /* Adds `rows`, on one thread. `block` has a column for each of [X y]. */
 void add_rows(const Kernel *kernel, const Design *design, Rows rows,
               Block *block, Moments *moments);

@@ -65,14 +65,13 @@ static void load_gram(const Moments *moments, const Scaling scaling,
     problem->spreads[j] = spread_from_moments(moments, j);
   }
   choose_scales(problem, scaling, moments->weight);
-  const double *multiplier = problem->scratch, *mean = moments->mean;
+  const double *multiplier = problem->scratch;
   for (size_t j = 0; j < size; j++) {
-    const double uncentre =
-        problem->method->intercept ? 0 : moments->weight * mean[j];
+    double *column = problem->gram + j * size;
+    read_cross_products(moments, problem->method->intercept, j, j + 1, column);
     for (size_t i = 0; i <= j; i++) {
-      problem->gram[i + j * size] = problem->gram[j + i * size] =
-          (moments->cross[i + j * size] + uncentre * mean[i]) * multiplier[i] *
-          multiplier[j];
+      column[i] = column[i] * multiplier[i] * multiplier[j];
+      problem->gram[j + i * size] = column[i];
     }
   }
 }

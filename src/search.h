@@ -6,6 +6,8 @@
  * A search's candidates are numbers of terms. One candidate that is NaN leaves
  * the size to the criterion. */
 
+#include <stdint.h>
+
 #include "subset.h"
 
 /* The options of both searches. */
@@ -18,6 +20,13 @@ typedef enum { FORWARD = 1, BACKWARD = 2, BOTH = FORWARD | BACKWARD } Direction;
 #define CRITERION_TIE 1e-11
 
 bool search_sizes_are_valid(const Method *method);
+
+/* With a coefficient for every row a search would run on to a perfect fit, so
+ * there it stops at half the rows. Otherwise the limit is SIZE_MAX. */
+static inline size_t search_limit(const size_t n_coefficients,
+                                  const size_t n_rows) {
+  return n_coefficients >= n_rows ? n_rows / 2 : SIZE_MAX;
+}
 
 double search_penalty(const Subset *subset);
 

@@ -42,14 +42,12 @@ static void make_move(Subset *subset, const size_t term) {
   (subset->in[term] ? drop_term : add_term)(subset, term);
 }
 
-/* With a column for every row the criterion would run on to a perfect fit, so
- * there the search stops at half the rows. */
 static Status follow_criterion(const Runtime *runtime, Workspace *work,
                                const Direction direction, const Path *path) {
   Subset *subset = &work->subset;
   const Method *method = subset->method;
-  const bool saturates = method->p + method->intercept >= subset->n_rows;
-  const size_t most_rank = saturates ? subset->n_rows / 2 : SIZE_MAX;
+  const size_t most_rank =
+      search_limit(method->p + method->intercept, subset->n_rows);
   const double tie = CRITERION_TIE * (double)subset->n_rows;
   for (;;) {
     const Move move =
