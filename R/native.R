@@ -166,6 +166,16 @@ native_simulate <- function(
   .Call(C_simulate, truth, method, intercept, target, starts, runtime(progress))
 }
 
+native_coverage <- function(design, solution, truth) {
+  quantiles <- coverage_quantiles(design$n, length(design$columns))
+  design <- native_design(design)
+  .Call(C_coverage, design, solution, truth, quantiles, runtime())
+}
+
+native_record <- function(target, solution, coverage) {
+  .Call(C_record, target, solution, coverage, runtime())
+}
+
 native_basis <- function(design, centre, inverse, keep) {
   .Call(C_basis, native_design(design), centre, inverse, keep, runtime())
 }

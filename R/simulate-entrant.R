@@ -220,7 +220,7 @@ coverage_target <- function(entrant) {
   list(
     coefficients = unname(entrant$truth %||% double(p + 1)),
     quantiles = if (chooses && !is.null(entrant$truth)) {
-      stats::qt(0.975, pmax(entrant$sampler$n - 0:(p + 1), 1))
+      coverage_quantiles(entrant$sampler$n, p)
     }
   )
 }

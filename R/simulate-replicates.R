@@ -41,7 +41,7 @@ record_replicate <- function(entrant, replicate) {
   target <- entrant$target
   design <- NULL
   if (inherits(model, "twofold_known")) {
-    fit <- known_fields(model)
+    solved <- known_fields(model)
   } else {
     # The pilot sample has given any warning about the columns.
     cases <- suppressWarnings(
@@ -51,64 +51,42 @@ record_replicate <- function(entrant, replicate) {
     cases$drawn <- TRUE
     use_fixed_stream(branch_seed(entrant$sampler$key, replicate, 1))
     if (inherits(model, "twofold_custom")) {
-      fit <- fit_custom(model, cases)
+      solved <- fit_custom(model, cases)
     } else {
       design <- learn_design(model, cases$forms[[1]], cases)
-      fit <- c(
+      solved <- c(
         list(model = model, blueprint = design$blueprint),
         fit_design(model, design)
       )
     }
   }
-  at <- c(1, 1 + match(entrant$names, fit$blueprint$names))
-  aligned <- function(x) replace(x[at], is.na(x[at]), 0)
-  b <- aligned(fit[["solution"]] %||% 0)
-  u <- if (is.null(target$map)) {
-    (predict_points(fit, entrant$points$data) - entrant$points$mean) /
-      sqrt(nrow(entrant$points$data))
-  } else {
-    drop(target$map %*% b) - target$shift
+  if (is.null(target$map)) {
+    points <- entrant$points
+    errors <- predict_points(solved, points$data) - points$mean
+    target$shift <- -errors / sqrt(length(errors))
   }
-  given <- covered <- 0 * b
-  if (!is.null(target$quantiles)) {
-    ends <- classical_ends(
-      design,
-      which(fit$solution[-1] != 0),
-      target$quantiles
-    )
-    given <- aligned(!is.na(ends$low))
-    covered <- given *
-      (aligned(ends$low) <= target$coefficients &
-        target$coefficients <= aligned(ends$high))
+  own <- solved$blueprint$names
+  align <- aligner(own, entrant$names)
+  coverage <- if (!is.null(target$quantiles)) {
+    truth <- aligner(entrant$names, own)(target$coefficients)
+    lapply(native_coverage(design, solved$solution, truth), align)
   }
-  errors <- b - target$coefficients
-  c(u, u^2, errors, errors^2, b != 0, given, covered)
+  native_record(target, align(solved[["solution"]] %||% 0), coverage)
 }
 
-predict_points <- function(fit, data) {
-  if (inherits(fit$model, "twofold_custom")) {
-    return(predict_custom(fit, data))
-  }
-  linear_predictor(replay_design(fit$blueprint, data, "at"), fit$solution)
+# A function that takes values for the intercept and the columns `from` to those
+# for the columns `to`, with 0 for a column that `from` lacks.
+aligner <- function(from, to) {
+  at <- c(1, 1 + match(to, from))
+  function(x) replace(x[at], is.na(x[at]), 0)
 }
 
-# As src/coverage.h, for least squares on the columns at `chosen`.
-classical_ends <- function(design, chosen, quantiles) {
-  low <- high <- rep(NA_real_, length(design$columns) + 1)
-  design$columns <- design$columns[chosen]
-  rank <- length(chosen) + design$blueprint$intercept
-  if (rank < design$n) {
-    factor <- native_least_squares(design)
-    residuals <- design$response - linear_predictor(design, factor$coefficients)
-    half <- quantiles[[rank + 1]] *
-      sqrt(
-        rowSums(uncentre(factor$inverse, factor)^2) *
-          sum(residuals^2) /
-          (design$n - rank)
-      )
-    half[diag(factor$r) == 0] <- NA
-    low[c(1, 1 + chosen)] <- factor$coefficients - half
-    high[c(1, 1 + chosen)] <- factor$coefficients + half
+predict_points <- function(solved, data) {
+  if (inherits(solved$model, "twofold_custom")) {
+    return(predict_custom(solved, data))
   }
-  list(low = low, high = high)
+  linear_predictor(replay_design(solved$blueprint, data, "at"), solved$solution)
 }
+
+# As src/coverage.h takes them, for up to `p` slopes.
+coverage_quantiles <- function(n, p) stats::qt(0.975, pmax(n - 0:(p + 1), 1))

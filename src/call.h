@@ -73,6 +73,9 @@ SEXP call_branch_seed(SEXP key);
 SEXP call_draw(SEXP truth, SEXP replicate, SEXP settings);
 SEXP call_simulate(SEXP truth, SEXP method, SEXP intercept, SEXP target,
                    SEXP starts, SEXP settings);
+SEXP call_coverage(SEXP design, SEXP solution, SEXP truth, SEXP quantiles,
+                   SEXP settings);
+SEXP call_record(SEXP target, SEXP solution, SEXP coverage, SEXP settings);
 
 /* call_inference.c */
 SEXP call_basis(SEXP design, SEXP centre, SEXP inverse, SEXP keep,

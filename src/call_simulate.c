@@ -1,6 +1,8 @@
 #include <limits.h>
+#include <string.h>
 
 #include "call.h"
+#include "coverage.h"
 #include "random.h"
 #include "simulate.h"
 
@@ -69,7 +71,7 @@ static Target unpack_target(SEXP list, const size_t p) {
   SEXP shift = get_field(list, "shift");
   const size_t d = (size_t)Rf_xlength(shift);
   return (Target){
-      .map = {unpack_doubles(get_field(list, "map"), d * (p + 1)), d, p + 1},
+      .map = {unpack_optional(get_field(list, "map"), d * (p + 1)), d, p + 1},
       .shift = unpack_doubles(shift, d),
       .coefficients = unpack_doubles(get_field(list, "coefficients"), p + 1),
       .quantiles = unpack_optional(get_field(list, "quantiles"), p + 2)};
@@ -90,6 +92,49 @@ SEXP call_simulate(SEXP truth, SEXP method, SEXP intercept, SEXP target,
   }
   SEXP out = PROTECT(new_matrix(record_length(&aim), count - 1));
   simulate_batches(&runtime, &source, &how, &aim, start, count - 1, REAL(out));
+  UNPROTECT(1);
+  return out;
+}
+
+/* The intervals of one sample, for a replicate loop that runs in R. */
+SEXP call_coverage(SEXP design, SEXP solution, SEXP truth, SEXP quantiles,
+                   SEXP settings) {
+  const Runtime runtime = unpack_runtime(settings);
+  const Design data = unpack_design(design);
+  const size_t n_rows = data.predictors.n_rows, p = data.predictors.count;
+  const Training training = {
+      .intercept = data.intercept, .design = &data, .rows = all_rows(n_rows)};
+  const Solution chosen = {.coefficients = unpack_doubles(solution, p + 1)};
+  Refit refit = new_refit(&runtime, p, n_rows, true);
+
+  const char *names[] = {"given", "covered", ""};
+  SEXP out = PROTECT(Rf_mkNamed(VECSXP, names));
+  double *given = set_doubles(out, 0, p + 1),
+         *covered = set_doubles(out, 1, p + 1);
+  for (size_t j = 0; j <= p; j++) given[j] = covered[j] = 0;
+  check_coverage(&runtime, &training, p, chosen, unpack_doubles(truth, p + 1),
+                 unpack_doubles(quantiles, p + 2), &refit, given, covered);
+  UNPROTECT(1);
+  return out;
+}
+
+/* That loop's record. `coverage` is from call_coverage(), or NULL. */
+SEXP call_record(SEXP target, SEXP solution, SEXP coverage, SEXP settings) {
+  const Runtime runtime = unpack_runtime(settings);
+  const size_t size = max_size((size_t)Rf_xlength(solution), 1);
+  const double *b = unpack_doubles(solution, size);
+  const Target aim = unpack_target(target, size - 1);
+  SEXP out = PROTECT(Rf_allocVector(REALSXP, (R_xlen_t)record_length(&aim)));
+  start_record(runtime.kernel, &aim, (Solution){.coefficients = b}, b[0] != 0,
+               REAL(out));
+  if (!Rf_isNull(coverage)) {
+    memcpy(record_tally(&aim, REAL(out), GIVEN),
+           unpack_doubles(get_field(coverage, "given"), size),
+           size * sizeof(double));
+    memcpy(record_tally(&aim, REAL(out), COVERED),
+           unpack_doubles(get_field(coverage, "covered"), size),
+           size * sizeof(double));
+  }
   UNPROTECT(1);
   return out;
 }

@@ -8,21 +8,21 @@
 /* With less of a column left than this, its variance has few correct digits. */
 static const double LEAST_SHARE = 1e-12;
 
-Refit new_refit(const Runtime *runtime, const Method *method,
-                const size_t n_rows) {
-  const size_t most = min_size(method->p, n_rows), size = most + 1;
-  return (Refit){most,
-                 runtime->allocate(size, sizeof(size_t)),
-                 runtime->allocate(size, sizeof(double *)),
-                 new_moments(runtime, size),
-                 new_block(runtime, method->wide ? size : 0),
-                 new_doubles(runtime, size * size),
-                 new_doubles(runtime, size),
-                 new_doubles(runtime, size)};
+Refit new_refit(const Runtime *runtime, const size_t p, const size_t n_rows,
+                const bool from_rows) {
+  const size_t most = min_size(p, n_rows), size = most + 1;
+  return (Refit){.capacity = most,
+                 .chosen = runtime->allocate(size, sizeof(size_t)),
+                 .columns = runtime->allocate(size, sizeof(double *)),
+                 .moments = new_moments(runtime, size),
+                 .block = new_block(runtime, from_rows ? size : 0),
+                 .r = new_doubles(runtime, size * size),
+                 .b = new_doubles(runtime, size),
+                 .x = new_doubles(runtime, size)};
 }
 
 /* Of the `count` chosen columns and the response. */
-static void find_moments(const Kernel *kernel, const Training *training,
+static void find_moments(const Runtime *runtime, const Training *training,
                          const size_t count, Refit *refit) {
   Moments *own = &refit->moments;
   const Moments *all = training->moments;
@@ -36,7 +36,7 @@ static void find_moments(const Kernel *kernel, const Training *training,
     design.predictors.count = count;
     refit->block.n_cols = count + 1;
     clear_moments(own);
-    add_rows(kernel, &design, training->rows, &refit->block, own);
+    add_rows(runtime, &design, training->rows, &refit->block, own);
     return;
   }
   own->weight = all->weight;
@@ -50,7 +50,7 @@ static void find_moments(const Kernel *kernel, const Training *training,
 }
 
 /* Decomposes [X y], and returns the residual sum of squares; NaN on failure. */
-static double decompose_chosen(const Kernel *kernel, const bool intercept,
+static double decompose_chosen(const Runtime *runtime, const bool intercept,
                                Refit *refit) {
   const Moments *moments = &refit->moments;
   const size_t size = moments->size;
@@ -58,29 +58,31 @@ static double decompose_chosen(const Kernel *kernel, const bool intercept,
     double *column = refit->r + j * size;
     read_cross_products(moments, intercept, j, j + 1, column);
     const double left =
-        cholesky_step(kernel, (Triangle){refit->r, size, j}, column);
+        cholesky_step(runtime->kernel, (Triangle){refit->r, size, j}, column);
     if (j + 1 == size) return fmax(left, 0);
     if (!(left > LEAST_SHARE * column[j])) return NAN;
     column[j] = sqrt(left);
+    if (j % 32 == 31) allow_interrupt(runtime);
   }
 }
 
-void check_coverage(const Kernel *kernel, const Training *training,
-                    const size_t p, const Use *use, const double *truth,
-                    const double *quantiles, Refit *refit, double *given,
-                    double *covered) {
+void check_coverage(const Runtime *runtime, const Training *training,
+                    const size_t p, const Solution solution,
+                    const double *truth, const double *quantiles, Refit *refit,
+                    double *given, double *covered) {
+  const Kernel *kernel = runtime->kernel;
   const size_t n = training->rows.count;
   size_t count = 0;
   for (size_t j = 0; j < p; j++) {
-    if (use[j] != USED) continue;
+    if (column_use(solution, j) != USED) continue;
     if (count == refit->capacity) return;
     refit->chosen[count++] = j;
   }
   const size_t rank = count + training->intercept;
   if (rank >= n) return;
   refit->chosen[count] = p;
-  find_moments(kernel, training, count, refit);
-  const double squares = decompose_chosen(kernel, training->intercept, refit);
+  find_moments(runtime, training, count, refit);
+  const double squares = decompose_chosen(runtime, training->intercept, refit);
   if (isnan(squares)) return;
 
   const Triangle r = {refit->r, count + 1, count};
@@ -100,5 +102,6 @@ void check_coverage(const Kernel *kernel, const Training *training,
     const size_t j = slope ? refit->chosen[k] + 1 : 0;
     given[j] = 1;
     covered[j] = fabs(estimate - truth[j]) <= margin * sqrt(variance);
+    if (k % 32 == 31) allow_interrupt(runtime);
   }
 }

@@ -14,14 +14,16 @@ typedef struct {
   double *r, *b, *x;
 } Refit;
 
-Refit new_refit(const Runtime *runtime, const Method *method, size_t n_rows);
+/* `from_rows` is whether the training sets come without moments. */
+Refit new_refit(const Runtime *runtime, size_t p, size_t n_rows,
+                bool from_rows);
 
 /* For each of the 1 + p coefficients, sets `given` to 1 if it has an interval,
  * and `covered` to 1 if that holds its `truth`; the rest are left alone. With k
  * coefficients the t quantile is quantiles[k]. There are no intervals where the
  * columns are nearly dependent, or leave no degrees of freedom. */
-void check_coverage(const Kernel *kernel, const Training *training, size_t p,
-                    const Use *use, const double *truth,
+void check_coverage(const Runtime *runtime, const Training *training, size_t p,
+                    Solution solution, const double *truth,
                     const double *quantiles, Refit *refit, double *given,
                     double *covered);
 

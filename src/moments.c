@@ -91,11 +91,12 @@ static void add_block(const Kernel *kernel, void *context, const Rows rows,
   add_crossproduct(kernel, block, block, true, moments->cross);
 }
 
-void add_rows(const Kernel *kernel, const Design *design, const Rows rows,
+void add_rows(const Runtime *runtime, const Design *design, const Rows rows,
               Block *block, Moments *moments) {
   MomentsPass pass = {design, moments, block};
   for (size_t at = 0; at < rows.count; at += BLOCK_ROWS) {
-    add_block(kernel, &pass, slice_rows(rows, at, BLOCK_ROWS), 0, 0);
+    add_block(runtime->kernel, &pass, slice_rows(rows, at, BLOCK_ROWS), 0, 0);
+    allow_interrupt(runtime);
   }
 }
 

@@ -28,7 +28,7 @@ void read_cross_products(const Moments *moments, bool centred, size_t j,
                          size_t count, double *out);
 
 /* Adds `rows`, on one thread. `block` has a column for each of [X y]. */
-void add_rows(const Kernel *kernel, const Design *design, Rows rows,
+void add_rows(const Runtime *runtime, const Design *design, Rows rows,
               Block *block, Moments *moments);
 
 /* The moments of each of n_parts sets of rows, from one pass over the data. */

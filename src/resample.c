@@ -108,9 +108,7 @@ static void receive_job(void *context, const size_t index,
   if (index != results->chosen[job]) return;
   memcpy(results->coefficients + job * (p + 1), b, (p + 1) * sizeof(double));
   for (size_t j = 0; j < p; j++) {
-    results->use[j + job * p] = solution.use    ? solution.use[j]
-                                : b[j + 1] != 0 ? USED
-                                                : LEFT_OUT;
+    results->use[j + job * p] = column_use(solution, j);
   }
 }
 

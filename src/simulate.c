@@ -61,7 +61,8 @@ static void hire_workers(const Runtime *runtime, Round *round) {
   for (size_t k = 0; k < min_size(runtime->threads, round->capacity); k++) {
     Worker *worker = round->workers + k;
     worker->draw = new_draw_scratch(runtime, round->truth, round->columns);
-    if (round->target->quantiles) worker->refit = new_refit(runtime, method, n);
+    if (round->target->quantiles)
+      worker->refit = new_refit(runtime, method->p, n, method->wide);
     if (method->wide) {
       worker->index = runtime->allocate(n, sizeof(int));
     } else {
@@ -137,44 +138,53 @@ static void draw_sample(const Runtime *runtime, void *context,
   }
   for (size_t k = 0; k < n_folds; k++) {
     clear_moments(moments + k);
-    add_rows(runtime->kernel, &round->design,
-             round->parts.rows[sample * n_folds + k], worker->block,
-             moments + k);
-    allow_interrupt(runtime);
+    add_rows(runtime, &round->design, round->parts.rows[sample * n_folds + k],
+             worker->block, moments + k);
   }
+}
+
+void start_record(const Kernel *kernel, const Target *target,
+                  const Solution solution, const bool intercept,
+                  double *record) {
+  const size_t d = target->map.n_rows, size = target->map.n_cols;
+  const double *b = solution.coefficients, *map = target->map.values;
+  double *errors = record_tally(target, record, ERRORS);
+  double *squares = record_tally(target, record, SQUARED_ERRORS);
+  double *selected = record_tally(target, record, SELECTED);
+  double *u = record;
+
+  memset(record, 0, record_length(target) * sizeof(double));
+  kernel->axpy(-1, target->shift, u, d);
+  for (size_t j = 0; j < size; j++) {
+    if (map && b[j] != 0) kernel->axpy(b[j], map + j * d, u, d);
+    errors[j] = b[j] - target->coefficients[j];
+    squares[j] = errors[j] * errors[j];
+    selected[j] = j == 0 ? intercept : column_use(solution, j - 1) == USED;
+  }
+  for (size_t i = 0; i < d; i++) u[d + i] = u[i] * u[i];
 }
 
 static void judge_sample(const Runtime *runtime, void *context,
                          const size_t sample, const size_t thread) {
   const Round *round = context;
   const Target *target = round->target;
-  const size_t d = target->map.n_rows, size = target->map.n_cols;
-  const double *b = round->results->coefficients + sample * size;
-  const Use *use = round->results->use + sample * (size - 1);
-  double *u = round->records + sample * record_length(target);
-  double *tallies = u + 2 * d;
-
-  memset(u, 0, record_length(target) * sizeof(double));
-  runtime->kernel->axpy(-1, target->shift, u, d);
-  for (size_t j = 0; j < size; j++) {
-    if (b[j] != 0)
-      runtime->kernel->axpy(b[j], target->map.values + j * d, u, d);
-    const double error = b[j] - target->coefficients[j];
-    tallies[j + ERRORS * size] = error;
-    tallies[j + SQUARED_ERRORS * size] = error * error;
-    tallies[j + SELECTED * size] =
-        j == 0 ? round->method->intercept : use[j - 1] == USED;
-  }
-  for (size_t i = 0; i < d; i++) u[d + i] = u[i] * u[i];
+  const size_t p = round->method->p;
+  const Solution solution = {
+      .coefficients = round->results->coefficients + sample * (p + 1),
+      .use = round->results->use + sample * p};
+  double *record = round->records + sample * record_length(target);
+  start_record(runtime->kernel, target, solution, round->method->intercept,
+               record);
   if (!target->quantiles) return;
 
   Worker *worker = round->workers + thread;
   const Training training = assemble_training(
       &round->parts, round->jobs[sample].train, round->method->intercept,
       &worker->moments, worker->index);
-  check_coverage(runtime->kernel, &training, size - 1, use,
-                 target->coefficients, target->quantiles, &worker->refit,
-                 tallies + GIVEN * size, tallies + COVERED * size);
+  check_coverage(runtime, &training, p, solution, target->coefficients,
+                 target->quantiles, &worker->refit,
+                 record_tally(target, record, GIVEN),
+                 record_tally(target, record, COVERED));
 }
 
 /* Fills round->records. False if a job needed rows that were not drawn. */

@@ -9,7 +9,7 @@
 /* What coefficients b are judged against. The mean squared distance of their
  * predictions from the true mean is |u|^2, where u = map b - shift. */
 typedef struct {
-  Matrix map;
+  Matrix map; /* with no values, it counts as 0 */
   const double *shift;
   const double *coefficients; /* the true 1 + p */
   const double *quantiles;    /* as in coverage.h, or NULL for no intervals */
@@ -17,11 +17,27 @@ typedef struct {
 
 /* A replicate's record holds u and its squares, and then these for the 1 + p
  * coefficients. */
-enum { ERRORS, SQUARED_ERRORS, SELECTED, GIVEN, COVERED, N_TALLIES };
+typedef enum {
+  ERRORS,
+  SQUARED_ERRORS,
+  SELECTED,
+  GIVEN,
+  COVERED,
+  N_TALLIES
+} Tally;
 
 static inline size_t record_length(const Target *target) {
   return 2 * target->map.n_rows + N_TALLIES * target->map.n_cols;
 }
+
+static inline double *record_tally(const Target *target, double *record,
+                                   const Tally tally) {
+  return record + 2 * target->map.n_rows + (size_t)tally * target->map.n_cols;
+}
+
+/* Writes a solution's record, with 0 for GIVEN and COVERED. */
+void start_record(const Kernel *kernel, const Target *target, Solution solution,
+                  bool intercept, double *record);
 
 /* Batch k is replicates starts[k] to starts[k + 1] - 1. Column k of `sums`
  * becomes the sum of their records, in that order. A method with several

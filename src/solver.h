@@ -41,6 +41,11 @@ typedef struct {
   const Use *use;
 } Solution;
 
+static inline Use column_use(const Solution solution, const size_t j) {
+  if (solution.use) return solution.use[j];
+  return solution.coefficients[j + 1] != 0 ? USED : LEFT_OUT;
+}
+
 /* Candidates `first` to count - 1 are wanted, in any order. */
 typedef struct {
   const double *grid;
