@@ -176,8 +176,15 @@ Solution penalised_solution(const Kernel *kernel, Penalised *problem,
   return (Solution){problem->coefficients, NULL};
 }
 
-void fill_penalty_grid(const double top, const double bottom,
-                       const double floor, double *grid) {
+PenaltyRange ridge_penalty_range(const Penalised *problem, const double unit) {
+  const Survey squares = survey_penalised(problem);
+  return (PenaltyRange){.top = 1e3 * squares.sum * unit,
+                        .bottom = 1e-5 * squares.least * unit,
+                        .floor = 1e-11 * squares.least * unit};
+}
+
+void fill_penalty_grid(const PenaltyRange range, double *grid) {
+  const double top = range.top, bottom = range.bottom, floor = range.floor;
   enum { FINE = FINE_GRID_SIZE };
   for (int k = 0; k < GRID_SIZE; k++) {
     grid[k] = k < FINE ? top * pow(bottom / top, k / (FINE - 1.0))

@@ -55,9 +55,18 @@ static inline double penalised_product(const Kernel *kernel,
 Solution penalised_solution(const Kernel *kernel, Penalised *problem,
                             const double *b);
 
-/* Values that fall evenly on a log scale from `top` to `bottom`, and then
- * stride down to `floor`. */
-void fill_penalty_grid(double top, double bottom, double floor, double *grid);
+/* A grid falls evenly on a log scale from `top` to `bottom`, and then strides
+ * down to `floor`. */
+typedef struct {
+  double top, bottom, floor;
+} PenaltyRange;
+
+void fill_penalty_grid(PenaltyRange range, double *grid);
+
+/* For the penalty (lambda / unit) sum(b^2) / 2: from where every slope keeps
+ * under 0.1% of itself, to where none is shrunk unless the columns are nearly
+ * dependent. */
+PenaltyRange ridge_penalty_range(const Penalised *problem, double unit);
 
 /* Of the predictors' positive `squares`; all are 1 if there are none. */
 typedef struct {

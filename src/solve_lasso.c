@@ -9,6 +9,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "lasso_dual.h"
 #include "lasso_gradient.h"
 #include "triangle.h"
 
@@ -24,6 +25,10 @@ static const double CLEAR_EXCESS = 1e-11;
 
 /* Lambda falls by no more than this at a time, to keep each start warm. */
 static const double LONGEST_STRIDE = 0.5;
+
+/* With a smaller alpha the ridge part decides which penalties matter, and they
+ * lie far below the one at which the first slope leaves 0. */
+static const double LEAST_LASSO_ALPHA = 0.01;
 
 enum { MOST_JOINING = 32 };
 
@@ -41,7 +46,9 @@ typedef struct {
    * lambda: it gains `drift` for each unit that l1 falls. */
   double *drift;
   enum { CHANGING, STEADY, DRIFT_KNOWN } segment;
-  bool overflowed; /* more columns are active than that, and r is unused */
+  bool
+      overflowed; /* more columns are active than that, and `dual` takes over */
+  LassoDual dual;
 } Workspace;
 
 /* A lasso never has more active columns than rows; an elastic net can. */
@@ -66,6 +73,9 @@ static void *new_workspace(const Runtime *runtime, const Method *method,
                       .drift = new_doubles(runtime, capacity),
                       .cosines = new_doubles(runtime, capacity),
                       .sines = new_doubles(runtime, capacity)};
+  if (capacity < method->p && method->options[ALPHA] < 1) {
+    work->dual = new_lasso_dual(runtime, method->p, n_rows);
+  }
   return work;
 }
 
@@ -190,52 +200,11 @@ static size_t check_conditions(const Kernel *kernel, Workspace *work) {
                          work->count, work->l1, &work->gradient);
 }
 
-/* One sweep of coordinate descent over the active columns of wide data.
- * Returns the largest failure of their conditions, relative to the data. */
-static double sweep(const Kernel *kernel, Workspace *work) {
-  const Penalised *problem = &work->problem;
-  const size_t n = problem->n_rows;
-  double worst = 0;
-  for (size_t i = 0; i < work->count; i++) {
-    const size_t j = work->active[i];
-    const double *z = problem->columns + j * n, squares = problem->squares[j];
-    const double pull =
-        kernel->dot(z, work->gradient.residual, n) + squares * work->b[j];
-    const double b =
-        copysign(fmax(fabs(pull) - work->l1, 0), pull) / (squares + work->l2);
-    kernel->axpy(work->b[j] - b, z, work->gradient.residual, n);
-    worst = fmax(worst, fabs(b - work->b[j]) * (squares + work->l2) /
-                            work->gradient.norms[j]);
-    work->b[j] = b;
-  }
-  return worst / work->gradient.norms[problem->p];
-}
-
-/* For an elastic net with more active columns than the triangle holds. Its
- * ridge part is then large enough for coordinate descent to converge. */
-static Status descend(const Runtime *runtime, Workspace *work) {
-  const double tolerance = 1e-10;
-  for (double worst = INFINITY;;) {
-    size_t count = 0;
-    for (size_t i = 0; i < work->count; i++) {
-      if (work->b[work->active[i]] != 0)
-        work->active[count++] = work->active[i];
-    }
-    work->count = count;
-    const size_t found = check_conditions(runtime->kernel, work);
-    const Violation *violations = work->gradient.violations;
-    if (worst < tolerance && (found == 0 || violations[0].excess < tolerance)) {
-      return SOLVED;
-    }
-    for (size_t k = 0; k < found; k++) {
-      work->active[work->count++] = violations[k].column;
-    }
-    for (int pass = 0; pass < 20; pass++) {
-      worst = sweep(runtime->kernel, work);
-      if (worst < tolerance) break;
-    }
-    if (!may_continue(runtime)) return NEEDS_TIME;
-  }
+static Status solve_overflowed(const Runtime *runtime, Workspace *work) {
+  const double alpha = work->problem.method->options[ALPHA];
+  const double threshold = alpha / (1 - alpha) * work->problem.response_scale;
+  return solve_lasso_dual(runtime, &work->problem, threshold, work->l2,
+                          &work->dual, work->b);
 }
 
 static Status solve_at(const Runtime *runtime, Workspace *work,
@@ -245,7 +214,7 @@ static Status solve_at(const Runtime *runtime, Workspace *work,
   const double fall = work->l1 - lambda * alpha;
   work->l1 = lambda * alpha;
   work->l2 = lambda * (1 - alpha) / work->problem.response_scale;
-  if (work->overflowed) return descend(runtime, work);
+  if (work->overflowed) return solve_overflowed(runtime, work);
   for (size_t i = 0; alpha < 1 && i < work->count; i++) {
     extend_triangle(kernel, work, i);
     if (i % 64 == 63 && !may_continue(runtime)) return NEEDS_TIME;
@@ -260,7 +229,8 @@ static Status solve_at(const Runtime *runtime, Workspace *work,
     const size_t found = check_conditions(kernel, work);
     if (found > 0 && work->count == work->capacity && alpha < 1) {
       work->overflowed = true;
-      return descend(runtime, work);
+      start_lasso_dual(&work->problem, &work->dual);
+      return solve_overflowed(runtime, work);
     }
     if (!join(kernel, work, found) || !settle(kernel, work)) break;
     if (round % 8 == 7 && !may_continue(runtime)) return NEEDS_TIME;
@@ -283,36 +253,46 @@ static double load(const Kernel *kernel, const Training *training,
          options[ALPHA];
 }
 
-/* The fine part is glmnet's, stretched if the columns differ in scale. */
+/* Bounds from above on the default grid's range. */
+static PenaltyRange range_limits(const Penalised *problem) {
+  return problem->method->options[ALPHA] < LEAST_LASSO_ALPHA
+             ? ridge_penalty_range(problem, problem->response_scale)
+             : (PenaltyRange){INFINITY, INFINITY, INFINITY};
+}
+
+/* The fine part is glmnet's, stretched if the columns differ in scale. As alpha
+ * falls to 0 the grid becomes that of ridge. */
 static void default_grid(const Runtime *runtime, const Training *training,
                          void *workspace, double *grid) {
   Workspace *work = workspace;
   const Penalised *problem = &work->problem;
   const double start = load(runtime->kernel, training, work);
-  const double top = start > 0 ? start : 1;
+  const PenaltyRange limits = range_limits(problem);
+  const double top = fmin(start > 0 ? start : 1, limits.top);
   const Survey squares = survey_penalised(problem);
   const bool scaled = problem->method->options[STANDARDIZE] != 0;
   const double scaled_top =
       top * (scaled ? 1 : sqrt(squares.least / squares.most));
-  if (problem->n_rows < problem->p) {
-    fill_penalty_grid(top, 1e-2 * scaled_top, 1e-4 * scaled_top, grid);
-  } else {
-    fill_penalty_grid(top, 1e-4 * scaled_top, 1e-10 * scaled_top, grid);
-  }
+  const bool few_rows = problem->n_rows < problem->p;
+  const PenaltyRange range = {
+      .top = top,
+      .bottom = fmin((few_rows ? 1e-2 : 1e-4) * scaled_top, limits.bottom),
+      .floor = fmin((few_rows ? 1e-4 : 1e-10) * scaled_top, limits.floor)};
+  fill_penalty_grid(range, grid);
 }
 
 static Status solve(const Runtime *runtime, const Training *training,
                     void *workspace, const Path *path) {
   Workspace *work = workspace;
-  const double top = load(runtime->kernel, training, work);
-  double lambda = top;
+  double lambda = load(runtime->kernel, training, work);
+  const double top = fmin(lambda, range_limits(&work->problem).top);
   for (size_t k = path->first; k < path->count; k++) {
     while (lambda > path->grid[k]) {
-      /* Once every column is active, or lambda is all but 0, go straight on. */
-      const bool gently = work->count < work->problem.p && lambda > 1e-8 * top;
-      lambda = gently && LONGEST_STRIDE * lambda > path->grid[k]
-                   ? LONGEST_STRIDE * lambda
-                   : path->grid[k];
+      /* Short strides pay only while columns are joining the triangle. */
+      const bool gently = work->count < work->problem.p && !work->overflowed &&
+                          lambda > 1e-8 * top;
+      lambda =
+          fmax(gently ? fmin(LONGEST_STRIDE * lambda, top) : 0, path->grid[k]);
       if (solve_at(runtime, work, lambda) != SOLVED) return NEEDS_TIME;
     }
     if (k % 4 == 3 && !may_continue(runtime)) return NEEDS_TIME;

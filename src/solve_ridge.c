@@ -72,16 +72,12 @@ static double lambda_per_shift(const Penalised *problem) {
                                                      : (double)problem->n_rows;
 }
 
-/* From where every slope keeps under 0.1% of itself, to where none is shrunk
- * unless the columns are nearly dependent. */
 static void default_grid(const Runtime *runtime, const Training *training,
                          void *workspace, double *grid) {
   Penalised *problem = &((Workspace *)workspace)->problem;
   load(runtime->kernel, training, problem);
-  const Survey squares = survey_penalised(problem);
-  const double unit = lambda_per_shift(problem);
-  fill_penalty_grid(1e3 * squares.sum * unit, 1e-5 * squares.least * unit,
-                    1e-11 * squares.least * unit, grid);
+  fill_penalty_grid(ridge_penalty_range(problem, lambda_per_shift(problem)),
+                    grid);
 }
 
 static void form_row_gram(const Runtime *runtime, Workspace *work) {

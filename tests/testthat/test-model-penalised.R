@@ -168,11 +168,46 @@ test_that("solutions meet their conditions where coordinate descent crawls", {
       }
     }
   }
-  # More active columns than the factor holds: descent stops at 1e-10.
+  # More active columns than the triangle holds.
   d <- gaussian_data(20, 900)
-  trained <- fit(model_elastic_net(y ~ ., 0.01, 1), d)
-  expect_gt(sum(coef(trained) != 0), 300)
-  expect_lt(optimality_gap(trained, d, 0.01), 1e-8)
+  for (data in list(d, d[c(1:20, 1:3), ] + c(rep(0, 22), 1e-3))) {
+    for (lambda in c(1, 1e-2, 1e-4)) {
+      for (alpha in c(1e-2, 1e-3, 1e-6)) {
+        trained <- fit(model_elastic_net(y ~ ., alpha, lambda), data)
+        expect_gt(sum(coef(trained) != 0), 300)
+        expect_lt(optimality_gap(trained, data, alpha), ROUNDING)
+      }
+    }
+  }
+})
+
+test_that("the elastic net becomes ridge as alpha falls to 0", {
+  ridge_by_svd <- function(d, lambda) {
+    deviation <- function(x) sqrt(mean((x - mean(x))^2))
+    scales <- vapply(d[names(d) != "y"], deviation, 0)
+    parts <- svd(scale(d[names(scales)], scale = scales))
+    gain <- parts$d / (parts$d^2 + nrow(d) * lambda / deviation(d$y))
+    drop(parts$v %*% (gain * crossprod(parts$u, d$y - mean(d$y)))) / scales
+  }
+  shapes <- list(c(40, 6), c(30, 70), c(20, 400))
+  for (d in lapply(shapes, function(s) {
+    gaussian_data(s[1], s[2], signals = s[2])
+  })) {
+    ridge <- fit(model_elastic_net(y ~ ., 0), d, seed = 1)
+    for (alpha in c(1e-12, 1e-300, 5e-324)) {
+      tuned <- fit(model_elastic_net(y ~ ., alpha), d, seed = 1)
+      expect_close(tuned$lambda, ridge$lambda)
+      # The lasso's part moves a slope by about alpha times the response's scale.
+      expect_close(coef(tuned)[-1], ridge_by_svd(d, ridge$lambda), REFIT)
+      given <- fit(model_elastic_net(y ~ ., alpha, 0.01), d)
+      expect_close(coef(given)[-1], ridge_by_svd(d, 0.01), REFIT)
+    }
+  }
+  least_error <- function(alpha) {
+    min(fit(model_elastic_net(mpg ~ ., alpha), mtcars, seed = 1)$path$rmse)
+  }
+  # The grids differ, and their steps change the least error by under 0.1%.
+  expect_close(vapply(10^-(3:8), least_error, 0), rep(least_error(0), 6), 1e-3)
 })
 
 test_that("a penalty of 0 is least squares, alone or in a grid", {
