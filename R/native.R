@@ -166,6 +166,18 @@ native_simulate <- function(
   .Call(C_simulate, truth, method, intercept, target, starts, runtime(progress))
 }
 
+native_cholesky <- function(x) .Call(C_cholesky, x + 0, runtime())
+
+native_svd <- function(joined) .Call(C_svd, joined, runtime())
+
+# A matrix with the columns' cross-products, and no more rows than columns.
+compress_rows <- function(columns) {
+  if (length(columns[[1]]) <= length(columns)) {
+    return(do.call(cbind, unname(columns)))
+  }
+  .Call(C_triangle, columns, runtime())
+}
+
 native_coverage <- function(design, solution, truth) {
   quantiles <- coverage_quantiles(design$n, length(design$columns))
   design <- native_design(design)

@@ -147,12 +147,8 @@ points_target <- function(blueprint, points) {
     refuse("rows", "It can't predict every case of `at`.")
   }
   mean <- points$mean - (design$offset %||% 0)
-  joined <- do.call(cbind, c(1, unname(design$columns), list(mean))) /
-    sqrt(design$n)
-  if (nrow(joined) > ncol(joined)) {
-    rotated <- qr(joined, LAPACK = TRUE)
-    joined <- qr.R(rotated)[, order(rotated$pivot), drop = FALSE]
-  }
+  columns <- c(list(rep(1, design$n)), design$columns, list(mean))
+  joined <- compress_rows(columns) / sqrt(design$n)
   list(
     map = joined[, -ncol(joined), drop = FALSE],
     shift = joined[, ncol(joined)]

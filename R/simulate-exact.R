@@ -51,60 +51,72 @@ exact_bias_variance <- function(truth, lambda, intercept = TRUE, at = NULL) {
   if (!is.null(at)) {
     check_data(at)
   }
-  points <- test_points(list(truth = truth), at)
-  x <- do.call(cbind, truth$columns)
-  n <- nrow(x)
-  centre <- colMeans(x) * intercept
-  new <- sweep(true_columns(truth, points$data), 2, centre)
-  parts <- svd(sweep(x, 2, centre))
-  if (any(lambda == 0) && sum(parts$d > 1e-9 * max(parts$d)) < ncol(x)) {
-    refuse(
-      "value",
-      "The design's columns are dependent, so `lambda` must be above 0."
-    )
-  }
-  mean <- truth$intercept + drop(x %*% truth$slopes)
-  target <- truth$intercept + drop(sweep(new, 2, -centre) %*% truth$slopes)
-  effects <- drop(crossprod(parts$u, mean - intercept * mean(mean)))
-  mean_squares <- colMeans((new %*% parts$v)^2)
-
-  gains <- lapply(lambda, function(penalty) parts$d / (parts$d^2 + penalty))
-  slopes <- lapply(gains, function(gain) drop(parts$v %*% (gain * effects)))
-  spreads <- lapply(gains, function(gain) {
-    truth$sigma^2 * drop(parts$v^2 %*% gain^2)
-  })
-  bias2 <- vapply(
-    slopes,
-    function(b) mean((intercept * mean(mean) + new %*% b - target)^2),
-    0
-  )
-  variance <- truth$sigma^2 *
-    vapply(gains, function(gain) intercept / n + sum(mean_squares * gain^2), 0)
+  new <- true_columns(truth, test_points(list(truth = truth), at)$data)
+  ridge <- exact_ridge(truth, new, lambda, intercept)
+  each <- function(name) unlist(lapply(ridge, `[[`, name))
   figures <- list(
-    bias2 = bias2,
-    variance = variance,
+    bias2 = each("bias2"),
+    variance = each("variance"),
     noise = truth$sigma^2,
-    test.mse = bias2 + variance + truth$sigma^2,
-    coef.error = mapply(
-      function(b, v) sum((b - truth$slopes)^2 + v),
-      slopes,
-      spreads
-    )
+    test.mse = each("bias2") + each("variance") + truth$sigma^2,
+    coef.error = each("coef_error")
   )
+  n <- length(truth$mean)
   table <- new_table(model = "ridge", n = n, lambda = as.double(lambda))
   for (name in names(figures)) {
     table[paste0(name, c("", ".se"))] <- list(figures[[name]], 0)
   }
   attr(table, "coefficients") <- new_table(
     model = "ridge",
-    lambda = rep(as.double(lambda), each = ncol(x)),
+    lambda = rep(as.double(lambda), each = length(new)),
     term = names(labelled_slopes(truth)),
     truth = truth$slopes,
-    mean = unlist(slopes),
-    bias = unlist(slopes) - truth$slopes,
-    variance = unlist(spreads)
+    mean = each("slopes"),
+    bias = each("slopes") - truth$slopes,
+    variance = each("spreads")
   )
   as_result_table(table, "twofold_exact")
+}
+
+# For each penalty, ridge's mean `slopes`, their variances and its errors at the
+# `new` columns. With X = U D V', the slopes are V D / (D^2 + lambda) U'y.
+exact_ridge <- function(truth, new, lambda, intercept) {
+  x <- list(columns = truth$columns, n = length(truth$mean))
+  joined <- c(
+    x$columns,
+    list(linear_predictor(x, c(truth$intercept, truth$slopes)))
+  )
+  centre <- vapply(joined, mean, 0) * intercept
+  parts <- native_svd(compress_rows(Map(`-`, joined, centre)))
+  if (is.null(parts)) {
+    refuse("value", "The design's values are too large. Rescale its columns.")
+  }
+  if (any(lambda == 0) && sum(parts$d > 1e-9 * max(parts$d)) < length(new)) {
+    refuse(
+      "value",
+      "The design's columns are dependent, so `lambda` must be above 0."
+    )
+  }
+  new <- list(
+    columns = Map(`-`, new, centre[seq_along(new)]),
+    n = length(new[[1]])
+  )
+  rotated <- combine_columns(new$columns, parts$v)
+  mean_squares <- vapply(rotated, function(z) mean(z^2), 0)
+  shares <- parts$v^2
+  lapply(lambda, function(penalty) {
+    gain <- parts$d / (parts$d^2 + penalty)
+    slopes <- drop(parts$v %*% (gain * parts$effects))
+    spreads <- truth$sigma^2 * drop(shares %*% gain^2)
+    bias <- c(if (intercept) 0 else -truth$intercept, slopes - truth$slopes)
+    list(
+      slopes = slopes,
+      spreads = spreads,
+      bias2 = mean(linear_predictor(new, bias)^2),
+      variance = truth$sigma^2 * (intercept / x$n + sum(mean_squares * gain^2)),
+      coef_error = sum(bias[-1]^2 + spreads)
+    )
+  })
 }
 
 check_linear <- function(truth) {
@@ -114,14 +126,13 @@ check_linear <- function(truth) {
   }
 }
 
-# The columns that the truth's slopes multiply, as a matrix.
+# The columns that the truth's slopes multiply.
 true_columns <- function(truth, data) {
-  columns <- if (is.null(truth[["fit"]])) {
+  if (is.null(truth[["fit"]])) {
     numeric_predictors(data, names(truth$slopes), "at")
   } else {
     replay_design(truth$fit$blueprint, data, "at")$columns
   }
-  do.call(cbind, columns)
 }
 
 #' @rdname exact_bias_variance
@@ -141,8 +152,7 @@ score_coefficients <- function(coefficients, truth) {
   errors <- lapply(coefficients, function(x) {
     given_slopes(x, truth) - truth$slopes
   })
-  covariance <- true_covariance(truth)
-  excess <- vapply(errors, function(e) sum(e * (covariance %*% e)), 0)
+  excess <- vapply(errors, variance_along, 0, truth)
   as_result_table(
     new_table(
       model = names,
@@ -152,6 +162,16 @@ score_coefficients <- function(coefficients, truth) {
     ),
     "twofold_scores"
   )
+}
+
+# The variance of the truth's predictors times `slopes`.
+variance_along <- function(slopes, truth) {
+  if (truth$kind == "gaussian") {
+    return(sum((truth$root %*% slopes)^2))
+  }
+  x <- list(columns = truth$columns, n = length(truth$mean))
+  origin <- sum(slopes * vapply(x$columns, mean, 0))
+  mean(linear_predictor(x, c(-origin, slopes))^2)
 }
 
 given_slopes <- function(x, truth) {

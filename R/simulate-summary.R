@@ -168,7 +168,7 @@ find_best <- function(summaries, rows, n_models) {
 }
 
 # Of the predictors; for a fixed design, over its rows.
-true_covariance <- function(truth, which = seq_along(truth$slopes)) {
+true_covariance <- function(truth, which) {
   if (truth$kind == "gaussian") {
     return(crossprod(truth$root[, which, drop = FALSE]))
   }

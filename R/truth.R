@@ -144,7 +144,7 @@ covariance_root <- function(cov, names) {
   square <- is.numeric(cov) &&
     identical(dim(cov), c(p, p)) &&
     all(in_range(abs(cov)))
-  root <- if (square && isSymmetric(unname(cov))) attempt(chol(unname(cov)))
+  root <- if (square && isSymmetric(unname(cov))) native_cholesky(cov)
   if (!is.matrix(root)) {
     refuse(
       "argument",

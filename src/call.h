@@ -52,6 +52,11 @@ SEXP call_are_plain(SEXP list);
 SEXP call_extremes(SEXP list, SEXP settings);
 SEXP call_predict(SEXP columns, SEXP n_rows, SEXP coefficients, SEXP settings);
 
+/* call_matrix.c */
+SEXP call_cholesky(SEXP matrix, SEXP settings);
+SEXP call_triangle(SEXP columns, SEXP settings);
+SEXP call_svd(SEXP matrix, SEXP settings);
+
 /* call_method.c */
 SEXP call_search_limit(SEXP n_coefficients, SEXP n_rows);
 

@@ -61,8 +61,7 @@ SEXP call_draw(SEXP truth, SEXP replicate, SEXP settings) {
   const DrawScratch scratch = new_draw_scratch(&runtime, &source, true);
   double *const *columns = NULL;
   SEXP out = PROTECT(new_columns(source.n_rows, source.p + 1, &columns));
-  draw_rows(runtime.kernel, &source, unpack_count(replicate), &scratch, columns,
-            0);
+  draw_rows(&runtime, &source, unpack_count(replicate), &scratch, columns, 0);
   UNPROTECT(1);
   return out;
 }

@@ -63,6 +63,12 @@ bool decompose_moments(const Runtime *runtime, const Training *training,
 void decompose_rows(const Runtime *runtime, const Training *training,
                     const RowScratch *scratch, Decomposition *decomposition);
 
+/* That route's first step, which judges no column aliased: the square R of
+ * sqrt(w) [1, X - centre, y - centre]. It lies in the scratch space. */
+double *triangulate_rows(const Runtime *runtime, const Design *design,
+                         Rows rows, const double *centre,
+                         const RowScratch *scratch);
+
 /* Operations in the slower route, roughly; n_rows is 0 for moments alone. */
 double decomposition_cost(size_t p, size_t n_rows);
 

@@ -67,17 +67,15 @@ static void remove_aliased(const Runtime *runtime, const Training *training,
   }
 }
 
-void decompose_rows(const Runtime *runtime, const Training *training,
-                    const RowScratch *scratch, Decomposition *decomposition) {
-  const size_t size = decomposition->size, width = size + 1;
-  const size_t n_lanes = count_lanes(training->rows.count, width);
+double *triangulate_rows(const Runtime *runtime, const Design *design,
+                         const Rows rows, const double *centre,
+                         const RowScratch *scratch) {
+  const size_t width = design_width(design);
+  const size_t n_lanes = count_lanes(rows.count, width);
   double *r = scratch->sums;
-  start_decomposition(training, decomposition);
-  decomposition->orthogonal = true;
-
   memset(r, 0, n_lanes * width * width * sizeof(double));
-  ReflectionPass pass = {training->design, decomposition->centre, scratch};
-  visit_rows(runtime, training->rows, width, absorb_rows, &pass);
+  ReflectionPass pass = {design, centre, scratch};
+  visit_rows(runtime, rows, width, absorb_rows, &pass);
   for (size_t lane = 1; lane < n_lanes; lane++) {
     for (size_t at = 0; at < width; at += BLOCK_ROWS) {
       pack_square(r + lane * width * width,
@@ -86,7 +84,16 @@ void decompose_rows(const Runtime *runtime, const Training *training,
       allow_interrupt(runtime);
     }
   }
+  return r;
+}
 
+void decompose_rows(const Runtime *runtime, const Training *training,
+                    const RowScratch *scratch, Decomposition *decomposition) {
+  const size_t size = decomposition->size, width = size + 1;
+  start_decomposition(training, decomposition);
+  decomposition->orthogonal = true;
+  double *r = triangulate_rows(runtime, training->design, training->rows,
+                               decomposition->centre, scratch);
   remove_aliased(runtime, training, scratch->blocks, r);
   for (size_t j = 0; j < width; j++) {
     memcpy(decomposition->r + j * size, r + j * width, size * sizeof(double));

@@ -8,21 +8,36 @@
 #define ROUTINE(name, arity) \
   { #name, (DL_FUNC)(void (*)(void))call_##name, arity }
 
-static const R_CallMethodDef ROUTINES[] = {
-    ROUTINE(kernel_name, 1),  ROUTINE(are_plain, 1),
-    ROUTINE(extremes, 2),     ROUTINE(predict, 4),
-    ROUTINE(search_limit, 2), ROUTINE(least_squares, 2),
-    ROUTINE(fit_path, 5),     ROUTINE(cross_validate, 6),
-    ROUTINE(mean_errors, 3),  ROUTINE(loss_spread, 2),
-    ROUTINE(largest, 4),      ROUTINE(deal, 3),
-    ROUTINE(branch_seed, 1),  ROUTINE(draw, 3),
-    ROUTINE(simulate, 6),     ROUTINE(coverage, 5),
-    ROUTINE(record, 4),       ROUTINE(basis, 5),
-    ROUTINE(combine, 3),      ROUTINE(project, 3),
-    ROUTINE(rotate, 5),       ROUTINE(scores, 4),
-    ROUTINE(sandwich, 4),     ROUTINE(df_bounds, 4),
-    ROUTINE(df_exact, 4),     ROUTINE(curvature_scores, 2),
-    {NULL, NULL, 0}};
+static const R_CallMethodDef ROUTINES[] = {ROUTINE(kernel_name, 1),
+                                           ROUTINE(are_plain, 1),
+                                           ROUTINE(extremes, 2),
+                                           ROUTINE(predict, 4),
+                                           ROUTINE(cholesky, 2),
+                                           ROUTINE(triangle, 2),
+                                           ROUTINE(svd, 2),
+                                           ROUTINE(search_limit, 2),
+                                           ROUTINE(least_squares, 2),
+                                           ROUTINE(fit_path, 5),
+                                           ROUTINE(cross_validate, 6),
+                                           ROUTINE(mean_errors, 3),
+                                           ROUTINE(loss_spread, 2),
+                                           ROUTINE(largest, 4),
+                                           ROUTINE(deal, 3),
+                                           ROUTINE(branch_seed, 1),
+                                           ROUTINE(draw, 3),
+                                           ROUTINE(simulate, 6),
+                                           ROUTINE(coverage, 5),
+                                           ROUTINE(record, 4),
+                                           ROUTINE(basis, 5),
+                                           ROUTINE(combine, 3),
+                                           ROUTINE(project, 3),
+                                           ROUTINE(rotate, 5),
+                                           ROUTINE(scores, 4),
+                                           ROUTINE(sandwich, 4),
+                                           ROUTINE(df_bounds, 4),
+                                           ROUTINE(df_exact, 4),
+                                           ROUTINE(curvature_scores, 2),
+                                           {NULL, NULL, 0}};
 
 attribute_visible void R_init_twofold(DllInfo *dll);
 

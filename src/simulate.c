@@ -127,13 +127,13 @@ static void draw_sample(const Runtime *runtime, void *context,
   const Worker *worker = round->workers + thread;
   const size_t n_folds = count_folds(truth), replicate = round->first + sample;
   if (round->columns) {
-    draw_rows(runtime->kernel, truth, replicate, &worker->draw, round->columns,
+    draw_rows(runtime, truth, replicate, &worker->draw, round->columns,
               sample * truth->n_rows);
   }
   if (!round->moments) return;
   Moments *moments = round->moments + sample * n_folds;
   if (has_direct_moments(truth)) {
-    draw_moments(runtime->kernel, truth, replicate, &worker->draw, moments);
+    draw_moments(runtime, truth, replicate, &worker->draw, moments);
     return;
   }
   for (size_t k = 0; k < n_folds; k++) {

@@ -1,5 +1,7 @@
 #include "triangle.h"
 
+#include <math.h>
+
 void solve_upper(const Kernel *kernel, const Triangle r, double *x) {
   for (size_t k = r.count; k-- > 0;) {
     const double *column = r.values + k * r.stride;
@@ -18,4 +20,18 @@ void solve_transposed(const Kernel *kernel, const Triangle r, double *x) {
 double cholesky_step(const Kernel *kernel, const Triangle r, double *column) {
   solve_transposed(kernel, r, column);
   return column[r.count] - kernel->dot(column, column, r.count);
+}
+
+bool cholesky(const Runtime *runtime, const double *a, const size_t size,
+              double *r) {
+  for (size_t j = 0; j < size; j++) {
+    double *column = r + j * size;
+    for (size_t i = 0; i < size; i++) column[i] = i <= j ? a[i + j * size] : 0;
+    const double left =
+        cholesky_step(runtime->kernel, (Triangle){r, size, j}, column);
+    if (!(left > 0)) return false;
+    column[j] = sqrt(left);
+    if (j % 32 == 31) allow_interrupt(runtime);
+  }
+  return true;
 }

@@ -4,7 +4,7 @@
 /* Upper-triangular systems. An unknown whose diagonal entry is 0 is set to 0.
  */
 
-#include "kernel.h"
+#include "runtime.h"
 
 /* The leading count x count part of a matrix whose columns lie stride apart. */
 typedef struct {
@@ -20,5 +20,9 @@ void solve_transposed(const Kernel *kernel, Triangle r, double *x);
  * to its diagonal. The entries above the diagonal become R's; the result is
  * the square of R's diagonal entry, for the caller to judge and store. */
 double cholesky_step(const Kernel *kernel, Triangle r, double *column);
+
+/* Writes to `r`, zeros included, the R for which R'R has the upper triangle of
+ * the size x size matrix `a`. False unless that is positive definite. */
+bool cholesky(const Runtime *runtime, const double *a, size_t size, double *r);
 
 #endif

@@ -39,7 +39,7 @@ DrawScratch new_draw_scratch(const Runtime *runtime, const Truth *truth,
 }
 
 /* columns[j], from row `first` on, = normals times column j of the loadings */
-static void load(const Kernel *kernel, const Matrix loadings,
+static void load(const Runtime *runtime, const Matrix loadings,
                  const double *normals, const size_t n_rows,
                  double *const *columns, const size_t first) {
   for (size_t j = 0; j < loadings.n_cols; j++) {
@@ -48,8 +48,9 @@ static void load(const Kernel *kernel, const Matrix loadings,
     for (size_t k = 0; k < loadings.n_rows; k++) {
       const double loading = loadings.values[k + j * loadings.n_rows];
       if (loading != 0)
-        kernel->axpy(loading, normals + k * n_rows, out, n_rows);
+        runtime->kernel->axpy(loading, normals + k * n_rows, out, n_rows);
     }
+    allow_interrupt(runtime);
   }
 }
 
@@ -67,7 +68,7 @@ static void draw_summary(const Truth *truth, const size_t replicate,
   }
 }
 
-void draw_moments(const Kernel *kernel, const Truth *truth,
+void draw_moments(const Runtime *runtime, const Truth *truth,
                   const size_t replicate, const DrawScratch *scratch,
                   Moments *folds) {
   const size_t d = truth->loadings.n_rows, size = truth->p + 1;
@@ -76,13 +77,15 @@ void draw_moments(const Kernel *kernel, const Truth *truth,
   for (size_t fold = 0; fold < MOST_FOLDS; fold++) {
     Moments *moments = folds + fold;
     draw_summary(truth, replicate, fold, scratch->summary);
-    load(kernel, truth->loadings, scratch->summary, d + 1, loaded, 0);
+    load(runtime, truth->loadings, scratch->summary, d + 1, loaded, 0);
     moments->weight = (double)fold_rows(truth, fold).count;
     for (size_t j = 0; j < size; j++) {
       moments->mean[j] = loaded[j][d];
       for (size_t i = 0; i <= j; i++) {
-        moments->cross[i + j * size] = kernel->dot(loaded[i], loaded[j], d);
+        moments->cross[i + j * size] =
+            runtime->kernel->dot(loaded[i], loaded[j], d);
       }
+      allow_interrupt(runtime);
     }
     moments->mean[truth->p] += truth->intercept;
   }
@@ -90,7 +93,7 @@ void draw_moments(const Kernel *kernel, const Truth *truth,
 
 /* Standard normals, given their summary: its triangle times a uniformly random
  * orthonormal basis that is orthogonal to the constant, plus its means. */
-static void expand_summary(const Kernel *kernel, Stream stream,
+static void expand_summary(const Runtime *runtime, Stream stream,
                            const double *summary, const size_t m,
                            const size_t d, double *normals) {
   for (size_t j = 0; j < d; j++) {
@@ -99,21 +102,24 @@ static void expand_summary(const Kernel *kernel, Stream stream,
     for (size_t i = 0; i < m; i++) sum += q[i];
     for (size_t i = 0; i < m; i++) q[i] -= sum / (double)m;
     for (size_t k = 0; k < j; k++) {
-      kernel->axpy(-kernel->dot(normals + k * m, q, m), normals + k * m, q, m);
+      runtime->kernel->axpy(-runtime->kernel->dot(normals + k * m, q, m),
+                            normals + k * m, q, m);
     }
-    const double multiplier = 1 / sqrt(kernel->dot(q, q, m));
+    const double multiplier = 1 / sqrt(runtime->kernel->dot(q, q, m));
     for (size_t i = 0; i < m; i++) q[i] *= multiplier;
+    allow_interrupt(runtime);
   }
   for (size_t j = d; j-- > 0;) {
     const double *column = summary + j * (d + 1);
     double *z = normals + j * m;
     for (size_t i = 0; i < m; i++) z[i] = column[j] * z[i] + column[d];
     for (size_t k = 0; k < j; k++)
-      kernel->axpy(column[k], normals + k * m, z, m);
+      runtime->kernel->axpy(column[k], normals + k * m, z, m);
+    allow_interrupt(runtime);
   }
 }
 
-static void draw_gaussian(const Kernel *kernel, const Truth *truth,
+static void draw_gaussian(const Runtime *runtime, const Truth *truth,
                           const size_t replicate, const DrawScratch *scratch,
                           double *const *columns, const size_t first) {
   const size_t n = truth->n_rows, d = truth->loadings.n_rows;
@@ -121,21 +127,21 @@ static void draw_gaussian(const Kernel *kernel, const Truth *truth,
     for (size_t fold = 0; fold < MOST_FOLDS; fold++) {
       const Rows rows = fold_rows(truth, fold);
       draw_summary(truth, replicate, fold, scratch->summary);
-      expand_summary(kernel, stream_for(truth, replicate, ROTATION + fold),
+      expand_summary(runtime, stream_for(truth, replicate, ROTATION + fold),
                      scratch->summary, rows.count, d, scratch->normals);
-      load(kernel, truth->loadings, scratch->normals, rows.count, columns,
+      load(runtime, truth->loadings, scratch->normals, rows.count, columns,
            first + rows.first);
     }
   } else {
     Stream stream = stream_for(truth, replicate, ROWS);
     draw_normals(&stream, scratch->normals, n * d);
-    load(kernel, truth->loadings, scratch->normals, n, columns, first);
+    load(runtime, truth->loadings, scratch->normals, n, columns, first);
   }
   for (size_t i = 0; i < n; i++)
     columns[truth->p][first + i] += truth->intercept;
 }
 
-static void draw_from_population(const Kernel *kernel, const Truth *truth,
+static void draw_from_population(const Runtime *runtime, const Truth *truth,
                                  const size_t replicate,
                                  const DrawScratch *scratch,
                                  double *const *columns, const size_t first) {
@@ -152,12 +158,13 @@ static void draw_from_population(const Kernel *kernel, const Truth *truth,
   }
   stream = stream_for(truth, replicate, NOISE);
   draw_normals(&stream, scratch->normals, n);
-  kernel->axpy(truth->sigma, scratch->normals, columns[truth->p] + first, n);
+  runtime->kernel->axpy(truth->sigma, scratch->normals,
+                        columns[truth->p] + first, n);
 }
 
-void draw_rows(const Kernel *kernel, const Truth *truth, const size_t replicate,
-               const DrawScratch *scratch, double *const *columns,
-               const size_t first) {
+void draw_rows(const Runtime *runtime, const Truth *truth,
+               const size_t replicate, const DrawScratch *scratch,
+               double *const *columns, const size_t first) {
   (truth->loadings.values ? draw_gaussian : draw_from_population)(
-      kernel, truth, replicate, scratch, columns, first);
+      runtime, truth, replicate, scratch, columns, first);
 }

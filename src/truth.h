@@ -47,12 +47,12 @@ DrawScratch new_draw_scratch(const Runtime *runtime, const Truth *truth,
                              bool rows);
 
 /* For each fold, at a cost free of the number of rows. */
-void draw_moments(const Kernel *kernel, const Truth *truth, size_t replicate,
+void draw_moments(const Runtime *runtime, const Truth *truth, size_t replicate,
                   const DrawScratch *scratch, Moments *folds);
 
 /* Writes p + 1 columns, from row `first` on. Where the truth has direct
  * moments, these rows have those moments, to rounding. */
-void draw_rows(const Kernel *kernel, const Truth *truth, size_t replicate,
+void draw_rows(const Runtime *runtime, const Truth *truth, size_t replicate,
                const DrawScratch *scratch, double *const *columns,
                size_t first);
 

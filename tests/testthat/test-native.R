@@ -46,6 +46,38 @@ test_that("both kernels are right at every edge of a tile and a block", {
   }
 })
 
+test_that("the decompositions equal LAPACK's, whatever the shape and rank", {
+  withr::local_seed(1)
+  for (n in c(1, 2, 17, 70, 2100)) {
+    for (p in c(1, 2, 16, 17, 33, 90)) {
+      full <- matrix(rnorm(n * p), n)
+      for (x in list(
+        full,
+        full[, sample(p, replace = TRUE), drop = FALSE],
+        full * rep(10^-sample(0:20, p, TRUE), each = n),
+        full * (runif(n * p) < 0.05),
+        diag(1, n, p)
+      )) {
+        joined <- cbind(x, rnorm(n))
+        compressed <- compress_rows(split(joined, col(joined)))
+        expect_close(crossprod(compressed), crossprod(joined))
+        parts <- native_svd(compressed)
+        expect_close(
+          c(
+            sort(parts$d, TRUE)[seq_len(min(n, p))],
+            crossprod(parts$v),
+            parts$v %*% (parts$d * cbind(parts$d * t(parts$v), parts$effects))
+          ),
+          c(svd(x)$d, diag(length(parts$d)), crossprod(x, joined))
+        )
+      }
+      square <- crossprod(full) + diag(p)
+      expect_close(native_cholesky(square), chol(square))
+    }
+  }
+  expect_null(native_cholesky(matrix(1L, 2, 2)))
+})
+
 test_that("a forked child gives the same answer after a threaded call", {
   skip_on_os("windows")
   expected <- run_everything()

@@ -43,3 +43,34 @@ test_that("given slopes are scored by the covariance", {
   expect_refusal(score_coefficients(1:3, truth), "argument", "2 finite slopes")
   expect_refusal(score_coefficients(c(z = 1), truth), "argument", "`a` and `b`")
 })
+
+test_that("the closed form is that of ridge's hat matrix, tall and wide", {
+  for (shape in list(c(90, 40), c(8, 7), c(7, 7), c(6, 45))) {
+    p <- shape[[2]]
+    x <- as.matrix(gaussian_data(shape[[1]], p)[1:p]) + 2
+    x[, 3] <- x[, 1] - x[, 2]
+    at <- gaussian_data(5, p, seed = 2)[1:p]
+    beta <- cos(1:p)
+    truth <- truth_linear(beta, sigma = 2, intercept = 3, x = x)
+    for (intercept in c(TRUE, FALSE)) {
+      z <- cbind(if (intercept) 1, x)
+      map <- solve(crossprod(z) + diag(c(if (intercept) 0, rep(5, p))), t(z))
+      hat <- cbind(if (intercept) 1, as.matrix(at)) %*% map
+      slopes <- utils::tail(map, p)
+      exact <- exact_bias_variance(truth, 5, intercept, at)
+      expect_close(
+        c(exact$bias2, exact$variance),
+        c(
+          mean((hat %*% (3 + x %*% beta) - 3 - as.matrix(at) %*% beta)^2),
+          4 * mean(rowSums(hat^2))
+        )
+      )
+      expect_close(
+        tidy(exact, "coefficients")[c("mean", "variance")],
+        data.frame(slopes %*% (3 + x %*% beta), 4 * rowSums(slopes^2))
+      )
+    }
+  }
+  huge <- truth_linear(1:2, x = cbind(1:5, c(1, 0, 2, 0, 1)) * 1e200)
+  expect_refusal(exact_bias_variance(huge, 1), "value", "too large")
+})
