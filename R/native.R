@@ -4,11 +4,21 @@ session <- new.env(parent = emptyenv())
 
 .onLoad <- function(libname, pkgname) {
   # nolint: object_name_linter.
-  session$pid <- Sys.getpid()
+  session$unforked_pid <- if (is_fork()) 0L else Sys.getpid()
 }
 
-# OpenMP hangs in a forked child of a process that has used it, so a fork gets
-# one thread.
+# parallel knows its own forks, and Linux marks any with the flag PF_FORKNOEXEC.
+is_fork <- function() {
+  is_child <- if (isNamespaceLoaded("parallel")) asNamespace("parallel")$isChild
+  status <- if (file.access("/proc/self/stat", 4) == 0) {
+    sub(".*\\) ", "", readLines("/proc/self/stat"), useBytes = TRUE)
+  }
+  flags <- as.double(unlist(strsplit(status %||% "", " "))[7])
+  (is.function(is_child) && is_child()) || isTRUE(flags %/% 64 %% 2 == 1)
+}
+
+# OpenMP hangs in a forked child of a process that has used it, through any
+# package, so a fork gets one thread.
 runtime <- function(progress = NULL) {
   threads <- getOption("twofold.threads", 2L)
   kernel <- getOption("twofold.kernel", "auto")
@@ -20,7 +30,7 @@ runtime <- function(progress = NULL) {
       "options(twofold.kernel)"
     )
   }
-  forked <- Sys.getpid() != session$pid
+  forked <- Sys.getpid() != session$unforked_pid
   list(
     threads = if (forked) 1L else min(threads, 256L),
     portable = kernel == "portable",

@@ -87,6 +87,28 @@ test_that("a forked child gives the same answer after a threaded call", {
   )
 })
 
+test_that("a fork that is the first to load the package gets one thread", {
+  skip_on_os("windows")
+  skip_if_not_installed("mgcv")
+  script <- withr::local_tempfile(
+    lines = c(
+      "invisible(mgcv::slanczos(diag(500) + 1, 2, nt = 2)) # Uses OpenMP.",
+      "set.seed(1)",
+      "d <- as.data.frame(matrix(rnorm(6000 * 20), 6000))",
+      "threads <- function() asNamespace('twofold')$runtime()$threads",
+      "# With more threads the fit would hang.",
+      "solve <- function() if (threads() == 1) coef(twofold::fit(V1 ~ ., d))",
+      "child <- parallel::mccollect(parallel::mcparallel(solve()))[[1]]",
+      "cat(isTRUE(all.equal(child, coef(lm(V1 ~ ., d)))), threads())"
+    )
+  )
+  withr::local_envvar(
+    R_LIBS = paste(.libPaths(), collapse = .Platform$path.sep)
+  )
+  rscript <- file.path(R.home("bin"), "Rscript")
+  expect_identical(system2(rscript, shQuote(script), stdout = TRUE), "TRUE 2")
+})
+
 test_that("C refuses malformed arguments instead of crashing", {
   expect_error(combine_columns(list(1, c(1, 2)), diag(2)), "Internal error")
   expect_error(combine_columns(list(1:2), diag(1)), "Internal error")
