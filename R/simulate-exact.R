@@ -169,9 +169,8 @@ variance_along <- function(slopes, truth) {
   if (truth$kind == "gaussian") {
     return(sum((truth$root %*% slopes)^2))
   }
-  x <- list(columns = truth$columns, n = length(truth$mean))
-  origin <- sum(slopes * vapply(x$columns, mean, 0))
-  mean(linear_predictor(x, c(-origin, slopes))^2)
+  centred <- lapply(truth$columns, function(x) x - mean(x))
+  mean(combine_columns(centred, cbind(slopes))[[1]]^2)
 }
 
 given_slopes <- function(x, truth) {
