@@ -25,7 +25,9 @@ invisible(compiler::enableJIT(0))
 invisible(list(
   explain_model(y ~ x + z, mixed_data(40), cluster = g),
   every_result(),
-  namespace$kernel_name()
+  namespace$kernel_name(),
+  fit(model_stepwise(mpg ~ wt + hp, criterion = "cv"), mtcars),
+  simulate_bias_variance(y ~ x1 + I(x1^2), truth_linear(1), 20, 2)
 ))
 stopifnot(setequal(
   names(calls),

@@ -106,6 +106,24 @@ test_that("each replicate equals plain R on the same sample", {
   }
 })
 
+test_that("the loop in R has the coverage of confint(), in any sample", {
+  truth <- truth_linear(c(1, 0), sigma = 2)
+  # These samples have levels that the 50 rows which name the columns lack.
+  formula <- y ~ x1 + x2 + factor(1 + (x2 > 0) + (x2 > 3))
+  at <- data.frame(x1 = 0, x2 = 1)
+  simulated <- simulate_bias_variance(formula, truth, 2000, 60, at, seed = 1)
+  covered <- vapply(
+    simulate(truth, 60, seed = 1, n = 2000),
+    function(d) {
+      ends <- confint(lm(formula, d))[1:2, ]
+      ends[, 1] <= 0:1 & 0:1 <= ends[, 2]
+    },
+    logical(2)
+  )
+  expect_false(all(covered))
+  expect_close(tidy(simulated, "coefficients")$coverage[1:2], rowMeans(covered))
+})
+
 test_that("the loops in C and in R agree, tuning and wide data included", {
   both <- function(make, truth, n, ...) {
     folds <- split_manual(findInterval(seq_len(n) - 1, (n * 0:9) %/% 10))
