@@ -88,6 +88,8 @@ don't depend on its reference level. A constant column gets 0.
 The default grid has 100 values, evenly spaced on a log scale from a penalty
 that leaves nothing of the slopes, and four more that reach almost to 0.
 With more columns than rows, those are tried only if the 100th is the best.
+For an \code{alpha} below 0.01 the grid goes as low as it does for \code{alpha = 0}, so
+the tuned elastic net approaches ridge as \code{alpha} falls.
 
 There may be more columns than rows; see \link{twofold-limits}.
 }

@@ -10,24 +10,32 @@
  * rows are dependent, so without these the system could be singular. */
 static const double LEAST_L2 = 1e-12, LEAST_PIVOT = 1e-14;
 
+/* A column with this many times the typical sum of squares would drown the
+ * others in their cross-products, so it is rotated into the triangle. */
+static const double HEAVY_RATIO = 1e4;
+
 static const double ROUNDING = 16 * DBL_EPSILON;
+enum { MOST_PASSES = 6 };
 
 LassoDual new_lasso_dual(const Runtime *runtime, const size_t p,
                          const size_t n_rows) {
-  return (LassoDual){.row_gram = new_doubles(runtime, n_rows * n_rows),
-                     .r = new_doubles(runtime, n_rows * n_rows),
-                     .in_gram = runtime->allocate(p, sizeof(bool)),
-                     .a = new_doubles(runtime, n_rows),
-                     .step = new_doubles(runtime, n_rows),
-                     .signs = new_doubles(runtime, p),
-                     .scores = new_doubles(runtime, p),
-                     .score_step = new_doubles(runtime, p)};
+  return (LassoDual){
+      .row_gram = new_doubles(runtime, n_rows * n_rows),
+      .r = new_doubles(runtime, n_rows * n_rows),
+      .in_gram = runtime->allocate(p, sizeof(bool)),
+      .signs = new_doubles(runtime, p),
+      .now = {new_doubles(runtime, n_rows), new_doubles(runtime, p)},
+      .next = {new_doubles(runtime, n_rows), new_doubles(runtime, p)},
+      .scratch = new_doubles(runtime, n_rows),
+      .cosines = new_doubles(runtime, n_rows),
+      .sines = new_doubles(runtime, n_rows)};
 }
 
 void start_lasso_dual(const Penalised *problem, LassoDual *dual) {
   const size_t n = problem->n_rows;
   memset(dual->row_gram, 0, n * n * sizeof(double));
   memset(dual->in_gram, 0, problem->p * sizeof(bool));
+  dual->heavy = HEAVY_RATIO * typical_squares(problem);
 }
 
 static double sign_beyond(const double x, const double threshold) {
@@ -38,13 +46,31 @@ static double soft_threshold(const double x, const double threshold) {
   return fabs(x) > threshold ? x - copysign(threshold, x) : 0;
 }
 
+/* Adds z z' to R'R. */
+static void rotate_in(const double *z, const size_t n, LassoDual *dual) {
+  double *c = dual->cosines, *s = dual->sines;
+  for (size_t k = 0; k < n; k++) {
+    double *column = dual->r + k * n, left = z[k];
+    for (size_t i = 0; i < k; i++) {
+      const double old = column[i];
+      column[i] = c[i] * old + s[i] * left;
+      left = c[i] * left - s[i] * old;
+    }
+    const double norm = hypot(column[k], left);
+    c[k] = column[k] / norm;
+    s[k] = left / norm;
+    column[k] = norm;
+  }
+}
+
 /* Brings dual->r up to date with the signs. False if it had to give up. */
 static bool decompose_system(const Runtime *runtime, const Penalised *problem,
                              const double l2, LassoDual *dual) {
   const Kernel *kernel = runtime->kernel;
   const size_t n = problem->n_rows;
   for (size_t j = 0, changed = 0; j < problem->p; j++) {
-    const bool active = dual->signs[j] != 0;
+    const bool active =
+        dual->signs[j] != 0 && problem->squares[j] <= dual->heavy;
     if (active == dual->in_gram[j]) continue;
     const double *z = problem->columns + j * n;
     for (size_t i = 0; i < n; i++) {
@@ -62,44 +88,73 @@ static bool decompose_system(const Runtime *runtime, const Penalised *problem,
     column[i] = sqrt(fmax(fmax(left, 0) + l2, LEAST_PIVOT * whole));
     if (i % 32 == 31 && !may_continue(runtime)) return false;
   }
+  for (size_t j = 0; j < problem->p; j++) {
+    if (dual->signs[j] == 0 || dual->in_gram[j]) continue;
+    rotate_in(problem->columns + j * n, n, dual);
+    if (!may_continue(runtime)) return false;
+  }
   return true;
 }
 
-/* dual->step = y - l2 a - Z b, the downhill gradient under the present signs.
+/* dual->scratch = y - l2 a - Z b at dual->next, under the present signs.
  * Returns its norm, relative to the sizes that were summed to get it. */
-static double measure_gradient(const Kernel *kernel, const Penalised *problem,
-                               const double threshold, const double l2,
-                               LassoDual *dual) {
+static double measure_gap(const Kernel *kernel, const Penalised *problem,
+                          const double threshold, const double l2,
+                          LassoDual *dual) {
   const size_t n = problem->n_rows, p = problem->p;
-  double size = sqrt(problem->squares[p]);
-  memcpy(dual->step, problem->columns + p * n, n * sizeof(double));
-  kernel->axpy(-l2, dual->a, dual->step, n);
+  double *gap = dual->scratch, size = sqrt(problem->squares[p]);
+  memcpy(gap, problem->columns + p * n, n * sizeof(double));
+  kernel->axpy(-l2, dual->next.a, gap, n);
   for (size_t j = 0; j < p; j++) {
     if (dual->signs[j] == 0) continue;
-    const double b = dual->scores[j] - threshold * dual->signs[j];
-    kernel->axpy(-b, problem->columns + j * n, dual->step, n);
+    const double b = dual->next.scores[j] - threshold * dual->signs[j];
+    kernel->axpy(-b, problem->columns + j * n, gap, n);
     size += fabs(b) * sqrt(problem->squares[j]);
   }
-  return sqrt(kernel->dot(dual->step, dual->step, n)) / size;
+  return sqrt(kernel->dot(gap, gap, n)) / size;
 }
 
-/* The share of the step at which the objective stops falling, by bisection. */
+/* dual->next becomes the optimum under the present signs. The first pass finds
+ * it, and any others take away its rounding. */
+static void find_next(const Kernel *kernel, const Penalised *problem,
+                      const double threshold, const double l2,
+                      LassoDual *dual) {
+  const size_t n = problem->n_rows, p = problem->p;
+  const Triangle r = {dual->r, n, n};
+  double *step = dual->scratch;
+  memset(dual->next.a, 0, n * sizeof(double));
+  memset(dual->next.scores, 0, p * sizeof(double));
+  for (int pass = 0; pass < MOST_PASSES; pass++) {
+    if (measure_gap(kernel, problem, threshold, l2, dual) <= ROUNDING) return;
+    solve_transposed(kernel, r, step);
+    solve_upper(kernel, r, step);
+    kernel->axpy(1, step, dual->next.a, n);
+    for (size_t j = 0; j < p; j++) {
+      dual->next.scores[j] += kernel->dot(problem->columns + j * n, step, n);
+    }
+  }
+}
+
+/* The share of the way from `now` to `next` at which the objective has just
+ * stopped falling, by bisection. */
 static double search_line(const Kernel *kernel, const Penalised *problem,
                           const double threshold, const double l2,
-                          const LassoDual *dual) {
+                          LassoDual *dual) {
   const size_t n = problem->n_rows, p = problem->p;
-  const double *step = dual->step;
-  const double slope_at_0 = l2 * kernel->dot(dual->a, step, n) -
-                            kernel->dot(problem->columns + p * n, step, n);
+  const DualPoint now = dual->now, next = dual->next;
+  double *step = dual->scratch;
+  for (size_t i = 0; i < n; i++) step[i] = next.a[i] - now.a[i];
+  const double start = l2 * kernel->dot(now.a, step, n) -
+                       kernel->dot(problem->columns + p * n, step, n);
   const double curvature = l2 * kernel->dot(step, step, n);
   double low = 0, high = 1;
-  for (double share = 1; high - low > 1e-3 * high && high > DBL_EPSILON;
-       share = (low + high) / 2) {
-    double slope = slope_at_0 + share * curvature;
+  while (high - low > 1e-3 * high && high > DBL_MIN) {
+    const double share = (low + high) / 2;
+    double slope = start + share * curvature;
     for (size_t j = 0; j < p; j++) {
-      const double change = dual->score_step[j];
+      const double change = next.scores[j] - now.scores[j];
       slope +=
-          change * soft_threshold(dual->scores[j] + share * change, threshold);
+          change * soft_threshold(now.scores[j] + share * change, threshold);
     }
     if (slope > 0) {
       high = share;
@@ -110,11 +165,17 @@ static double search_line(const Kernel *kernel, const Penalised *problem,
   return high;
 }
 
-static bool step_keeps_signs(const size_t p, const double threshold,
-                             const LassoDual *dual) {
+static void move_towards(const double *to, const double share,
+                         const size_t length, double *x) {
+  for (size_t i = 0; i < length; i++) {
+    x[i] = share == 1 ? to[i] : x[i] + share * (to[i] - x[i]);
+  }
+}
+
+static bool has_signs(const double *scores, const double threshold,
+                      const double *signs, const size_t p) {
   for (size_t j = 0; j < p; j++) {
-    const double score = dual->scores[j] + dual->score_step[j];
-    if (sign_beyond(score, threshold) != dual->signs[j]) return false;
+    if (sign_beyond(scores[j], threshold) != signs[j]) return false;
   }
   return true;
 }
@@ -124,42 +185,27 @@ Status solve_lasso_dual(const Runtime *runtime, const Penalised *problem,
                         double *b) {
   const Kernel *kernel = runtime->kernel;
   const size_t n = problem->n_rows, p = problem->p;
-  const Triangle r = {dual->r, n, n};
+  const DualPoint now = dual->now, next = dual->next;
   l2 = fmax(l2, LEAST_L2 * survey_penalised(problem).least);
-  memset(dual->a, 0, n * sizeof(double));
-  memset(dual->scores, 0, p * sizeof(double));
   for (size_t j = 0; j < p; j++) dual->signs[j] = sign_beyond(b[j], 0);
 
-  /* A step that keeps the signs is exact but for rounding, which further steps
-   * take away. The limit on steps is for rounding's sake too. */
-  bool settled = false;
-  double previous = INFINITY;
+  /* The limit is for rounding's sake. */
   for (size_t round = 0; round < 100 + 10 * n; round++) {
-    const double gap = measure_gradient(kernel, problem, threshold, l2, dual);
-    if (round > 0 && gap <= ROUNDING) break;
-    if (settled && !(gap < previous / 2)) break;
-    previous = settled ? gap : INFINITY;
-    if (!settled && !decompose_system(runtime, problem, l2, dual))
-      return NEEDS_TIME;
-    solve_transposed(kernel, r, dual->step);
-    solve_upper(kernel, r, dual->step);
-    for (size_t j = 0; j < p; j++) {
-      dual->score_step[j] =
-          kernel->dot(problem->columns + j * n, dual->step, n);
-    }
-    settled = step_keeps_signs(p, threshold, dual);
+    if (!decompose_system(runtime, problem, l2, dual)) return NEEDS_TIME;
+    find_next(kernel, problem, threshold, l2, dual);
+    const bool optimal = has_signs(next.scores, threshold, dual->signs, p);
     const double share =
-        settled || round == 0
+        optimal || round == 0
             ? 1
             : search_line(kernel, problem, threshold, l2, dual);
-    kernel->axpy(share, dual->step, dual->a, n);
-    for (size_t j = 0; j < p; j++) {
-      dual->scores[j] += share * dual->score_step[j];
-      dual->signs[j] = sign_beyond(dual->scores[j], threshold);
-    }
+    move_towards(next.a, share, n, now.a);
+    move_towards(next.scores, share, p, now.scores);
     if (!may_continue(runtime)) return NEEDS_TIME;
+    if (optimal) break;
+    for (size_t j = 0; j < p; j++)
+      dual->signs[j] = sign_beyond(now.scores[j], threshold);
   }
   for (size_t j = 0; j < p; j++)
-    b[j] = soft_threshold(dual->scores[j], threshold);
+    b[j] = soft_threshold(now.scores[j], threshold);
   return SOLVED;
 }

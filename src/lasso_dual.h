@@ -13,10 +13,17 @@
 #include "penalised.h"
 
 typedef struct {
-  double *row_gram, *r; /* Z_A Z_A', and the system's Cholesky triangle */
-  bool *in_gram;        /* per column */
-  double *a, *step;     /* per row */
-  double *signs, *scores, *score_step; /* per column: of b; Z'a; Z'step */
+  double *a, *scores; /* per row; and per column, Z'a */
+} DualPoint;
+
+typedef struct {
+  /* Z_A Z_A', but for the heavy columns; and the system's Cholesky triangle */
+  double *row_gram, *r;
+  double heavy;  /* the sum of squares past which a column is heavy */
+  bool *in_gram; /* per column */
+  double *signs; /* per column */
+  DualPoint now, next;
+  double *scratch, *cosines, *sines; /* per row */
 } LassoDual;
 
 LassoDual new_lasso_dual(const Runtime *runtime, size_t p, size_t n_rows);

@@ -203,3 +203,13 @@ Survey survey_penalised(const Penalised *problem) {
   }
   return survey.sum == 0 ? (Survey){1, 1, 1} : survey;
 }
+
+double typical_squares(const Penalised *problem) {
+  double logs = 0, count = 0;
+  for (size_t j = 0; j < problem->p; j++) {
+    if (problem->squares[j] == 0) continue;
+    logs += log(problem->squares[j]);
+    count++;
+  }
+  return count > 0 ? exp(logs / count) : 1;
+}

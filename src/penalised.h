@@ -75,4 +75,7 @@ typedef struct {
 
 Survey survey_penalised(const Penalised *problem);
 
+/* The geometric mean of the same. */
+double typical_squares(const Penalised *problem);
+
 #endif

@@ -51,9 +51,12 @@ typedef struct {
   LassoDual dual;
 } Workspace;
 
-/* A lasso never has more active columns than rows; an elastic net can. */
+/* A lasso never has more active columns than rows. An elastic net can, and with
+ * a small alpha soon has so many that the dual is the better route. */
 static size_t active_capacity(const Method *method, const size_t n_rows) {
-  const size_t most = method->options[ALPHA] == 1 ? n_rows + 1 : n_rows + 256;
+  const double alpha = method->options[ALPHA];
+  const size_t most =
+      n_rows + (alpha == 1 || alpha < LEAST_LASSO_ALPHA ? 1 : 256);
   return method->wide ? min_size(method->p, most) : method->p;
 }
 

@@ -4,6 +4,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "lasso_dual.h"
 #include "penalised.h"
 #include "triangle.h"
 #include "tridiagonal.h"
@@ -22,6 +23,10 @@ static const char *const OPTION_NAMES[N_OPTIONS] = {
 enum { LEAST_REDUCED = 5 };
 static const double MOST_IMBALANCE = 1e4;
 
+/* In Z Z', a column with this many times the typical sum of squares leaves the
+ * others too few digits. */
+static const double MOST_WIDE_IMBALANCE = 1e6;
+
 /* Relative to the diagonal: a smaller shift is lost in rounding. */
 static const double LEAST_SHIFT = 1e-14;
 
@@ -31,6 +36,7 @@ typedef struct {
   double *row_gram; /* Z Z' */
   Block *block;
   double *x, *b;
+  LassoDual dual; /* for wide data that are not scaled */
 } Workspace;
 
 static size_t system_size(const Method *method, const size_t n_rows) {
@@ -48,6 +54,9 @@ static void *new_workspace(const Runtime *runtime, const Method *method,
   if (method->wide) {
     work->row_gram = new_doubles(runtime, size * size);
     work->block = new_blocks(runtime, size);
+    if (method->options[STANDARDIZE] == 0) {
+      work->dual = new_lasso_dual(runtime, method->p, n_rows);
+    }
   }
   return work;
 }
@@ -138,6 +147,24 @@ static void solve_ahead(const Kernel *kernel, Workspace *work, const Path *path,
   solve_tridiagonal(kernel, &work->system, shifts, count);
 }
 
+/* As an elastic net with no threshold, whose solver keeps heavy columns apart.
+ */
+static Status solve_imbalanced(const Runtime *runtime, Workspace *work,
+                               const Path *path) {
+  Penalised *problem = &work->problem;
+  start_lasso_dual(problem, &work->dual);
+  for (size_t j = 0; j < problem->p; j++) work->b[j] = problem->squares[j] > 0;
+  for (size_t k = path->first; k < path->count; k++) {
+    const double shift = path->grid[k] / lambda_per_shift(problem);
+    const Status status =
+        solve_lasso_dual(runtime, problem, 0, shift, &work->dual, work->b);
+    if (status != SOLVED) return status;
+    path->receive(path->context, k,
+                  penalised_solution(runtime->kernel, problem, work->b));
+  }
+  return SOLVED;
+}
+
 static Status solve(const Runtime *runtime, const Training *training,
                     void *workspace, const Path *path) {
   const Kernel *kernel = runtime->kernel;
@@ -148,9 +175,13 @@ static Status solve(const Runtime *runtime, const Training *training,
   const double *right =
       problem->gram ? problem->gram + p * (p + 1) : problem->columns + p * n;
   work->system.size = system_size(problem->method, n);
+  const Survey squares = survey_penalised(problem);
+  if (work->dual.r &&
+      squares.most > MOST_WIDE_IMBALANCE * typical_squares(problem)) {
+    return solve_imbalanced(runtime, work, path);
+  }
   if (!problem->gram) form_row_gram(runtime, work);
 
-  const Survey squares = survey_penalised(problem);
   const bool reduced =
       path->count - path->first >= LEAST_REDUCED &&
       (!problem->gram || squares.most <= MOST_IMBALANCE * squares.least);

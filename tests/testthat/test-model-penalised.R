@@ -181,6 +181,20 @@ test_that("solutions meet their conditions where coordinate descent crawls", {
   }
 })
 
+test_that("wide data may have an unscaled column that dwarfs the rest", {
+  d <- gaussian_data(20, 400)
+  for (alpha in c(1e-3, 0)) {
+    # So large a column is all but unpenalised.
+    kept <- model_elastic_net(y ~ ., alpha, 0.5, FALSE, keep = "x1")
+    scaled <- model_elastic_net(y ~ ., alpha, 0.5, FALSE)
+    expect_close(
+      fitted(fit(scaled, transform(d, x1 = 1e9 * x1))),
+      fitted(fit(kept, d)),
+      REFIT
+    )
+  }
+})
+
 test_that("the elastic net becomes ridge as alpha falls to 0", {
   ridge_by_svd <- function(d, lambda) {
     deviation <- function(x) sqrt(mean((x - mean(x))^2))
