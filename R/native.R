@@ -62,14 +62,10 @@ magnitudes <- function(columns, ends = extremes(columns)) {
 }
 
 native_design <- function(design) {
-  offset <- design$offset
+  y <- design$response
   list(
     columns = design$columns,
-    response = if (is.null(offset)) {
-      design$response
-    } else {
-      design$response - offset
-    },
+    response = if (is.null(design$offset)) y else y - design$offset,
     weights = design$weights,
     intercept = design$blueprint$intercept
   )
@@ -125,14 +121,8 @@ search_limit <- function(blueprint, n_train) {
 USES <- c("left out" = 0, used = 1, aliased = 2)
 
 native_fit_path <- function(method, design, layout, slopes, progress) {
-  .Call(
-    C_fit_path,
-    method,
-    native_design(design),
-    layout,
-    slopes,
-    runtime(progress)
-  )
+  design <- native_design(design)
+  .Call(C_fit_path, method, design, layout, slopes, runtime(progress))
 }
 
 native_cross_validate <- function(
@@ -143,15 +133,9 @@ native_cross_validate <- function(
   target,
   progress
 ) {
-  .Call(
-    C_cross_validate,
-    method,
-    native_design(design),
-    layout,
-    cells,
-    target,
-    runtime(progress)
-  )
+  design <- native_design(design)
+  settings <- runtime(progress)
+  .Call(C_cross_validate, method, design, layout, cells, target, settings)
 }
 
 # A seed for R's generator, from whole numbers that name what it is for.
@@ -165,15 +149,9 @@ native_draw <- function(truth, replicate) {
   .Call(C_draw, truth, as.integer(replicate), runtime())
 }
 
-native_simulate <- function(
-  truth,
-  method,
-  intercept,
-  target,
-  starts,
-  progress
-) {
-  .Call(C_simulate, truth, method, intercept, target, starts, runtime(progress))
+# `x` has a `source`, `method`, `intercept` and `target`, as in new_entrant().
+native_simulate <- function(x, starts, progress) {
+  .Call(C_simulate, x, starts, runtime(progress))
 }
 
 native_cholesky <- function(x) .Call(C_cholesky, x + 0, runtime())

@@ -82,10 +82,8 @@ exact_bias_variance <- function(truth, lambda, intercept = TRUE, at = NULL) {
 # `new` columns. With X = U D V', the slopes are V D / (D^2 + lambda) U'y.
 exact_ridge <- function(truth, new, lambda, intercept) {
   x <- list(columns = truth$columns, n = length(truth$mean))
-  joined <- c(
-    x$columns,
-    list(linear_predictor(x, c(truth$intercept, truth$slopes)))
-  )
+  expected <- linear_predictor(x, c(truth$intercept, truth$slopes))
+  joined <- c(x$columns, list(expected))
   centre <- vapply(joined, mean, 0) * intercept
   parts <- native_svd(compress_rows(Map(`-`, joined, centre)))
   if (is.null(parts)) {
@@ -97,10 +95,8 @@ exact_ridge <- function(truth, new, lambda, intercept) {
       "The design's columns are dependent, so `lambda` must be above 0."
     )
   }
-  new <- list(
-    columns = Map(`-`, new, centre[seq_along(new)]),
-    n = length(new[[1]])
-  )
+  new <- list(columns = new, n = length(new[[1]]))
+  new$columns <- Map(`-`, new$columns, centre[-length(centre)])
   rotated <- combine_columns(new$columns, parts$v)
   mean_squares <- vapply(rotated, function(z) mean(z^2), 0)
   shares <- parts$v^2

@@ -5,35 +5,19 @@ run_batches <- function(task, progress, entrants) {
   entrant <- entrants[[task$entrant]]
   starts <- task$starts
   if (!is.null(entrant$source)) {
-    return(native_simulate(
-      entrant$source,
-      entrant$method,
-      entrant$intercept,
-      entrant$target,
-      starts,
-      progress
-    ))
+    return(native_simulate(entrant, starts, progress))
   }
-  do.call(
-    cbind,
-    lapply(seq_along(starts)[-1], function(k) {
-      total <- 0
-      for (replicate in starts[[k - 1]]:(starts[[k]] - 1L)) {
-        progress((replicate - starts[[1]]) / diff(range(starts)))
-        total <- total +
-          add_context(
-            record_replicate(entrant, replicate),
-            paste(
-              "Model",
-              quoted(entrant$label),
-              "failed in replicate",
-              paste0(replicate + 1, ".")
-            )
-          )
-      }
-      total
-    })
-  )
+  model <- paste("Model", quoted(entrant$label))
+  sum_batch <- function(first, end) {
+    total <- 0
+    for (replicate in first:(end - 1L)) {
+      progress((replicate - starts[[1]]) / diff(range(starts)))
+      failed <- paste0(model, " failed in replicate ", replicate + 1, ".")
+      total <- total + add_context(record_replicate(entrant, replicate), failed)
+    }
+    total
+  }
+  do.call(cbind, Map(sum_batch, starts[-length(starts)], starts[-1]))
 }
 
 record_replicate <- function(entrant, replicate) {

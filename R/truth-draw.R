@@ -64,16 +64,13 @@ gaussian_source <- function(sampler, columns) {
 fixed_source <- function(sampler, columns, offset = NULL) {
   truth <- sampler$truth
   mean <- truth$mean - (offset %||% 0)
+  blueprint <- list(intercept = TRUE)
+  design <- list(columns = columns, response = mean, blueprint = blueprint)
   list(
     key = sampler$key,
     n_rows = sampler$n,
     loadings = NULL,
-    population = list(
-      columns = columns,
-      response = mean,
-      weights = NULL,
-      intercept = TRUE
-    ),
+    population = native_design(design),
     sigma = truth$sigma,
     replace = sampler$replace
   )

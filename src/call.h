@@ -76,8 +76,7 @@ SEXP call_largest(SEXP values, SEXP count, SEXP weights, SEXP centre);
 SEXP call_deal(SEXP key, SEXP n_units, SEXP n_folds);
 SEXP call_branch_seed(SEXP key);
 SEXP call_draw(SEXP truth, SEXP replicate, SEXP settings);
-SEXP call_simulate(SEXP truth, SEXP method, SEXP intercept, SEXP target,
-                   SEXP starts, SEXP settings);
+SEXP call_simulate(SEXP simulation, SEXP starts, SEXP settings);
 SEXP call_coverage(SEXP design, SEXP solution, SEXP truth, SEXP quantiles,
                    SEXP settings);
 SEXP call_record(SEXP target, SEXP solution, SEXP coverage, SEXP settings);

@@ -76,13 +76,13 @@ static Target unpack_target(SEXP list, const size_t p) {
       .quantiles = unpack_optional(get_field(list, "quantiles"), p + 2)};
 }
 
-SEXP call_simulate(SEXP truth, SEXP method, SEXP intercept, SEXP target,
-                   SEXP starts, SEXP settings) {
+SEXP call_simulate(SEXP simulation, SEXP starts, SEXP settings) {
   const Runtime runtime = unpack_runtime(settings);
-  const Truth source = unpack_truth(truth);
+  const Truth source = unpack_truth(get_field(simulation, "source"));
   const Method how =
-      unpack_method(&runtime, method, source.p, unpack_flag(intercept));
-  const Target aim = unpack_target(target, source.p);
+      unpack_method(&runtime, get_field(simulation, "method"), source.p,
+                    unpack_flag(get_field(simulation, "intercept")));
+  const Target aim = unpack_target(get_field(simulation, "target"), source.p);
   const size_t count = (size_t)Rf_xlength(starts);
   const int *start = unpack_integers(starts, count, 0, INT_MAX);
   require_shape(count > 1 && source.n_rows > 1, "a batch, and two rows");
