@@ -211,7 +211,7 @@ test_that("the elastic net becomes ridge as alpha falls to 0", {
     for (alpha in c(1e-12, 1e-300, 5e-324)) {
       tuned <- fit(model_elastic_net(y ~ ., alpha), d, seed = 1)
       expect_close(tuned$lambda, ridge$lambda)
-      # The lasso's part moves a slope by about alpha times the response's scale.
+      # The lasso's part moves a slope by about alpha times the spread of y.
       expect_close(coef(tuned)[-1], ridge_by_svd(d, ridge$lambda), REFIT)
       given <- fit(model_elastic_net(y ~ ., alpha, 0.01), d)
       expect_close(coef(given)[-1], ridge_by_svd(d, 0.01), REFIT)
