@@ -1,87 +1,198 @@
-# Copies what an expression refers to out of the caller's environment, so that
-# models and results hold those values and nothing else of it.
+# Copies what code refers to out of the caller's environment, so that models and
+# results hold those values and nothing else of it.
 
-# The names that `expr` reads: list(functions, variables).
-free_names <- function(expr) {
-  if (is.symbol(expr)) {
-    return(list(functions = character(), variables = as.character(expr)))
-  }
-  found <- list(functions = character(), variables = character())
-  visit <- function(node, bound) {
-    if (is.symbol(node)) {
-      name <- setdiff(as.character(node), c(bound, ""))
-      found$variables <<- union(found$variables, name)
-    } else if (rlang::is_call(node, "function")) {
-      visit(node[[3]], c(bound, names(node[[2]])))
-    } else if (is.call(node) && !rlang::is_call(node, c("::", ":::"))) {
-      parts <- as.list(node)
-      if (rlang::is_call(node, c("$", "@"))) {
-        parts <- parts[1:2]
-      }
-      if (is.symbol(node[[1]])) {
-        found$functions <<- union(found$functions, as.character(node[[1]]))
-        parts <- parts[-1]
-      }
-      lapply(parts, visit, bound)
-    }
-  }
-  visit(expr, character())
-  found
+# The state of one copying. No variable is copied for a formula's mention of one
+# of the `columns`. Environments that are `written` to are shared whole, and
+# `outer` variables stay where they are.
+new_capture <- function(columns = NULL, written = NULL, outer = NULL) {
+  list2env(list(columns = columns, written = written, outer = outer))
 }
 
-# An environment, child of base, with what `expr` finds from `env`.
-capture_environment <- function(expr, env, skip = character()) {
-  names <- free_names(expr)
-  names$variables <- names$variables[!names$variables %in% skip]
-  capture_names(names, env, new.env())
-}
-
-# The same for a list of calls, which most formulas leave empty.
-capture_calls <- function(calls, env, skip = character()) {
-  if (length(calls) == 0) {
-    return(new.env(parent = baseenv()))
-  }
-  capture_environment(as.call(c(list, calls)), env, skip)
-}
-
-# `seen` lists the functions copied so far, which ends recursion among them.
-capture_names <- function(names, env, seen) {
+# An environment, child of base, with what the `exprs` find from `env` besides
+# the `columns`.
+capture_environment <- function(exprs, env, columns = NULL) {
   captured <- new.env(parent = baseenv())
-  modes <- rep(
-    c("any", "function"),
-    lengths(names[c("variables", "functions")])
-  )
-  wanted <- c(names$variables, names$functions)
-  for (i in seq_along(wanted)) {
-    value <- attempt(get(wanted[[i]], env, mode = modes[[i]]))
-    in_base <- identical(value, get0(wanted[[i]], baseenv(), ifnotfound = seen))
-    if (!failed(value) && !in_base) {
-      captured[[wanted[[i]]]] <- capture_value(value, seen)
-    }
+  if (length(exprs) > 0) {
+    names <- free_names(as.call(c(list, exprs)))
+    names$variables <- setdiff(names$variables, columns)
+    copy_names(names, env, captured, new_capture(columns))
   }
   captured
 }
 
-# A function from a package saves as a reference to it. Any other would drag
-# along the frame that made it, and the text of its source file.
-capture_value <- function(value, seen) {
-  if (typeof(value) != "closure" || isNamespace(environment(value))) {
+# A list of functions that work together. With `live`, what they assign to with
+# `<<-` is still the caller's own, at the price of holding the caller's frame.
+capture_functions <- function(functions, columns = NULL, live = FALSE) {
+  names <- lapply(Filter(needs_capture, functions), free_names_of_function)
+  of_all <- function(kind) unlist(lapply(names, `[[`, kind))
+  outer <- if (live) of_all("outer")
+  capture_value(functions, new_capture(columns, of_all("written"), outer))
+}
+
+copy_names <- function(names, from, to, capture) {
+  for (name in setdiff(names$variables, c(capture$outer, "..."))) {
+    uses <- names$uses[names(names$uses) == name]
+    if (!name %in% capture$columns || any(uses != "~")) {
+      copy_name(name, "any", from, to, capture, uses)
+    }
+  }
+  methods <- workspace_methods(c(names$functions, names$qualified), from)
+  for (name in setdiff(c(names$functions, names$strings, methods), names(to))) {
+    copy_name(name, "function", from, to, capture)
+  }
+}
+
+copy_name <- function(name, mode, from, to, capture, uses = "") {
+  # The argument of a factory may be missing, or fail.
+  value <- if (exists(name, from)) {
+    tryCatch(
+      list(get0(name, from, mode, ifnotfound = capture)),
+      error = identity
+    )
+  }
+  if (failed(value) || is.null(value) || identical(value[[1]], capture)) {
+    return()
+  }
+  value <- value[[1]]
+  if (is_provided(name, value, parent.env(to))) {
+    return()
+  }
+  package <- if (rlang::is_closure(value)) package_of(environment(value))
+  if (!is.null(package) && is_provided(name, value, package)) {
+    # A saved function would pair today's body with a later release's namespace.
+    fetch <- call("get", name, call("asNamespace", environmentName(package)))
+    makeActiveBinding(name, rlang::new_function(NULL, fetch, baseenv()), to)
+    return()
+  }
+  shared <- is.environment(value) && name %in% capture$written
+  if (!shared && all(startsWith(uses, "$"))) {
+    value <- take_fields(value, unique(substring(uses, 2)))
+  }
+  to[[name]] <- capture_value(value, capture)
+}
+
+# The namespace that `env` is, or NULL.
+package_of <- function(env) {
+  if (isNamespace(env)) asNamespace(getNamespaceName(env))
+}
+
+# Whether `env` gives this value for the name, whatever the workspace may come
+# to hold.
+is_provided <- function(name, value, env) {
+  places <- if (isNamespace(env)) {
+    c(env, if (!isBaseNamespace(env)) parent.env(env), baseenv())
+  } else if (identical(env, baseenv()) || make.names(name) != name) {
+    c(baseenv())
+  }
+  holds <- function(place) identical(place[[name]], value)
+  !is.null(value) && any(vapply(places, holds, NA))
+}
+
+# Of a data frame, list or environment, only the fields that are read.
+take_fields <- function(value, fields) {
+  if (!is.list(value) && !is.environment(value)) {
     return(value)
   }
-  for (copy in seen$copies) {
-    if (identical(copy$original, value)) {
+  lapply(rlang::set_names(fields), function(field) {
+    attempt(eval(call("$", quote(value), field)))
+  })
+}
+
+# The names of the user's own S3 methods for any of the `functions`.
+workspace_methods <- function(functions, env) {
+  names <- names(globalenv())
+  frame <- env
+  while (environmentName(frame) == "") {
+    names <- c(names, names(frame))
+    frame <- parent.env(frame)
+  }
+  names <- names[grepl(".", names, fixed = TRUE)]
+  unlist(lapply(functions[length(names) > 0], function(name) {
+    methods <- names[startsWith(names, paste0(name, "."))]
+    generic <- if (length(methods) > 0) get0(name, env, "function")
+    dispatches <- is.null(generic) ||
+      is.primitive(generic) ||
+      "UseMethod" %in% all.names(body(generic))
+    methods[dispatches]
+  }))
+}
+
+capture_value <- function(value, capture) {
+  if (needs_capture(value)) {
+    capture_closure(value, capture)
+  } else if (rlang::is_formula(value, scoped = TRUE)) {
+    captured <- new.env(parent = globalenv())
+    copy_names(free_names(value), environment(value), captured, capture)
+    `environment<-`(without_source(value), captured)
+  } else if (rlang::is_bare_list(value)) {
+    `[<-`(value, TRUE, lapply(value, capture_value, capture))
+  } else if (is.function(value)) {
+    value
+  } else {
+    rlang::duplicate(value)
+  }
+}
+
+# Unless it is a package's own, a function would drag along the frame that made
+# it, and the text of its source file.
+needs_capture <- function(f) {
+  rlang::is_closure(f) &&
+    !isS4(f) &&
+    !identical(environment(f), package_of(environment(f)))
+}
+
+capture_closure <- function(f, capture) {
+  env <- environment(f)
+  for (copy in capture$copies) {
+    if (identical(copy$original, f)) {
       return(copy$captured)
     }
   }
-  captured <- utils::removeSource(value)
-  # Through the workspace it can still find the user's own S3 methods.
-  environment(captured) <- new.env(parent = globalenv())
-  seen$copies <- c(
-    seen$copies,
-    list(list(original = value, captured = captured))
+  names <- free_names_of_function(f)
+  own <- if ("..." %in% names$variables) copy_dots(env, capture) else new.env()
+  live <- any(c(names$variables, names$outer) %in% capture$outer)
+  parent.env(own) <- if (live) {
+    env
+  } else {
+    package_of(topenv(env, NULL)) %||% globalenv()
+  }
+  captured <- `environment<-`(utils::removeSource(f), own)
+  attributes(captured) <- lapply(attributes(captured), without_source)
+  capture$copies <- c(
+    capture$copies,
+    list(list(original = f, captured = captured))
   )
-  names <- suppressWarnings(codetools::findGlobals(value, merge = FALSE))
-  inner <- capture_names(names, environment(value), seen)
-  list2env(as.list(inner, all.names = TRUE), environment(captured))
+  copy_names(names, env, own, capture)
   captured
+}
+
+# An environment with the values of the `...` that `env` finds.
+copy_dots <- function(env, capture) {
+  values <- attempt(eval(quote(list(...)), env))
+  hold <- function(...) {
+    list(...)
+    environment()
+  }
+  values <- if (!failed(values)) capture_value(values, capture)
+  do.call(hold, as.list(values), quote = TRUE, envir = baseenv())
+}
+
+# `expr` with the value of each part that reads a data frame or list of the
+# workspace and none of the `columns`, so that it needs those no longer.
+inline_lookups <- function(expr, env, columns) {
+  if (!is.call(expr) || rlang::is_call(expr, c("function", "~"))) {
+    return(expr)
+  }
+  names <- free_names(expr)$variables
+  is_list <- function(name) is.list(get0(name, env))
+  if (!any(vapply(setdiff(names, columns), is_list, NA))) {
+    return(expr)
+  }
+  if (!any(names %in% c(columns, ".")) || rlang::is_call(expr, "with")) {
+    value <- attempt(eval(expr, env))
+    if (is.atomic(value)) {
+      return(value)
+    }
+  }
+  as.call(c(expr[[1]], lapply(as.list(expr)[-1], inline_lookups, env, columns)))
 }

@@ -2,7 +2,7 @@
 
 #' @export
 tidy.twofold_fits <- function(x, what = "coefficients", ...) {
-  check_no_dots(...)
+  x <- receive_tidy(x, ...)
   if (check_choice(what, c("coefficients", "agreement")) == "coefficients") {
     return(x$table)
   }
@@ -21,17 +21,12 @@ tidy.twofold_fits <- function(x, what = "coefficients", ...) {
 
 #' @export
 augment.twofold_fits <- function(x, ...) {
-  check_no_dots(...)
+  x <- receive(x, ...)
   new_table(
-    .row = x$cases,
-    model = rep(names(x$predictions), each = length(x$cases)),
+    .row = x$predicted_rows,
+    model = rep(names(x$predictions), each = length(x$predicted_rows)),
     .predicted = unlist(x$predictions, use.names = FALSE)
   )
-}
-
-#' @export
-nobs.twofold_fits <- function(object, ...) {
-  if (is.null(object$rows)) NA_integer_ else length(object$rows$used)
 }
 
 # A row per term and a column per model; NA where a model lacks the term.
@@ -65,10 +60,10 @@ slope_ranges <- function(values, spreads) {
     term = rownames(values),
     low,
     high,
-    reach = (high - low) * spread
+    impact = (high - low) * spread
   )
   ranges$share <- (high - low) / pmax(abs(low), abs(high), .Machine$double.xmin)
-  ranges[order(-ranges$reach, -ranges$share), ]
+  ranges[order(-ranges$impact, -ranges$share), ]
 }
 
 #' @export
@@ -80,12 +75,12 @@ report.twofold_fits <- function(x, full) {
     full,
     which(rownames(values) %in% utils::head(ranges$term, SCREEN_ROWS))
   )
-  cases <- if (length(x$cases) <= 5) seq_along(x$cases)
+  listed <- if (length(x$predicted_rows) <= 5) seq_along(x$predicted_rows)
   cells <- rbind(
     values[terms, , drop = FALSE],
-    do.call(cbind, take_rows(x$predictions, cases))
+    do.call(cbind, take_rows(x$predictions, listed))
   )
-  digits <- rep(3:4, c(length(terms), length(cases)))
+  digits <- rep(3:4, c(length(terms), length(listed)))
   decimals <- decimals_for(apply(abs(cells), 1, max, 0, na.rm = TRUE), digits)
   columns <- lapply(matrix_columns(cells), format_cell, decimals)
   # Long names go in a key below the table.
@@ -95,7 +90,7 @@ report.twofold_fits <- function(x, full) {
   models <- seq_len(if (full) length(columns) else min(length(columns), 6))
   labels <- c(
     rownames(values)[terms],
-    sprintf("Prediction, case %d", x$cases[cases])
+    sprintf("Prediction, case %d", x$predicted_rows[listed])
   )
   agreement <- tidy(x, "agreement")
   new_report(
@@ -147,7 +142,7 @@ report.twofold_fits <- function(x, full) {
 state_agreement <- function(x, agreement, ranges) {
   worst <- agreement[which.max(agreement$rms), ]
   predictions <- unlist(x$predictions)
-  many <- length(x$cases) > 5
+  many <- length(x$predicted_rows) > 5
   close <- worst$rms <=
     if (many) 0.25 * stats::sd(predictions) else 0.02 * mean(abs(predictions))
   same <- worst$largest <= 1e-9 * max(abs(predictions))
@@ -156,7 +151,7 @@ state_agreement <- function(x, agreement, ranges) {
     sub(
       "^1 ",
       "",
-      count_of(length(x$cases), if (x$given) "given case" else "row")
+      count_of(length(x$predicted_rows), if (x$given) "given case" else "row")
     )
   )
   gap <- if (same) {
@@ -174,7 +169,7 @@ state_agreement <- function(x, agreement, ranges) {
       " and ",
       worst$other,
       if (nrow(agreement) > 1) ",",
-      if (length(x$cases) > 1) " typically",
+      if (length(x$predicted_rows) > 1) " typically",
       " differ by ",
       format_number(worst$rms),
       if (many && !is.na(worst$correlation)) {
@@ -187,7 +182,7 @@ state_agreement <- function(x, agreement, ranges) {
     return(gap)
   }
   apart <- ranges[
-    ranges$share > 0.5 & (!many | ranges$reach > worst$rms) %in% TRUE,
+    ranges$share > 0.5 & (!many | ranges$impact > worst$rms) %in% TRUE,
   ]
   if (NROW(apart) == 0 || max(apart$high - apart$low) == 0) {
     return(gap)

@@ -53,11 +53,14 @@ compare_fits <- function(
     at <- do.call(new_table, at)
   }
   use_seed(seed)
-  known <- vapply(models, inherits, NA, "twofold_known")
+  known <- vapply(models, has_trait, NA, "given")
   fits <- lapply(models[known], fit)
   rows <- NULL
-  if (!all(known)) {
-    roles <- capture_roles("weights", "cluster", "time")
+  roles <- given_roles("weights", "cluster", "time")
+  if (all(known)) {
+    check_no_rows(names(roles))
+  } else {
+    data <- data_for(models, data)
     cases <- read_cases(models, data, roles)
     fits <- c(fits, fit_each(models[!known], cases))[names(models)]
     rows <- cases$rows
@@ -74,7 +77,7 @@ compare_fits <- function(
     (if (is.null(at) && !is.null(fit$rows)) {
       fitted(fit)
     } else {
-      predict_rows(fit, new, "refuse")
+      predict_rows(fit, new)
     })[
       numbers
     ]
@@ -97,7 +100,7 @@ compare_fits <- function(
     list(
       table = table,
       predictions = take_rows(predictions, complete),
-      cases = numbers[complete],
+      predicted_rows = numbers[complete],
       comparable = comparable_slopes(fits),
       incomplete = sum(!complete),
       spreads = column_spreads(fits, new[numbers[complete], , drop = FALSE]),
@@ -135,20 +138,18 @@ fit_each <- function(models, cases) {
       use_seed(seed)
       cases$forms <- cases$forms[name]
       context <- paste("Model", quoted(name), "can't be fitted.")
-      new_result(add_context(fit_cases(model, cases), context), "twofold_fit")
+      new_fit(add_context(fit_cases(model, cases), context))
     },
     models,
     names(models)
   )
 }
 
-# By name, the standard deviation of each model's columns over the cases.
-column_spreads <- function(fits, cases) {
+# By name, the standard deviation of each model's columns in the `data`.
+column_spreads <- function(fits, data) {
   spreads <- unlist(lapply(unname(fits), function(fit) {
-    if (!inherits(fit$model, "twofold_custom")) {
-      design <- attempt(replay_design(fit$blueprint, cases))
-      if (!failed(design)) vapply(design$columns, stats::sd, 0)
-    }
+    design <- attempt(replay_design(fit$blueprint, data))
+    if (!failed(design)) vapply(design$columns, stats::sd, 0)
   }))
   spreads[!duplicated(names(spreads))]
 }

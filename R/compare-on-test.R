@@ -16,14 +16,14 @@ compare_on_test <- function(
 ) {
   check_no_dots(...)
   models <- as_models(models)
-  check_reserved(reserved)
+  reserved <- check_reserved(reserved)
   scoring <- check_scoring(metric, reference, interval, level, names(models))
   use_seed(seed)
   contest <- new_contest(
     models,
     reserved$record$data,
     reserved$split,
-    capture_roles("weights")$weights,
+    given_roles("weights")$weights,
     unavailable,
     scale,
     back_transform
@@ -36,6 +36,7 @@ check_reserved <- function(reserved) {
   if (missing(reserved) || !inherits(reserved, "twofold_reserved")) {
     refuse("argument", "`reserved` must be a result of `reserve_test()`.")
   }
+  reserved <- upgrade(reserved)
   train <- reserved$record$data[reserved$split$train, , drop = FALSE]
   if (!identical(c(train), c(reserved$train))) {
     refuse(
@@ -45,19 +46,16 @@ check_reserved <- function(reserved) {
            `reserve_test()`."
     )
   }
+  reserved
 }
 
 # Adds this call's models to the record, and to the comparison what the whole
 # record implies.
 record_use <- function(fields, models, record) {
   for (name in names(models)) {
-    model <- unclass(models[[name]])
     entry <- list(
       name = name,
-      procedure = paste(
-        c(class(models[[name]]), deparse(model, control = "digits17")),
-        collapse = ""
-      ),
+      procedure = rlang::hash(models[[name]]),
       scoring = c(fields$response, fields$metric, fields$scales),
       rows = fields$scored,
       observed = fields$observed,
@@ -75,8 +73,8 @@ record_use <- function(fields, models, record) {
   }
 
   rivals <- rivals_on_record(record$scored, fields)
-  means <- vapply(rivals$losses, mean_loss, 0, rivals$sample$weights)
-  optimism <- selection_optimism(rivals$losses, rivals$sample)
+  means <- vapply(rivals$losses, mean_loss, 0, rivals$sampling$weights)
+  optimism <- selection_optimism(rivals$losses, rivals$sampling)
   # Of tied entries, this call's best is named.
   is_own <- vapply(
     rivals$entries,
@@ -91,7 +89,7 @@ record_use <- function(fields, models, record) {
     fields$optimism <- optimism
     fields$n_scored <- length(rivals$entries)
   }
-  estimate <- if (fields$metric == "rmse") sqrt(min(means)) else min(means)
+  estimate <- metric_of(fields)$finish(min(means))
   fields$cautions <- c(
     caution_reuse(record, best$name, length(means), estimate, optimism, fields),
     fields$cautions
@@ -113,7 +111,7 @@ is_rescored <- function(old, new) {
 }
 
 # The entries that were scored on this comparison's outcome, with their losses
-# and its sample on the rows that they share.
+# and its sampling on the rows that they share.
 rivals_on_record <- function(entries, fields) {
   shared <- seq_along(fields$scored)
   kept <- list()
@@ -131,18 +129,17 @@ rivals_on_record <- function(entries, fields) {
       fields$scored[shared],
       entry$rows
     )])
-    run <- list(predicted = predicted, typical = predicted)
-    losses_of(run, fields$observed[shared], fields$metric)
+    metric_of(fields)$loss$of(fields$observed[shared], predicted)
   })
   list(
     entries = kept,
     losses = losses,
-    sample = take_rows(fields$sample, shared)
+    sampling = take_rows(fields$sampling, shared)
   )
 }
 
 caution_reuse <- function(record, best, n_rivals, estimate, optimism, fields) {
-  excess <- correct_estimate(estimate, optimism, fields$metric) - estimate
+  excess <- correct_estimate(estimate, optimism, metric_of(fields)) - estimate
   decimals <- decimals_for(estimate) + 1
   paste0(
     "This test set has now scored ",

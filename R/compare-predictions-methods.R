@@ -1,19 +1,17 @@
 # The methods of a comparison, and its words.
 
 #' @export
-tidy.twofold_comparison <- function(x, ...) x$table
-
-#' @export
-nobs.twofold_comparison <- function(object, ...) length(object$rows$used)
+tidy.twofold_comparison <- function(x, ...) receive_tidy(x, ...)$table
 
 #' @export
 glance.twofold_comparison <- function(x, ...) {
+  x <- receive_tidy(x, ...)
   estimate <- x$table[[x$metric]][x$table$model == x$best]
   new_table(
     nobs = nobs(x),
     best = x$best,
     estimate = estimate,
-    corrected = correct_estimate(estimate, x$optimism, x$metric),
+    corrected = correct_estimate(estimate, x$optimism, metric_of(x)),
     metric = x$metric,
     uses = x[["uses"]]
   )
@@ -21,7 +19,7 @@ glance.twofold_comparison <- function(x, ...) {
 
 #' @export
 augment.twofold_comparison <- function(x, ...) {
-  check_no_dots(...)
+  x <- receive(x, ...)
   new_table(
     .row = x$scored,
     model = rep(names(x$predictions), each = length(x$folds)),
@@ -49,7 +47,7 @@ report.twofold_comparison <- function(x, full) {
         x[["scales"]],
         if (isTRUE(x$nested)) "Intervals by nested cross-validation."
       ),
-      spare = c(setdiff(c("MAE", "RMSE"), METRICS[[x$metric]]), "Train RMSE")
+      spare = c(METRICS[[metric_of(x)$beside]]$label, "Train RMSE")
     ),
     if (full) table_block(metric_columns(ranked)),
     if (full) text_block(sprintf("%s: %s", names(x$models), x$models)),
@@ -67,7 +65,7 @@ report.twofold_comparison <- function(x, full) {
 }
 
 comparison_heading <- function(x, title = "Prediction of") {
-  weighted <- !is.null(x$sample$weights)
+  weighted <- !is.null(x$sampling$weights)
   rows <- count_of(nobs(x), if (weighted) "weighted row" else "row")
   heading <- if (is.null(x$split)) {
     paste("Scores of given predictions:", rows)
@@ -88,18 +86,12 @@ comparison_heading <- function(x, title = "Prediction of") {
   text_block(heading, describe_dropped(x$rows))
 }
 
-# Three digits of the smallest score, unless a perfect fit makes it rounding.
-score_decimals <- function(scores) {
-  scores <- scores[!is.na(scores)]
-  decimals_for(min(scores[scores >= 1e-6 * max(scores)]))
-}
-
 ranking_columns <- function(table, x) {
   decimals <- score_decimals(table[[x$metric]])
   number <- function(values, places = score_decimals(table$rmse)) {
     format_cell(values, places)
   }
-  other <- if (x$metric == "mae") "rmse" else "mae"
+  other <- metric_of(x)$beside
   against <- paste(
     pad(format_number(table$diff, decimals, sign = TRUE)),
     format_interval(table$diff.low, table$diff.high, decimals)
@@ -120,9 +112,9 @@ ranking_columns <- function(table, x) {
     columns,
     c(
       " ",
-      METRICS[[x$metric]],
+      metric_of(x)$label,
       name_interval(x$level),
-      METRICS[[other]],
+      METRICS[[other]]$label,
       "Train RMSE",
       if (text_width(x$reference) <= 14) {
         paste("Against", x$reference)
@@ -146,14 +138,6 @@ metric_columns <- function(table) {
   )
 }
 
-name_models <- function(names, last = "and") {
-  join(
-    replace(names, names == BASELINE, "the mean alone"),
-    last,
-    rest = "others"
-  )
-}
-
 state_verdict <- function(table, x) {
   subject <- name_models(x$reference)
   others <- table[!table$model %in% c(x$reference, x$twins), ]
@@ -167,7 +151,7 @@ state_verdict <- function(table, x) {
       trimws(paste0(
         name_models(lowest),
         " has the lowest ",
-        METRICS[[x$metric]],
+        metric_of(x)$label,
         " here, which may be chance. ",
         x$obstacle
       ))
@@ -220,7 +204,7 @@ state_correction <- function(x) {
       "Allowing for having picked the best of ",
       x[["n_scored"]] %||% (length(x$predictions) - 1),
       ", expect an ",
-      METRICS[[x$metric]],
+      metric_of(x)$label,
       " of about ",
       shown[[2]],
       "."

@@ -110,8 +110,7 @@ compare_predictions <- function(
 ) {
   check_no_dots(...)
   models <- as_models(models)
-  check_data(data)
-  split <- check_split(split)
+  split <- check_split(split, missing(split))
   scoring <- check_scoring(
     metric,
     reference,
@@ -125,7 +124,7 @@ compare_predictions <- function(
     models,
     data,
     split,
-    capture_roles("weights")$weights,
+    given_roles("weights")$weights,
     unavailable,
     scale,
     back_transform
@@ -154,7 +153,7 @@ judge_contest <- function(contest, scoring) {
   })
   observed <- tested(contest$observed)
   rows <- tested(cases$rows$used)
-  sample <- list(
+  sampling <- list(
     weights = tested(cases$roles$weights),
     group = tested(plan$group),
     time = tested(plan$time),
@@ -162,7 +161,7 @@ judge_contest <- function(contest, scoring) {
     single = plan$kind != "holdout" && !runs_differ(plan$folds),
     training_mse = training$train.rmse^2
   )
-  fields <- score_models(observed, held_out, sample, scoring, find_bounds)
+  fields <- score_models(observed, held_out, sampling, scoring, find_bounds)
   before <- seq_len(match("r.squared", names(fields$table)))
   fields$table <- cbind(fields$table[before], training, fields$table[-before])
   # One run of refits shows what the dropped rows did to the others' errors.
@@ -179,14 +178,14 @@ judge_contest <- function(contest, scoring) {
         held_out[names(refitted)],
         dropped,
         observed,
-        sample,
+        sampling,
         scoring$metric,
         runs
       )
     }
     if (!is.null(refitted)) refitted + rescored(TRUE) - rescored(1)
   }
-  outside <- find_outside(contest, fields$predictions, fields$dominant$cases)
+  outside <- find_outside(contest, fields$predictions, fields$dominant$index)
   c(
     fields,
     list(
@@ -200,7 +199,7 @@ judge_contest <- function(contest, scoring) {
       scored = rows,
       observed = observed,
       folds = tested(plan$folds),
-      sample = sample[c("weights", "group", "time")],
+      sampling = sampling[c("weights", "group", "time")],
       cautions = c(
         caution_rows(fields, rows, without, outside),
         caution_identifiers(cases$identifiers),
@@ -222,7 +221,7 @@ runs_differ <- function(folds) {
 training_table <- function(runs, contest) {
   plan <- contest$plan
   train <- if (plan$kind != "folds") {
-    training_cases(plan, 1, target_label(plan, 1))
+    training_index(plan, 1, target_label(plan, 1))
   }
   trained <- function(x) if (is.null(train)) x else x[train]
   scores <- vapply(
@@ -269,7 +268,7 @@ caution_undetermined <- function(runs) {
 
 caution_weights <- function(cases) {
   outcome <- c(cases$forms[[1]]$response$inputs, "resid", "residuals", "fitted")
-  if (any(cases$weights_use %in% outcome)) {
+  if (any(cases$rules$weights$uses %in% outcome)) {
     paste(
       "The weights depend on the outcome, so held-out rows help to set their",
       "own score. These errors may be far too low."

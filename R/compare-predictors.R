@@ -39,10 +39,9 @@ compare_predictors <- function(
 ) {
   check_no_dots(...)
   model <- as_model(model)
-  if (inherits(model, "twofold_known")) {
+  if (has_trait(model, "given")) {
     refuse("model", "A known model can't be fitted again without a term.")
   }
-  check_data(data)
   terms <- check_names(terms)
   if (identical(terms, character())) {
     refuse_argument(terms, "terms", "NULL or at least one name")
@@ -54,25 +53,25 @@ compare_predictors <- function(
   contest <- new_contest(
     stats::setNames(list(model), WHOLE),
     data,
-    check_split(split),
-    capture_roles("weights")$weights,
+    check_split(split, missing(split)),
+    given_roles("weights")$weights,
     unavailable,
     scale,
     back_transform
   )
   form <- contest$forms[[WHOLE]]
   chosen <- terms_to_leave_out(terms, form)
-  entrants <- paste("the model without", names(chosen))
+  reduced <- paste("the model without", names(chosen))
   for (i in seq_along(chosen)) {
-    contest <- enter_without(contest, entrants[[i]], chosen[[i]])
+    contest <- enter_without(contest, reduced[[i]], chosen[[i]])
   }
   fields <- judge_contest(contest, scoring)
   table <- fields$table
-  own <- table[match(entrants, table$model), c("diff", "diff.low", "diff.high")]
+  own <- table[match(reduced, table$model), c("diff", "diff.low", "diff.high")]
   fields$table <- do.call(new_table, c(list(term = names(chosen)), own))
   contest$scales <- contest$scales[names(contest$scales) == WHOLE]
   fields["scales"] <- list(describe_scales(contest))
-  fields$estimate <- table[[scoring$metric]][table$model == WHOLE]
+  fields$estimate <- table[[fields$metric]][table$model == WHOLE]
   fields[c("predictions", "observed", "folds")] <- NULL
   new_result(fields, "twofold_predictors")
 }
@@ -124,13 +123,11 @@ enter_without <- function(contest, name, dropped) {
 }
 
 #' @export
-tidy.twofold_predictors <- function(x, ...) x$table
-
-#' @export
-nobs.twofold_predictors <- function(object, ...) length(object$rows$used)
+tidy.twofold_predictors <- function(x, ...) receive_tidy(x, ...)$table
 
 #' @export
 glance.twofold_predictors <- function(x, ...) {
+  x <- receive_tidy(x, ...)
   new_table(nobs = nobs(x), estimate = x$estimate, metric = x$metric)
 }
 
@@ -138,7 +135,7 @@ glance.twofold_predictors <- function(x, ...) {
 report.twofold_predictors <- function(x, full) {
   table <- x$table[order(-x$table$diff), ]
   shown <- table[rows_to_show(nrow(table), full), ]
-  metric <- METRICS[[x$metric]]
+  metric <- metric_of(x)$label
   decimals <- decimals_for(x$estimate)
   columns <- list(
     shown$term,

@@ -17,7 +17,11 @@ new_contest <- function(
   unavailable <- check_names(unavailable)
   scale <- check_choice(scale, c("auto", "original"))
   back_transform <- check_choice(back_transform, c("auto", "mean", "median"))
+  data <- data_for(models, data)
   cases <- read_cases(models, data, list(weights = weights), split, unavailable)
+  if (isTRUE(split$default) && !is.null(cases$roles$time)) {
+    split <- default_tuning(cases)
+  }
   outcome <- shared_outcome(cases, scale == "original")
   check_limit(
     length(cases$rows$used) *
@@ -94,28 +98,14 @@ check_same_outcome <- function(outcomes, forms) {
   }
 }
 
-fixed_response <- function(form, cases) {
-  learnt <- learn_response(form, cases)
-  response <- learnt$variable
-  if (isTRUE(response$learnt) || isFALSE(response$replayable)) {
-    refuse(
-      "response",
-      "The response {ticked(response$label)} depends on other rows, so held-out
-       rows would help to set their own target.",
-      i = "Use {join(ticked(response$inputs))} untransformed, or fixed numbers."
-    )
-  }
-  learnt$values
-}
-
-# For each model, what predict_entrant() gives.
+# For each model, what predict_model() gives.
 run_contest <- function(contest, plan, progress, names = NULL) {
   names <- rlang::set_names(names %||% names(contest$models))
   Map(
     function(name, i) {
       step <- progress_of_step(progress, i, length(names))
       add_context(
-        predict_entrant(contest, name, plan, step),
+        predict_model(contest, name, plan, step),
         paste("Model", quoted(name), "can't be scored.")
       )
     },
@@ -159,21 +149,21 @@ rerun_without <- function(contest, dropped, metric) {
 }
 
 held_out_loss <- function(run, contest, plan, metric) {
-  scored <- scored_cases(plan)
-  losses <- take(losses_of(run, contest$observed, metric), scored)
+  scored <- scored_index(plan)
+  losses <- take(losses_of(run, contest$observed, metric$loss), scored)
   mean_loss(losses, contest$cases$roles$weights[scored])
 }
 
 is_smeared <- function(contest, name) {
-  !is.null(contest$scales[[name]]$link) &&
+  !is.null(contest$scales[[name]]$transform) &&
     contest$back_transform != "median" &&
-    !inherits(contest$models[[name]], "twofold_known")
+    !has_trait(contest$models[[name]], "given")
 }
 
 # What cross_predict() gives, in the units of contest$observed. `predicted`
 # serves squared errors and `typical` absolute ones; they differ only after a
 # back-transformation. A subsample plan also gets the `training_mse`.
-predict_entrant <- function(contest, name, plan, progress) {
+predict_model <- function(contest, name, plan, progress) {
   scale <- contest$scales[[name]]
   smeared <- is_smeared(contest, name)
   digest <- if (smeared || plan$kind == "subsample") {
@@ -184,14 +174,14 @@ predict_entrant <- function(contest, name, plan, progress) {
       smeared
     )
   }
-  run <- cross_predict(
-    contest$models[[name]],
+  model <- contest$models[[name]]
+  design <- learn_design(
+    model,
     contest$forms[[name]],
     contest$cases,
-    plan,
-    progress,
-    digest
+    plan$n_train
   )
+  run <- cross_predict(model, design, plan, progress, digest)
   digests <- unlist(run$digests, recursive = FALSE)
   if (length(unlist(digests[1])) > 0) {
     run$training_mse <- mean(vapply(digests, `[[`, 0, "mse"))
@@ -221,7 +211,7 @@ training_digest <- function(observed, weights, scale, smeared) {
     }
     list(
       moments = moments,
-      mse = weighted_mean((observed[train] - fitted)^2, weights[train])
+      mse = mean_squared_error(observed[train], fitted, weights[train])
     )
   }
 }
@@ -248,7 +238,7 @@ untransform_run <- function(run, scale, plan, smeared) {
 check_workable <- function(predicted, plan, rows) {
   cells <- which(abs(predicted) > 1e70)
   if (length(cells) > 0) {
-    rows <- sort(unique(rows[cases_of_cells(cells, plan)]))
+    rows <- sort(unique(rows[index_of_cells(cells, plan)]))
     refuse(
       "value",
       "Its prediction for {name_rows(rows)} overflows in the original units.",
@@ -259,7 +249,7 @@ check_workable <- function(predicted, plan, rows) {
 
 # A sentence on how predictions were brought to one scale, or NULL.
 describe_scales <- function(contest) {
-  linked <- names(Filter(function(s) !is.null(s$link), contest$scales))
+  linked <- names(Filter(function(s) !is.null(s$transform), contest$scales))
   smeared <- Filter(function(name) is_smeared(contest, name), linked)
   plain <- setdiff(linked, smeared)
   how <- c(

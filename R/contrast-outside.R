@@ -4,7 +4,6 @@ caution_outside <- function(x, contrast) {
   if (is.null(x$rows) || all(contrast$table$estimate %in% c(0, NA))) {
     return(NULL)
   }
-  frame <- frame_of(x)
   values <- c(
     stats::setNames(
       list(c(contrast$table$from, contrast$table$to)),
@@ -15,7 +14,7 @@ caution_outside <- function(x, contrast) {
   beyond <- unlist(Map(
     state_beyond,
     values,
-    frame[names(values)],
+    clean_frame(x$frame[names(values)]),
     names(values)
   ))
   unname(beyond) %||% state_unusual(x, contrast)
@@ -27,7 +26,7 @@ state_beyond <- function(values, column, name) {
   }
   ends <- range(column, na.rm = TRUE)
   values <- conform_time(values, column)
-  beyond <- unique(values[values < ends[[1]] | values > ends[[2]]])
+  beyond <- unique(values[which(values < ends[[1]] | values > ends[[2]])])
   if (length(beyond) > 0) {
     paste0(
       name,
@@ -48,14 +47,19 @@ state_unusual <- function(x, contrast) {
   if (width == 0 || width > min(length(x$rows$used) / 2, LIMITS$columns)) {
     return(NULL)
   }
-  cases <- new_table(
+  settings <- new_table(
     value = c(table$from, table$to),
     row = seq_len(nrow(table))
   )
   if (length(contrast$at) == 0) {
-    cases <- cases[!duplicated(cases$value), ]
+    settings <- settings[!duplicated(settings$value), ]
   }
-  shares <- attempt(unusual_shares(x, contrast, others, utils::head(cases, 20)))
+  shares <- attempt(unusual_shares(
+    x,
+    contrast,
+    others,
+    utils::head(settings, 20)
+  ))
   if (!failed(shares) && isTRUE(max(shares) > 0.25)) {
     worst <- which.max(shares)
     paste0(
@@ -65,17 +69,17 @@ state_unusual <- function(x, contrast) {
       },
       contrast$variable,
       " = ",
-      format_setting(signif_setting(cases$value[worst])),
+      format_setting(signif_setting(settings$value[worst])),
       " is unlike any value seen with such other predictors. The difference",
       " rests largely on the model's form."
     )
   }
 }
 
-# For each of `cases`, the share of rows for which its value would leave a
+# For each of `settings`, the share of rows for which its value would leave a
 # residual, on the `others` terms, beyond the range of the observed ones.
-unusual_shares <- function(x, contrast, others, cases) {
-  column <- frame_of(x)[[contrast$variable]]
+unusual_shares <- function(x, contrast, others, settings) {
+  column <- column_of(x, contrast$variable)
   categorical <- !is.null(categories_of(x, contrast$variable))
   if (anyNA(column)) {
     return(0)
@@ -84,13 +88,15 @@ unusual_shares <- function(x, contrast, others, cases) {
   design$blueprint$intercept <- TRUE
   design$offset <- NULL
   vapply(
-    seq_len(nrow(cases)),
+    seq_len(nrow(settings)),
     function(i) {
-      value <- cases$value[i]
-      design$response <- as.double(if (categorical) column == value else column)
+      value <- settings$value[i]
+      design$response <- as.double(
+        if (categorical) column %in% value else column
+      )
       solution <- native_least_squares(design)$coefficients
       seen <- range(design$response - linear_predictor(design, solution))
-      set <- set_design(x, others, take_rows(contrast$at, cases$row[[i]]))
+      set <- set_design(x, others, take_rows(contrast$at, settings$row[[i]]))
       set$offset <- NULL
       left <- (if (categorical) 1 else as.double(value)) -
         linear_predictor(set, solution)

@@ -6,14 +6,16 @@
 # (their fixed values, with a row for each row of the table), which differences
 # are `assumed` by the formula and not estimated, and the `table`.
 
-# The fit's rows of the model's columns; none for a known model.
-frame_of <- function(x) if (!is.null(x$rows)) restore_cases(x)$frame
+# A column in the fit's rows, as plain values; NULL for a known model.
+column_of <- function(x, name) {
+  if (!is.null(x$rows)) clean_column(x$frame[[name]], name)
+}
 
 # Whether the model knows a column only by its levels.
 is_categorical <- function(x, variable) {
   users <- Filter(function(v) variable %in% v$inputs, x$blueprint$variables)
   distinct <- length(unique(
-    frame_of(x)[[variable]] %||% levels(x$blueprint$prototypes[[variable]])
+    column_of(x, variable) %||% levels(x$blueprint$prototypes[[variable]])
   ))
   distinct > 0 &&
     all(vapply(users, function(v) length(v$coding$levels), 1L) == distinct)
@@ -22,20 +24,21 @@ is_categorical <- function(x, variable) {
 # The values of a column that the model takes as categories or that has only
 # two; otherwise NULL.
 categories_of <- function(x, variable) {
-  column <- frame_of(x)[[variable]] %||% x$blueprint$prototypes[[variable]]
+  column <- column_of(x, variable) %||% x$blueprint$prototypes[[variable]]
   users <- Filter(function(v) variable %in% v$inputs, x$blueprint$variables)
   if (is.null(x$rows)) {
     return(levels(column))
   }
-  distinct <- sort(unique(column))
+  use_settings(x$blueprint$env$.settings)
+  # A gap in a row that was used is a category, as under addNA().
+  distinct <- sort(unique(column), na.last = TRUE)
   if (is.factor(column) || is.character(column)) {
-    levels <- union(
-      intersect(users[[1]]$coding$levels, distinct),
-      as.character(distinct)
-    )
-    levels[!is.na(levels)]
-  } else if (length(distinct) == 2 || is_categorical(x, variable)) {
+    distinct <- as.character(distinct)
+    union(intersect(users[[1]]$coding$levels, distinct), distinct)
+  } else if (is_categorical(x, variable)) {
     distinct
+  } else if (sum(!is.na(distinct)) == 2) {
+    distinct[1:2]
   }
 }
 
@@ -52,7 +55,7 @@ choose_ends <- function(x, variable, from, to) {
   if (is.null(x$rows)) {
     refuse("argument", "A known model has no data, so give `from` and `to`.")
   }
-  column <- frame_of(x)[[variable]]
+  column <- column_of(x, variable)
   column <- sort(column)
   ends <- if (is.object(column)) {
     column[ceiling(length(column) * c(0.25, 0.75))]
@@ -84,7 +87,7 @@ set_frame <- function(x, inputs, settings) {
   }
   n <- if (length(free) > 0) length(x$rows$used) else 1L
   list(
-    frame = c(frame_of(x)[free], lapply(settings, rep, n)),
+    frame = c(x[["frame"]][free], lapply(settings, rep, n)),
     n = n,
     weights = if (n > 1) x$roles$weights
   )
@@ -112,17 +115,13 @@ set_design <- function(x, terms, settings) {
   design
 }
 
-state_settings <- function(settings) {
-  join(paste(names(settings), "=", vapply(settings, format_setting, "")))
-}
-
 # list(estimate, combination). The latter weights the coefficients, in C's
 # layout; a custom learner has none.
 mean_difference <- function(x, terms, before, after) {
-  if (inherits(x$model, "twofold_custom")) {
+  if (!has_trait(x$model, "linear")) {
     mean_at <- function(settings) {
       set <- set_frame(x, inputs_of(x$blueprint$variables), settings)
-      predicted <- predict_custom(x, as_data_frame(set$frame, set$n))
+      predicted <- predict_rows(x, as_data_frame(set$frame, set$n))
       weighted_mean(predicted, set$weights)
     }
     return(list(estimate = mean_at(after) - mean_at(before)))
@@ -144,11 +143,6 @@ mean_difference <- function(x, terms, before, after) {
     },
     combination = combination
   )
-}
-
-is_estimable <- function(combination, aliases) {
-  parts <- combination * (aliases$relations %||% matrix(0, length(combination)))
-  all(abs(colSums(parts)) <= 1e-6 * colSums(abs(parts)))
 }
 
 # With a NULL `inference` there is no interval.
@@ -187,7 +181,7 @@ new_contrast <- function(x, variable, from, to, at, inference, level) {
         inference,
         combinations[, open, drop = FALSE],
         level,
-        restore_design(x)
+        training_design(x)
       )
       se[open] <- found$se
       df[open] <- found$df
@@ -201,7 +195,7 @@ new_contrast <- function(x, variable, from, to, at, inference, level) {
   list(
     variable = variable,
     terms = terms,
-    averaged = length(others) > 0 || inherits(x$model, "twofold_custom"),
+    averaged = length(others) > 0 || !has_trait(x$model, "linear"),
     quartiles = isTRUE(ends$quartiles),
     at = at,
     assumed = assumed,
@@ -241,64 +235,4 @@ subject_contrast <- function(subject, fields, inference, level) {
     level
   ))
   if (!failed(contrast) && !is.na(contrast$table$estimate)) contrast
-}
-
-# Row i of the contrast as a sentence. `x` has the blueprint, units and level.
-state_contrast <- function(contrast, i, x, verb = "is associated with") {
-  row <- contrast$table[i, ]
-  variable <- contrast$variable
-  unit <- unit_of(list(expr = as.name(variable), label = variable), x)
-  value <- function(v) {
-    v <- if (contrast$quartiles) signif_setting(v) else v
-    paste(c(format_setting(v), unit), collapse = " ")
-  }
-  change <- paste0(
-    variable,
-    " = ",
-    value(row$to),
-    " rather than ",
-    value(row$from),
-    if (contrast$quartiles) " (its quartiles)"
-  )
-  if (is.na(row$estimate)) {
-    return(paste0(
-      "These rows can't show the difference for ",
-      change,
-      ": it needs a coefficient that is NA.",
-      if (contrast$averaged) " Try holding other columns with `at`."
-    ))
-  }
-  subject <- list(
-    terms = contrast$terms,
-    inputs = c(variable, names(contrast$at)),
-    also = unlist(term_inputs(x$blueprint)[contrast$terms])
-  )
-  held <- state_held(subject, x)
-  if (length(contrast$at) > 0) {
-    rest <- if (startsWith(held, "Holding")) sub("^H", "and h", held)
-    held <- paste(
-      c("At", state_settings(take_rows(contrast$at, i)), rest),
-      collapse = " "
-    )
-  }
-  paste0(
-    held,
-    if (contrast$averaged) " and averaging over the rows",
-    ", ",
-    change,
-    " ",
-    if (row$estimate == 0 && !isTRUE(row$std.error > 0)) {
-      "makes no difference in this model"
-    } else {
-      paste(
-        if (contrast$assumed[[i]]) {
-          "is assumed, by the offset, to give"
-        } else {
-          verb
-        },
-        state_difference(c(row$estimate, row$conf.low, row$conf.high), x)
-      )
-    },
-    "."
-  )
 }

@@ -1,8 +1,13 @@
 # The one door for data. It checks the columns, and chooses the rows that all
 # models share: the cases.
 
-# `roles` is a named list of captured per-row arguments (design-rows.R). A
-# `split` may add its own. No model may use the columns in `unavailable`.
+# `roles` is a named list of per-row arguments (roles.R). A `split` may add its
+# own. No model may use the columns in `unavailable`. The cases have
+#   forms          one for each model
+#   whole, frame   the columns that those use: for all rows, and for those used
+#   sound          which of them are complete, finite numbers
+#   rows           as in select_rows()
+#   roles, rules   each role's values in the rows used, and the rest of it
 read_cases <- function(
   models,
   data,
@@ -12,35 +17,39 @@ read_cases <- function(
 ) {
   check_data(data)
   n <- nrow(data)
-  roles <- resolve_roles(models, data, roles, split)
+  subset <- NULL
+  roles <- compact(roles)
+  if (length(c(roles, split)) > 0 || any(vapply(models, has_roles, NA))) {
+    models <- lapply(models, bind_origin, data)
+    roles <- resolve_roles(models, data, roles, split)
+    subset <- shared_subset(models, data)
+  }
   columns <- column_names(data)
   check_header(models, data, columns)
   check_columns_exist(unavailable, columns)
-  reserved <- lapply(roles[!endsWith(names(roles), "time")], `[[`, "column")
+  reserved <- lapply(
+    roles[!endsWith(rlang::names2(roles), "time")],
+    `[[`,
+    "column"
+  )
   reserved <- c(unlist(reserved), unavailable)
   forms <- Map(
-    function(model, index) {
-      c(read_formula(model$formula, columns, reserved), index = index)
-    },
+    read_form,
     models,
-    seq_along(models)
+    seq_along(models),
+    list(columns),
+    list(reserved)
   )
   check_available(forms, unavailable)
-  whole <- read_columns(data, unique(unlist(lapply(forms, form_inputs))))
-  check_text_columns(forms, whole)
+  clean <- read_columns(data, unique(unlist(lapply(forms, form_inputs))))
+  check_text_columns(forms, clean)
+  calls <- unlist(lapply(unname(forms), computed_variables), recursive = FALSE)
+  whole <- restore_types(clean, data, inputs_of(calls))
 
   # Most columns are complete and finite, and need no further look.
-  ends <- extremes(whole)
-  sound <- are_plain(whole) & in_range(magnitudes(whole, ends))
-  sound <- names(whole)[sound]
-  rows <- select_rows(
-    forms,
-    whole,
-    n,
-    roles,
-    shared_subset(models, data),
-    sound
-  )
+  ends <- extremes(clean)
+  sound <- names(clean)[are_plain(clean) & in_range(magnitudes(clean, ends))]
+  rows <- select_rows(forms, whole, n, roles, subset$values, sound)
   if (length(rows$used) < 2) {
     refuse(
       "rows",
@@ -50,8 +59,8 @@ read_cases <- function(
     )
   }
   keep <- function(x) if (length(rows$used) == n) x else take_rows(x, rows$used)
-  frame <- keep(whole)
-  check_misread(forms, frame, data, rows$used, sound, ends)
+  frame <- drop_unused_levels(keep(whole), calls)
+  check_misread(forms, clean_frame(frame), data, rows$used, sound, ends)
   list(
     forms = forms,
     columns = columns,
@@ -59,9 +68,12 @@ read_cases <- function(
     sound = sound,
     frame = frame,
     rows = rows,
-    roles = keep(lapply(roles, `[[`, "values")),
-    role_labels = lapply(roles, `[[`, "label"),
-    weights_use = roles$weights$uses,
+    roles = drop_unused_levels(keep(lapply(roles, `[[`, "values"))),
+    rules = lapply(
+      c(roles, subset = list(subset)[!is.null(subset)]),
+      `[`,
+      c("rule", "label", "uses")
+    ),
     gap = split[["gap"]],
     identifiers = find_identifiers(
       frame,
@@ -70,37 +82,45 @@ read_cases <- function(
   )
 }
 
-resolve_roles <- function(models, data, roles, split = NULL) {
-  roles <- c(
-    Map(resolve_role, roles, list(data), names(roles)),
-    if (!is.null(split)) split_roles(split, data)
+# A fit that serves as a model knows what its `.` stood for, and an lm() fit how
+# its factors were coded.
+read_form <- function(model, index, columns, reserved) {
+  dot <- model[["dot"]] %||% dot_columns(model$formula, columns, reserved)
+  c(
+    read_formula(model$formula, columns, dot[!dot %in% reserved]),
+    model[intersect(
+      c("contrasts", "levels", "learns_on_all_rows"),
+      names(model)
+    )],
+    index = index
   )
-  for (i in seq_along(models)) {
-    tuning <- models[[i]][["tuning"]]
-    own <- if (!is.null(tuning)) split_roles(tuning, data)
-    roles[sprintf("tuning %d %s", i, names(own))] <- own
+}
+
+computed_variables <- function(form) {
+  if (!form$bare) {
+    Filter(function(v) is.call(v$expr), c(list(form$response), form$variables))
   }
-  roles["weights"] <- list(shared_weights(models, data, roles$weights))
-  roles <- compact(roles)
-  if (!is.null(roles$weights)) {
-    check_weights(roles$weights)
-    roles$weights$values <- as.double(roles$weights$values)
+}
+
+# The labels of dropped rows go with them, unless one of the `calls` may count
+# on a level's position.
+drop_unused_levels <- function(frame, calls = NULL) {
+  if (all(are_plain(frame))) {
+    return(frame)
   }
-  if (!is.null(roles$time) && any(c("group", "cluster") %in% names(roles))) {
-    other <- intersect(c("group", "cluster"), names(roles))
-    refuse(
-      "argument",
-      "Give `{other}` or `time`, not both.",
-      i = if (other == "cluster") {
-        "`cluster` alone allows for any dependence over time within a cluster."
-      } else {
-        "Will new cases be new groups, or later times?"
-      }
-    )
+  by_label <- function(variable) {
+    rlang::is_call(variable$expr, c("factor", "as.factor", "relevel")) &&
+      is.symbol(variable$expr[[2]]) &&
+      is.null(variable$expr$labels)
   }
-  # A cluster is a group by another name.
-  names(roles)[names(roles) == "cluster"] <- "group"
-  roles
+  open <- !names(frame) %in% inputs_of(Filter(Negate(by_label), calls))
+  for (j in which(open & !are_plain(frame))) {
+    x <- frame[[j]]
+    if (is.factor(x) && any(tabulate(x, nlevels(x)) == 0)) {
+      frame[[j]] <- `attr<-`(droplevels(x), "contrasts", attr(x, "contrasts"))
+    }
+  }
+  frame
 }
 
 check_available <- function(forms, unavailable) {
@@ -122,53 +142,6 @@ check_available <- function(forms, unavailable) {
   }
 }
 
-check_text_columns <- function(forms, frame) {
-  text <- frame[!are_plain(frame)]
-  text <- names(text)[vapply(
-    text,
-    function(x) is.character(x) || is.factor(x),
-    NA
-  )]
-  if (length(text) == 0) {
-    return()
-  }
-  exprs <- lapply(forms, function(form) {
-    lapply(c(list(form$response), form$variables), `[[`, "expr")
-  })
-  exprs <- unlist(exprs, use.names = FALSE)
-  bare <- intersect(text, symbol_names(exprs))
-  compared <- intersect(text, columns_within(exprs, ORDERINGS))
-  for (name in union(bare, compared)) {
-    check_text(frame[[name]], name)
-  }
-  for (name in intersect(
-    text,
-    columns_within(exprs, c("as.numeric", "as.double", "as.integer"))
-  )) {
-    check_level_numbers(frame[[name]], name)
-  }
-  for (name in text) {
-    warn_of_spellings(frame[[name]], name)
-  }
-  for (name in union(bare, intersect(text, columns_within(exprs, "factor")))) {
-    warn_of_gap_words(frame[[name]], name)
-  }
-}
-
-# Tuning respects the groups or time of the outer split, unless it has its own.
-tuning_roles <- function(roles, index) {
-  if (length(roles) == 0) {
-    return(list())
-  }
-  prefix <- sprintf("tuning %d ", index)
-  own <- roles[startsWith(rlang::names2(roles), prefix)]
-  names(own) <- sub(prefix, "", names(own), fixed = TRUE)
-  c(
-    own,
-    roles[setdiff(intersect(c("group", "time"), names(roles)), names(own))]
-  )
-}
-
 # Only the cases at `kept`. The others count as set aside.
 keep_cases <- function(cases, kept) {
   cases$rows$aside <- length(cases$rows$used) - length(kept)
@@ -179,24 +152,4 @@ keep_cases <- function(cases, kept) {
     kept
   )
   cases
-}
-
-# A fit's cases and design, built again from the columns that it keeps.
-restore_cases <- function(fit) {
-  used <- fit$rows$used
-  list(
-    forms = list(fit$blueprint),
-    whole = fit$data,
-    rows = fit$rows,
-    roles = fit$roles,
-    frame = if (length(used) == fit$rows$n_data) {
-      fit$data
-    } else {
-      take_rows(fit$data, used)
-    }
-  )
-}
-
-restore_design <- function(fit) {
-  learn_design(fit$model, fit$blueprint, restore_cases(fit))
 }

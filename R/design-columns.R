@@ -1,8 +1,11 @@
 # Turns a data frame's columns into a frame: a plain named list of numbers,
 # logicals, factors, text, dates and numeric matrices, with NA for every kind
-# of gap. Plain double columns are shared with the user's data, not copied.
+# of gap. Plain double columns are read in place, not copied.
+#
+# A column that a term computes with is kept `typed`, so that it means there
+# what it means to R. The term's value is cleaned instead.
 
-read_columns <- function(data, wanted, arg = "data") {
+read_columns <- function(data, wanted, arg = "data", typed = NULL) {
   columns <- column_names(data)
   check_columns_exist(wanted, columns, arg)
   twice <- if (anyDuplicated(columns)) {
@@ -16,19 +19,45 @@ read_columns <- function(data, wanted, arg = "data") {
     )
   }
   frame <- stats::setNames(.subset(data, match(wanted, columns)), wanted)
-  for (j in which(!are_plain(frame))) {
-    frame[[j]] <- clean_column(frame[[j]], wanted[[j]])
+  if (all(are_plain(frame))) {
+    frame
+  } else {
+    restore_types(clean_frame(frame), data, typed)
+  }
+}
+
+# A column in the units of the units package is never without them.
+restore_types <- function(frame, data, typed) {
+  originals <- .subset(data, match(names(frame), column_names(data)))
+  for (j in which(!are_plain(originals))) {
+    name <- names(frame)[[j]]
+    if (name %in% typed || inherits(originals[[j]], "units")) {
+      frame[[j]] <- as_typed(originals[[j]], name)
+    }
   }
   frame
+}
+
+# R's own arithmetic misreads 64-bit integers, so they become doubles wherever
+# those can spell them.
+as_typed <- function(x, name) {
+  x <- without_as_is(x)
+  if (inherits(x, c("integer64", "POSIXlt"))) {
+    clean <- clean_column(x, name)
+    long <- !is.object(clean) && any(abs(clean) >= 1e15, na.rm = TRUE)
+    return(if (long) x else clean)
+  }
+  if (inherits(x, "haven_labelled")) {
+    x <- `attributes<-`(strip_labels(x), attributes(x))
+  }
+  if (is.null(names(x))) x else unname(x)
 }
 
 # As formulas spell them: R keeps its symbols in the native encoding.
 column_names <- function(data) enc2native(as.character(names(data)))
 
 clean_column <- function(x, name) {
-  if (inherits(x, "AsIs")) {
-    oldClass(x) <- setdiff(oldClass(x), "AsIs")
-  }
+  x <- without_as_is(x)
   if (inherits(x, "haven_labelled")) {
     x <- strip_labels(x)
   }
@@ -41,8 +70,10 @@ clean_column <- function(x, name) {
   } else if (is.character(x) && NCOL(x) == 1) {
     x <- as.vector(x)
     distinct <- unique(x)
-    x[x %in% distinct[is_blank(distinct, name)]] <- NA
-    x
+    blanks <- distinct[is_blank(distinct, name)]
+    if (length(blanks) > 0) replace(x, x %in% blanks, NA) else x
+  } else if (inherits(x, "Timespan")) {
+    as.difftime(as.double(x), units = "secs")
   } else if (inherits(x, c("Date", "POSIXt", "difftime"))) {
     check_years(if (inherits(x, "POSIXlt")) as.POSIXct(x) else x, name)
   } else if ((is.logical(x) || is.integer(x)) && NCOL(x) == 1) {
@@ -50,6 +81,17 @@ clean_column <- function(x, name) {
   } else {
     as_numbers(x, name)
   }
+}
+
+without_as_is <- function(x) {
+  if (inherits(x, "AsIs")) `oldClass<-`(x, setdiff(oldClass(x), "AsIs")) else x
+}
+
+clean_frame <- function(frame) {
+  for (j in which(!are_plain(frame))) {
+    frame[[j]] <- clean_column(frame[[j]], names(frame)[[j]])
+  }
+  frame
 }
 
 # as.Date() reads "14/01/2024" as the 20th of January in the year 14.
@@ -71,7 +113,7 @@ check_years <- function(x, name) {
 as_numbers <- function(x, name) {
   if (inherits(x, "integer64")) {
     rlang::check_installed("bit64", "to read 64-bit integers.")
-    return(bit64::as.double.integer64(x))
+    return(suppressWarnings(as.double(x)))
   }
   if (!typeof(x) %in% c("double", "integer", "logical") || length(dim(x)) > 2) {
     refuse(
@@ -84,7 +126,7 @@ as_numbers <- function(x, name) {
   if (NCOL(x) == 1) {
     return(values)
   }
-  matrix(values, nrow(x), dimnames = list(NULL, colnames(x)))
+  matrix(values, nrow(x), ncol(x), dimnames = list(NULL, colnames(x)))
 }
 
 # Columns from SPSS, Stata and SAS: the codes, less those declared missing.
@@ -110,13 +152,6 @@ is_blank <- function(text, name) {
   grepl("^[\\h\\v]*$", text, perl = TRUE)
 }
 
-take_rows <- function(frame, rows) lapply(frame, take, rows)
-
-take <- function(x, rows) if (is.matrix(x)) x[rows, , drop = FALSE] else x[rows]
-
-# Whether each row of a vector or matrix has a flagged entry.
-by_row <- function(flags) if (is.matrix(flags)) rowSums(flags) > 0 else flags
-
 column_kind <- function(x) {
   if (is.factor(x) || is.character(x)) {
     "categories"
@@ -131,60 +166,4 @@ column_kind <- function(x) {
   } else {
     "numbers"
   }
-}
-
-# Gives a column of new data the type that it had in training, where
-# `prototype` is that column with no rows. Factor codes and units of time then
-# mean what they meant.
-conform_column <- function(x, prototype, name) {
-  if (all(is.na(x))) {
-    return(take(prototype, rep(NA_integer_, NROW(x))))
-  }
-  kind <- column_kind(prototype)
-  if (is.factor(prototype)) {
-    text <- as.character(x)
-    levels <- union(levels(prototype), text[!is.na(text)])
-    return(factor(
-      text,
-      levels,
-      exclude = NULL,
-      ordered = is.ordered(prototype)
-    ))
-  }
-  if (is.character(prototype)) {
-    return(as.character(x))
-  }
-  if (is.logical(prototype) && is.numeric(x) && all(x %in% c(0, 1, NA))) {
-    return(x == 1)
-  }
-  if (kind == "numbers" && is.vector(x) && (is.logical(x) || is.numeric(x))) {
-    return(conform_number(x, prototype))
-  }
-  if (kind != column_kind(x)) {
-    check_text(x, name)
-    refuse(
-      "column",
-      "{ticked(name)} must hold {kind}, as it did when the model was made, not
-       {column_kind(x)}."
-    )
-  }
-  conform_time(x, prototype)
-}
-
-# Integers and doubles spell 100000 differently when they become labels.
-conform_number <- function(x, prototype) {
-  whole <- is.integer(prototype) &&
-    rlang::is_integerish(x) &&
-    all(abs(x) < 2^31, na.rm = TRUE)
-  if (whole) as.integer(x) else as.double(x)
-}
-
-conform_time <- function(x, prototype) {
-  if (inherits(x, "difftime") && inherits(prototype, "difftime")) {
-    x <- as.difftime(as.double(x, units(prototype)), units = units(prototype))
-  }
-  if (inherits(x, "POSIXct")) {
-    attr(x, "tzone") <- attr(prototype, "tzone")
-  }
-  x
 }

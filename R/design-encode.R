@@ -1,27 +1,63 @@
 # Turns the values of variables into the numeric columns of terms.
 
-# How categories become columns, learnt from the training rows' `value`. NULL
-# for numbers. `share` is each level's part of the training weight.
-learn_coding <- function(value, weights, contrast = NULL) {
-  if (is.double(value)) {
-    return(NULL)
-  }
+# How a variable's categories become columns, learnt from the training rows'
+# `value`. `share` is each level's part of the training weight.
+learn_coding <- function(variable, value, weights, form) {
   categories <- as_categories(value)
   totals <- if (is.null(weights)) {
     tabulate(categories, nlevels(categories))
   } else {
     vapply(split(weights, categories), sum, 0, USE.NAMES = FALSE)
   }
-  seen <- totals > 0 | is.logical(value)
-  contrast <- contrast %||% attr(value, "contrasts")
-  if (!is.character(contrast) && NROW(contrast) != sum(seen)) {
-    contrast <- getOption("contrasts")[[1 + is.ordered(value)]]
+  seen <- which(totals > 0 | is.logical(value))
+  # An lm() fit's text keeps the order that its collation gave it.
+  name <- plain_name(variable)
+  if (is.character(form$prototypes[[name]])) {
+    seen <- seen[order(match(levels(categories)[seen], form$levels[[name]]))]
+  }
+  levels <- levels(categories)[seen]
+  contrast <- variable$coding$contrast %||%
+    form$contrasts[[name]] %||%
+    attr(value, "contrasts")
+  if (!is.character(contrast) && NROW(contrast) != length(seen)) {
+    contrast <- if (is.null(variable$coding)) {
+      form$env$.settings$options$contrasts[[1 + is.ordered(value)]]
+    } else {
+      "contr.treatment"
+    }
   }
   list(
-    levels = levels(categories)[seen],
+    levels = levels,
     share = totals[seen] / sum(totals),
-    contrast = contrast
+    contrast = fix_contrast(contrast, levels, variable$label)
   )
+}
+
+# R's own contrasts go by name, and the user's as the matrix that they give now.
+fix_contrast <- function(contrast, levels, label) {
+  if (
+    !is.character(contrast) ||
+      exists(contrast, asNamespace("stats"), inherits = FALSE)
+  ) {
+    return(contrast)
+  }
+  contrast_matrix(contrast, levels, globalenv(), label)
+}
+
+contrast_matrix <- function(name, levels, env, label) {
+  matrix <- attempt(get(name, env, mode = "function")(levels))
+  if (failed(matrix)) {
+    refuse(
+      "column",
+      "{ticked(label)} has {count_of(length(levels), 'level')}, for which
+       {ticked(name)} gives no contrasts.",
+      i = if (name == "contr.poly") {
+        "Write `factor({label}, ordered = FALSE)`, or treat it as a number."
+      },
+      parent = matrix
+    )
+  }
+  matrix
 }
 
 as_categories <- function(value) {
@@ -32,7 +68,8 @@ as_categories <- function(value) {
 }
 
 # A row per level and a named column per design column.
-coding_matrix <- function(coding, full) {
+coding_matrix <- function(variable, full) {
+  coding <- variable$coding
   levels <- coding$levels
   if (full || length(levels) == 1) {
     identity <- diag(length(levels))
@@ -42,7 +79,7 @@ coding_matrix <- function(coding, full) {
   if (!is.character(coding$contrast)) {
     return(as.matrix(coding$contrast))
   }
-  get(coding$contrast, asNamespace("stats"), mode = "function")(levels)
+  contrast_matrix(coding$contrast, levels, asNamespace("stats"), variable$label)
 }
 
 # Each row's position in coding$levels: NA for a gap, and one past the end for
@@ -62,7 +99,7 @@ encode_variable <- function(variable, value, full) {
   }
   if (!is.null(coding)) {
     codes <- level_codes(value, coding)
-    value <- coding_matrix(coding, full)
+    value <- coding_matrix(variable, full)
     value <- rbind(unname(value), coding$share %*% value)
   }
   columns <- lapply(seq_len(ncol(value)), function(j) {
@@ -140,7 +177,7 @@ one_hot_factors <- function(blueprint) {
 term_widths <- function(blueprint, values) {
   terms <- blueprint$terms
   widths <- rep(1, length(terms))
-  for (j in which(!are_simple(terms, values))) {
+  for (j in terms_using(terms, which(!are_plain(values)))) {
     term <- terms[[j]]
     levels <- vapply(
       blueprint$variables[term],
@@ -162,14 +199,9 @@ are_simple <- function(terms, values) {
   lengths(terms) == 1 & are_plain(values)[first_members(terms)]
 }
 
-first_members <- function(terms) {
-  sizes <- lengths(terms, use.names = FALSE)
-  as.integer(unlist(terms, use.names = FALSE))[cumsum(sizes) - sizes + 1]
-}
-
 # Without an intercept the first factor takes a column per level in its place.
 absorb_intercept <- function(blueprint) {
-  for (j in seq_along(blueprint$terms)) {
+  for (j in if (!blueprint$intercept) seq_along(blueprint$terms)) {
     members <- blueprint$variables[blueprint$terms[[j]]]
     first <- Position(function(variable) !is.null(variable$coding), members)
     if (!is.na(first)) {

@@ -1,18 +1,77 @@
-# Finds out what a variable learns from the data, and fixes that for replay.
+# Finds out what a call learns from the data, and fixes that for replay.
 
-# Adds to the variable
-#   replay  an expression that gives a row's value from that row alone
-#   learnt  whether other training rows would give another `replay`
-#   affine  whether they would only shift and recombine its columns
-learn_variable <- function(variable, frame, env) {
-  frame <- frame[variable$inputs]
-  expr <- variable$expr
-  frozen <- freeze(expr, frame, env)
+# list(variable, value). The variable gains
+#   replay      an expression that gives a row's value from that row alone
+#   replayable  whether it does so
+#   learnt      whether other training rows would give another `replay`
+#   affine      whether they would only shift and recombine its columns
+#   pinned      its expression with fixed units, if those could vary
+learn_variable <- function(variable, form, cases) {
+  env <- form$env
+  frame <- source <- cases$frame[variable$inputs]
+  whole <- cases$whole[variable$inputs]
+  # lm() evaluates before it drops rows, and a time series is one only whole.
+  value <- if (
+    isTRUE(form$learns_on_all_rows) || any(vapply(whole, stats::is.ts, NA))
+  ) {
+    as_if_column(variable, env, cases)
+  }
+  if (is.null(value)) {
+    value <- evaluate_variables(list(variable), frame, env, cases$rows$used)[[
+      1
+    ]]
+  } else {
+    source <- whole
+  }
+  expr <- variable[["pinned"]] %||% pin_units(variable$expr, source, env)
+  frozen <- freeze(expr, source, env)
+  variable$pinned <- if (!identical(expr, variable$expr)) expr
   variable$learnt <- !identical(frozen, expr)
   variable$affine <- rlang::is_call(expr, c("poly", "scale")) &&
-    identical(freeze_arguments(expr, frame, env), expr)
-  variable$replay <- fix_labels(frozen, frame, env)
-  variable
+    identical(freeze_arguments(expr, source, env), expr)
+  variable$replay <- fix_labels(frozen, source, env)
+  if (is.null(variable$replayable)) {
+    variable$replayable <- replays(variable$replay, value, frame, env)
+    if (!variable$replayable) {
+      value <- as_if_column(variable, env, cases) %||% value
+    }
+  }
+  list(variable = variable, value = value)
+}
+
+# The value that the whole data give the rows used: a lag or a running total
+# must not close up over dropped rows. NULL where the gaps there would spoil it.
+as_if_column <- function(variable, env, cases) {
+  value <- if (!is.null(cases$whole)) {
+    evaluate_call(variable$expr, cases$whole[variable$inputs], env)
+  }
+  if (is.null(value) || !is.atomic(value) || NROW(value) != cases$rows$n_data) {
+    return(NULL)
+  }
+  value <- take(as_value(value, variable$label, env), cases$rows$used)
+  if (!anyNA(value)) value
+}
+
+# R gives a difference of date-times the units that suit the shortest in the
+# batch. This writes in those that it has here.
+pin_units <- function(expr, frame, env) {
+  if (!is.call(expr) || all(are_plain(frame))) {
+    return(expr)
+  }
+  parts <- as.list(expr)[-1]
+  automatic <- if (rlang::is_call(expr, "-", n = 2)) {
+    inherits(evaluate_safely(parts[[1]], frame, env), "POSIXt")
+  } else {
+    rlang::is_call(expr, "difftime") && is.null(name_arguments(expr, env)$units)
+  }
+  value <- if (automatic) evaluate_safely(expr, frame, env)
+  if (inherits(value, "difftime")) {
+    return(call("units<-", expr, units(value)))
+  }
+  for (i in which(vapply(parts, is.call, NA))) {
+    expr[[i + 1]] <- pin_units(parts[[i]], frame, env)
+  }
+  expr
 }
 
 # Replaces each statistic of the columns, such as `mean(x)`, by its value, and
@@ -49,7 +108,7 @@ is_statistic <- function(value, expr, frame, env) {
   if (NROW(value) != n || n > 101) {
     return(NROW(value) != n)
   }
-  longer <- attempt(eval(expr, take_rows(frame, c(seq_len(n), 1)), env))
+  longer <- evaluate_safely(expr, take_rows(frame, c(seq_len(n), 1)), env)
   !failed(longer) && NROW(longer) == n
 }
 
@@ -67,7 +126,8 @@ fix_labels <- function(expr, frame, env) {
   if (rlang::is_call(expr, "factor")) {
     named <- name_arguments(expr, env)
     if (!is.null(named$labels) && is.null(named$levels)) {
-      named$levels <- levels(factor(eval(named$x, frame, env)))
+      sorted <- evaluate_safely(call("factor", named$x), frame, env)
+      named$levels <- levels(sorted)
       return(named)
     }
   }
@@ -83,6 +143,7 @@ replays <- function(replay, value, frame, env) {
   landmarks <- lapply(c(frame, list(value)), function(x) {
     x <- if (is.matrix(x)) x[, 1] else x
     if (is.double(x) || is.integer(x)) {
+      x <- unclass(x)
       c(which.min(x), which.max(x), utils::head(which(is.na(x)), 1))
     } else {
       firsts <- which(!duplicated(x))
@@ -108,7 +169,7 @@ same_values <- function(a, b, whole) {
   if (!is.double(b)) {
     return(identical(as.character(a), as.character(b)))
   }
-  a <- suppressWarnings(as.double(unclass(a)))
+  a <- suppressWarnings(as.double(unclass(clean_column(a, ""))))
   b <- as.double(b)
   slack <- 1e-8 *
     max(abs(b[is.finite(b)]), 1e-4 * magnitudes(list(whole)), 0, na.rm = TRUE)
@@ -118,6 +179,14 @@ same_values <- function(a, b, whole) {
 
 check_replayable <- function(variables) {
   for (variable in variables) {
+    if (isTRUE(variable$evaluated)) {
+      refuse(
+        "term",
+        "{ticked(variable$label)} can't be computed for a new row: the data held
+         only its values.",
+        i = "Give the model `data` with the columns that it is computed from."
+      )
+    }
     if (isFALSE(variable$replayable)) {
       refuse(
         "term",
@@ -130,16 +199,9 @@ check_replayable <- function(variables) {
   }
 }
 
-# `columns` are names, taken for constants so far, that the data turn out to
-# have.
-as_replayed <- function(variables, columns = NULL) {
+# The variables, each with its `replay` for an expression.
+as_replayed <- function(variables) {
   lapply(variables, function(variable) {
-    if (length(columns) > 0) {
-      variable$inputs <- union(
-        variable$inputs,
-        intersect(columns, all.vars(variable$expr))
-      )
-    }
     variable$expr <- variable[["replay"]] %||% variable$expr
     variable
   })

@@ -8,7 +8,7 @@ check_header <- function(models, data, columns) {
     return()
   }
   wanted <- unique(unlist(lapply(models, function(model) {
-    symbol_names(formula_variables(read_terms(model$formula)))
+    symbol_names(formula_variables(model$formula))
   })))
   absent <- setdiff(wanted, c(columns, "."))
   for (row in seq_len(if (length(absent) > 0) min(nrow(data), 10) else 0)) {

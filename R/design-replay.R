@@ -1,59 +1,78 @@
-# Replays a blueprint on new rows.
+# Makes new data ready for a blueprint.
 
 # The design of the complete rows of new data, without a response. Its `rows`
 # are their numbers.
-replay_design <- function(blueprint, newdata, arg = "newdata") {
-  optional <- intersect(blueprint$constants, column_names(newdata))
-  frame <- read_columns(
-    newdata,
-    c(inputs_of(blueprint$variables), optional),
-    arg
-  )
-  replay_frame(blueprint, frame, seq_len(nrow(newdata)))
-}
-
-# list(frame, rows): the rows of new data that lack no variable, with each
-# column given the type that it had in training.
-complete_cases <- function(blueprint, variables, frame, rows) {
-  frame <- frame[inputs_of(variables)]
-  typed <- names(frame) %in% names(blueprint$prototypes) | !are_plain(frame)
-  for (name in setdiff(names(frame)[typed], blueprint$untyped)) {
-    prototype <- blueprint$prototypes[[name]] %||% double()
-    frame[[name]] <- conform_column(frame[[name]], prototype, name)
-  }
-  gaps <- unlist(gaps_in(variables, frame, blueprint$env, length(rows)))
-  if (length(gaps) == 0) {
-    return(list(frame = frame, rows = rows))
-  }
-  list(frame = take_rows(frame, -gaps), rows = rows[-gaps])
-}
-
-replay_frame <- function(blueprint, frame, rows) {
+replay_design <- function(blueprint, newdata, arg = "newdata", warn = FALSE) {
   check_replayable(blueprint$variables)
-  variables <- as_replayed(
-    blueprint$variables,
-    intersect(blueprint$constants, names(frame))
-  )
-  complete <- complete_cases(blueprint, variables, frame, rows)
-  frame <- complete$frame
-  rows <- complete$rows
-  design <- list(blueprint = blueprint, n = length(rows), rows = rows)
-  if (length(rows) == 0) {
-    return(design)
-  }
-  values <- evaluate_variables(variables, frame, blueprint$env, rows)
-  check_values(values, variables, frame, rows, fitted = FALSE)
-  set_columns(design, values, encode_terms(blueprint, values))
+  optional <- intersect(blueprint$constants, column_names(newdata))
+  wanted <- c(inputs_of(blueprint$variables), optional)
+  frame <- read_columns(newdata, wanted, arg, typed = wanted)
+  replay_frame(blueprint, frame, seq_len(nrow(newdata)), warn)
 }
 
-# For each variable with such rows, the rows whose level training did not see.
-unseen_rows <- function(design) {
+replay_frame <- function(blueprint, frame, rows, warn = FALSE) {
+  check_replayable(blueprint$variables)
+  blueprint <- prefer_columns(blueprint, names(frame))
+  variables <- as_replayed(blueprint$variables)
+  frame <- conform_frame(frame[inputs_of(variables)], blueprint)
+  gaps <- gaps_in(variables, frame, blueprint$env, length(rows))
+  check_breaks(variables, gaps, rows)
+  gaps <- unlist(gaps)
+  if (length(gaps) > 0) {
+    frame <- take_rows(frame, -gaps)
+    rows <- rows[-gaps]
+  }
+  build_design(blueprint, frame, rows, warn = warn)
+}
+
+# A known model's `constants` give way to any columns of their names.
+prefer_columns <- function(blueprint, columns) {
+  columns <- intersect(blueprint$constants, columns)
+  for (i in seq_along(blueprint$variables)[length(columns) > 0]) {
+    variable <- blueprint$variables[[i]]
+    named <- intersect(columns, all.vars(variable$expr))
+    blueprint$variables[[i]]$inputs <- union(variable$inputs, named)
+  }
+  blueprint
+}
+
+# Breaks that were learnt from the training rows end where those do.
+check_breaks <- function(variables, gaps, rows) {
+  for (variable in variables[
+    variable_labels(list(variables = variables)) %in% names(gaps)
+  ]) {
+    outside <- gaps[[variable$label]]
+    if (length(outside) > 0 && isTRUE(variable$learnt) && is_cut(variable)) {
+      refuse_undefined(variable, rows[outside])
+    }
+  }
+}
+
+# For each variable with such cases, those whose level training did not see.
+find_unseen <- function(design) {
   variables <- design$blueprint$variables
   coded <- which(!vapply(variables, function(v) is.null(v$coding), NA))
-  rows <- lapply(coded, function(i) {
+  unseen <- lapply(coded, function(i) {
     coding <- variables[[i]]$coding
     which(level_codes(design$values[[i]], coding) > length(coding$levels))
   })
-  names(rows) <- variable_labels(design$blueprint)[coded]
-  rows[lengths(rows) > 0]
+  names(unseen) <- variable_labels(design$blueprint)[coded]
+  unseen[lengths(unseen) > 0]
+}
+
+check_levels_seen <- function(design, can_average) {
+  unseen <- find_unseen(design)
+  for (label in names(unseen)) {
+    value <- design$values[[match(label, variable_labels(design$blueprint))]]
+    levels <- unique(as.character(value[unseen[[label]]]))
+    refuse(
+      "level",
+      "The model has no level {join(quoted(levels), 'or')} for {ticked(label)}
+       ({name_rows(design$rows[unseen[[label]]])}).",
+      i = if (can_average) {
+        "For the average over the training rows' levels, use
+         `unseen = \"average\"`."
+      }
+    )
+  }
 }

@@ -144,8 +144,9 @@ warn_of_spellings <- function(x, name) {
   }
 }
 
-# `declared` is whether the formula itself asks for these categories.
-check_categories <- function(value, label, declared) {
+# A call, such as `factor(x)`, asks for its categories, and may have more.
+check_categories <- function(value, variable) {
+  label <- variable$label
   present <- levels(value)[tabulate(value, nlevels(value)) > 0]
   n <- length(value)
   if (length(present) == 1) {
@@ -155,7 +156,8 @@ check_categories <- function(value, label, declared) {
       i = "Remove it from the formula: there is nothing to compare it with."
     )
   }
-  many <- !declared && length(present) > max(n / 2, TRUSTED_LEVELS)
+  many <- !is.call(variable$expr) &&
+    length(present) > max(n / 2, TRUSTED_LEVELS)
   if (length(present) == n || many) {
     refuse(
       "column",
@@ -188,4 +190,37 @@ caution_identifiers <- function(names) {
     names,
     vapply(lapply(names, as.name), label_of, "")
   )
+}
+
+check_text_columns <- function(forms, frame) {
+  text <- frame[!are_plain(frame)]
+  text <- names(text)[vapply(
+    text,
+    function(x) is.character(x) || is.factor(x),
+    NA
+  )]
+  if (length(text) == 0) {
+    return()
+  }
+  exprs <- lapply(forms, function(form) {
+    lapply(c(list(form$response), form$variables), `[[`, "expr")
+  })
+  exprs <- unlist(exprs, use.names = FALSE)
+  bare <- intersect(text, symbol_names(exprs))
+  compared <- intersect(text, columns_within(exprs, ORDERINGS))
+  for (name in union(bare, compared)) {
+    check_text(frame[[name]], name)
+  }
+  for (name in intersect(
+    text,
+    columns_within(exprs, c("as.numeric", "as.double", "as.integer"))
+  )) {
+    check_level_numbers(frame[[name]], name)
+  }
+  for (name in text) {
+    warn_of_spellings(frame[[name]], name)
+  }
+  for (name in union(bare, intersect(text, columns_within(exprs, "factor")))) {
+    warn_of_gap_words(frame[[name]], name)
+  }
 }

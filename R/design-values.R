@@ -3,57 +3,77 @@
 # A value is a double vector or matrix, a factor, or a logical vector. `rows`
 # gives the frame's row numbers in the user's data, for messages.
 
-# Fourth powers of ratios of such magnitudes stay within the range of doubles.
-in_range <- function(magnitude) {
-  !is.na(magnitude) &
-    (magnitude == 0 | (magnitude >= 1e-50 & magnitude <= 1e50))
-}
-
-evaluate_variables <- function(variables, frame, env, rows) {
+evaluate_variables <- function(variables, frame, env, rows, warn = FALSE) {
   exprs <- lapply(variables, .subset2, "expr")
   bare <- vapply(exprs, is.symbol, NA)
   values <- vector("list", length(variables))
   values[bare] <- frame[vapply(exprs[bare], as.character, "")]
   for (i in which(!bare)) {
     inputs <- frame[variables[[i]]$inputs]
-    values[[i]] <- evaluate_call(exprs[[i]], inputs, env)
+    values[i] <- list(evaluate_call(exprs[[i]], inputs, env, warn))
     check_evaluated(values[[i]], variables[[i]], inputs, env, rows)
   }
+  as_values(values, variables, env)
+}
+
+as_values <- function(values, variables, env) {
   for (i in which(!are_plain(values))) {
-    values[[i]] <- as_value(values[[i]], variables[[i]]$label)
+    values[[i]] <- as_value(values[[i]], variables[[i]]$label, env)
   }
   values
 }
 
 # The result or the error. One row goes in twice, because some functions, such
 # as poly(x, z), take an argument of length one for a setting.
-evaluate_call <- function(expr, frame, env) {
+evaluate_call <- function(expr, frame, env, warn = FALSE) {
   if (NROW(frame[[1]]) != 1) {
-    return(evaluate_safely(expr, frame, env))
+    return(evaluate_safely(expr, frame, env, warn))
   }
-  value <- evaluate_safely(expr, take_rows(frame, c(1, 1)), env)
+  value <- evaluate_safely(expr, take_rows(frame, c(1, 1)), env, warn)
   if (is.atomic(value) && NROW(value) == 2) take(value, 1) else value
 }
 
-# Integers stay integers, unless that overflows.
-evaluate_safely <- function(expr, frame, env) {
-  value <- attempt(eval(expr, frame, env))
-  whole <- vapply(frame, is.integer, NA)
-  if (!any(whole) || !is.atomic(value) || !anyNA(value)) {
+# Columns keep their own types, unless plain ones leave fewer gaps: an integer
+# may overflow, labelled codes have little arithmetic, and a term that fills
+# gaps must see blanks as such. With `warn`, the warnings of a value that has no
+# gaps are passed on.
+evaluate_safely <- function(expr, frame, env, warn = FALSE) {
+  use_settings(env$.settings)
+  warnings <- list()
+  value <- attempt(withCallingHandlers(
+    eval(expr, frame, env),
+    warning = function(warning) warnings <<- c(warnings, list(warning))
+  ))
+  gaps <- count_gaps(value)
+  if (gaps == 0) {
+    lapply(if (warn) warnings, warning)
     return(value)
   }
-  frame[whole] <- lapply(frame[whole], as.double)
-  wider <- attempt(eval(expr, frame, env))
-  if (is.atomic(wider) && sum(is.na(wider)) < sum(is.na(value))) {
-    wider
-  } else {
+  plain <- lapply(clean_frame(frame), function(x) {
+    if (is.integer(x) && !is.object(x)) x + 0 else x
+  })
+  again <- if (identical(plain, frame)) {
     value
+  } else {
+    attempt(eval(expr, plain, env))
   }
+  if (count_gaps(again) < gaps) again else value
 }
 
-as_value <- function(x, label) {
+count_gaps <- function(value) {
+  if (failed(value)) {
+    return(Inf)
+  }
+  if (is.factor(value) || is.character(value) && NCOL(value) == 1) {
+    value <- clean_column(value, "A term")
+  }
+  if (is.atomic(value) && anyNA(value)) sum(is.na(value)) else 0
+}
+
+as_value <- function(x, label, env) {
   x <- clean_column(x, label)
   if (is.character(x)) {
+    use_settings(env$.settings)
     factor(x)
   } else if (is.factor(x) || is.logical(x)) {
     x
@@ -65,7 +85,7 @@ as_value <- function(x, label) {
 check_evaluated <- function(value, variable, inputs, env, rows) {
   label <- ticked(variable$label)
   if (failed(value)) {
-    Map(check_text, inputs, names(inputs))
+    Map(check_text, clean_frame(inputs), names(inputs))
     check_finite_inputs(inputs, rows)
     names <- free_names(variable$expr)
     unknown <- Filter(function(name) !exists(name, env), names$variables)
@@ -90,7 +110,7 @@ check_evaluated <- function(value, variable, inputs, env, rows) {
 
 check_finite_inputs <- function(inputs, rows) {
   for (name in names(Filter(is.double, inputs))) {
-    bad <- rows[by_row(is.infinite(inputs[[name]]))]
+    bad <- rows[by_row(is.infinite(unclass(inputs[[name]])))]
     if (length(bad) > 0) {
       refuse(
         "value",
@@ -122,8 +142,17 @@ refuse_undefined <- function(variable, rows) {
     "value",
     "{ticked(variable$label)} has no finite value in {name_rows(rows)}.",
     i = if (logarithm) "A logarithm needs values above 0.",
-    i = "Change the term, or remove these rows from the data."
+    i = if (is_cut(variable)) {
+      "They lie outside its breaks. Give those infinite ends, as in
+       `cut(x, c(-Inf, quantile(x, 1:3 / 4), Inf))`."
+    } else {
+      "Change the term, or remove these rows from the data."
+    }
   )
+}
+
+is_cut <- function(variable) {
+  any(vapply(calls_within(variable$expr), rlang::is_call, NA, "cut"))
 }
 
 refuse_magnitude <- function(label) {

@@ -10,7 +10,10 @@
 #'   when it is made.
 #' * `.` leaves out the weight, cluster and group columns, but keeps the time. A
 #'   column removed with `-` drops no rows, and new data need not have it.
-#' * `x^2` and `(1 | g)`, which R would read as something else, are refused.
+#' * Slips that R would read as something else are refused: `x^2`, `(1 | g)`,
+#'   `x + z > 5`, a minus with no such term to remove, `lag(x)`, and an offset
+#'   that is subtracted, multiplied or put inside another function.
+#' * A formula may be written as a string.
 #'
 #' @section Terms that learn from the data:
 #' `poly()`, `scale()`, `ns()`, `bs()` and any statistic of a column, as in
@@ -18,7 +21,8 @@
 #' A term whose value for a row depends on other rows in some other way, such as
 #' `rank(x)`, `cut(x, 3)` or a lag, can be explained but is refused wherever
 #' predictions are needed. twofold finds these by trying the term on single
-#' rows.
+#' rows. Breaks that are learnt, as in `cut(x, quantile(x))`, end where the
+#' training rows do, so give them infinite ends.
 #'
 #' @section Rows:
 #' A row is dropped if it lacks a value that any of the models, the weights or
@@ -30,8 +34,12 @@
 #' Row numbers in messages and results are positions in `data`.
 #'
 #' @section Columns:
+#' * Inside a term, a column means what it means to R, so
+#'   `haven::as_factor(g)`, `as.numeric(wait, "days")` and `g == ""` all work as
+#'   in [lm()]. The rules below apply to the term's value.
 #' * Integers, 64-bit integers and labelled codes count as plain numbers. Dates
-#'   count days and date-times seconds.
+#'   count days and date-times seconds. A span of time keeps the units that it
+#'   had in training, and other units in new data are converted or refused.
 #' * Text, factors and logicals are categories, coded by their contrasts or
 #'   those of `options("contrasts")`. Levels without rows are ignored.
 #' * Text that is mostly numbers, dates or many amounts of one unit is refused,
@@ -41,6 +49,26 @@
 #'   Unicode form draw a warning.
 #' * A column with a category for every row, or for most rows, is refused as an
 #'   identifier.
+#'
+#' @section Groups and clusters:
+#' Their labels are matched exactly, 64-bit integers too. Plain numbers beyond
+#' 2^53 are refused, because R has already rounded them. `firm + year` is
+#' refused, because it would add the labels up.
+#'
+#' @section Fits as models:
+#' A result of [fit()] or [explain_model()], and an [lm()] fit, can stand
+#' wherever a model is wanted. It is then fitted again, and brings along the
+#' columns that its `.` stood for, its coding of factors, and its weights,
+#' subset, and group or time. With a time, the default split has rolling
+#' origins.
+#'
+#' What was given as a column, or as a rule such as `1 / se^2`, carries over to
+#' any data. What was given as a vector, or drawn at random, belongs to the
+#' fit's own rows, and data that do not hold those are refused.
+#'
+#' An `lm()` fit needs no `data`. Where those have since changed or gone, its
+#' model frame serves; a term such as `log(x)` can then be explained, but not
+#' computed for new rows.
 #'
 #' @section Files that were read wrongly:
 #' These are refused, naming the cause: column names that sit in the first rows;
@@ -56,8 +84,9 @@
 #'
 #' @section Conditions:
 #' Errors have class `twofold_error` and one of `twofold_error_argument`,
-#' `_column`, `_comparison`, `_formula`, `_learner`, `_level`, `_limit`,
-#' `_model`, `_response`, `_rows`, `_split`, `_term`, `_text` and `_value`.
+#' `_column`, `_comparison`, `_format`, `_formula`, `_learner`, `_level`,
+#' `_limit`, `_model`, `_response`, `_rows`, `_split`, `_term`, `_text` and
+#' `_value`.
 #' Warnings have class `twofold_warning`.
 #'
 #' @seealso [twofold-limits]

@@ -1,10 +1,22 @@
 # The methods of a set of adjustments, and its words.
 
 #' @export
-tidy.twofold_adjustment <- function(x, ...) x$table
-
-#' @export
-nobs.twofold_adjustment <- function(object, ...) length(object$rows$used)
+tidy.twofold_adjustment <- function(
+  x,
+  ...,
+  conf.level = x$level # nolint: object_name_linter.
+) {
+  x <- receive_tidy(x, ...)
+  table <- at_level(x$table, conf.level)
+  # A change has the smaller of its two fits' degrees of freedom.
+  df <- pmin(table$df, table$df[match(table$term, table$term)])
+  growth <- stats::qt((1 + conf.level) / 2, df) /
+    stats::qt((1 + x$level) / 2, df)
+  for (end in if (conf.level != x$level) c("change.low", "change.high")) {
+    table[[end]] <- table$change + growth * (table[[end]] - table$change)
+  }
+  table
+}
 
 #' @export
 report.twofold_adjustment <- function(x, full) {

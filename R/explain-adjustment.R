@@ -48,20 +48,20 @@ explain_adjustment <- function(
 ) {
   check_no_dots(...)
   base <- as_model(formula)
-  if (!inherits(base, "twofold_ols")) {
+  if (!has_trait(base, "prespecified") || has_trait(base, "given")) {
     refuse("model", "`formula` must be a formula that you chose in advance.")
   }
-  check_data(data)
+  data <- data_for(list(base), data)
   focus <- check_names(focus)
   se <- check_se(se)
-  check_fraction(level)
+  check_level(level)
   sets <- adjustment_sets(
     if (!missing(adjust)) adjust,
     column_names(data),
     parent.frame()
   )
   models <- c(list(unadjusted = base), lapply(sets, adjusted_model, base))
-  roles <- capture_roles("weights", "cluster", "time")
+  roles <- given_roles("weights", "cluster", "time")
   cases <- read_cases(models, data, roles)
 
   fits <- Map(
@@ -106,7 +106,7 @@ explain_adjustment <- function(
       table = table,
       subject = c(subject, list(span = value_span(subject, fits[[1]]$design))),
       held = vapply(followed, `[[`, "", "held"),
-      model = settle_model(base, blueprint, cases$columns),
+      model = settle_model(base, blueprint, cases),
       blueprint = blueprint,
       rows = cases$rows,
       roles = cases$roles[intersect("weights", names(cases$roles))],
@@ -159,7 +159,7 @@ adjustment_sets <- function(adjust, columns, env) {
 }
 
 adjusted_model <- function(set, base) {
-  if (attr(read_terms(set), "intercept") == 0) {
+  if (!expand_terms(set[[2]])$intercept) {
     refuse("formula", "A set in `adjust` can't remove the intercept.")
   }
   formula <- base$formula
@@ -169,7 +169,7 @@ adjusted_model <- function(set, base) {
   ))
   formula[[3]] <- call("+", formula[[3]], set[[3]])
   environment(formula) <- list2env(
-    c(as.list(environment(set)), as.list(environment(formula))),
+    c(as.list(environment(set)), as.list(environment(formula), TRUE)),
     parent = baseenv()
   )
   replace(base, "formula", list(formula))

@@ -33,7 +33,7 @@ number_clusters <- function(cases, residuals, se) {
 describe_dependence <- function(cases, cluster) {
   if (!is.null(cluster)) {
     list(
-      label = cases$role_labels$group %||% cases$role_labels$time,
+      label = (cases$rules$group %||% cases$rules$time)$label,
       count = max(cluster),
       time = !is.null(cases$roles$time)
     )

@@ -55,10 +55,10 @@ explain_contrast <- function(
 ) {
   check_no_dots(...)
   variable <- if (!missing(variable)) check_names(variable)
-  x <- contrast_source(explanation, variable)
+  x <- contrast_source(upgrade(explanation), variable)
   variable <- contrast_variable(variable, x$blueprint)
   x$units <- check_units(force_text(units), x$blueprint) %||% x[["units"]]
-  x$level <- check_fraction(level %||% x[["level"]] %||% 0.95, "level")
+  x$level <- check_level(level %||% x[["level"]] %||% 0.95, "level")
   at <- check_at(at, variable, x)
   check_ends(from, to, variable, x)
   contrast <- new_contrast(x, variable, from, to, at, x[["inference"]], x$level)
@@ -129,11 +129,12 @@ contrast_variable <- function(variable, blueprint) {
 }
 
 check_settings <- function(values, name, arg, x) {
-  if (!is.atomic(values) || length(values) == 0 || anyNA(values)) {
+  categories <- categories_of(x, name)
+  gappy <- is.atomic(values) && anyNA(values)
+  if (!is.atomic(values) || length(values) == 0 || gappy > anyNA(categories)) {
     refuse_argument(values, arg, paste("values of", ticked(name)))
   }
-  column <- frame_of(x)[[name]]
-  categories <- categories_of(x, name)
+  column <- column_of(x, name)
   if (
     is_categorical(x, name) &&
       !is.null(categories) &&
@@ -148,7 +149,11 @@ check_settings <- function(values, name, arg, x) {
   }
   kind <- if (!is.null(column)) column_kind(column)
   measured <- isTRUE(kind %in% c("numbers", "dates", "date-times"))
-  if (measured && (column_kind(values) != kind || !all(is.finite(values)))) {
+  if (
+    measured &&
+      !gappy &&
+      (column_kind(values) != kind || !all(is.finite(values)))
+  ) {
     refuse_argument(
       values,
       arg,
@@ -158,7 +163,7 @@ check_settings <- function(values, name, arg, x) {
 }
 
 check_ends <- function(from, to, variable, x) {
-  if (is.matrix(frame_of(x)[[variable]])) {
+  if (is.matrix(x$frame[[variable]])) {
     refuse(
       "column",
       "{ticked(variable)} is a matrix, so it has no single value."
@@ -215,8 +220,13 @@ note_on_contrast <- function(x, contrast) {
 }
 
 #' @export
-tidy.twofold_contrast <- function(x, ...) {
-  table <- x$table
+tidy.twofold_contrast <- function(
+  x,
+  ...,
+  conf.level = x$level # nolint: object_name_linter.
+) {
+  x <- receive_tidy(x, ...)
+  table <- at_level(x$table, conf.level)
   table[make.unique(c(names(table), names(x$at)))[-seq_along(table)]] <- x$at
   table
 }

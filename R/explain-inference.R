@@ -143,15 +143,22 @@ infer_coefficients <- function(inference, coefficients, level) {
 }
 
 coefficient_table <- function(estimate, se, df, level) {
-  half <- stats::qt((1 + level) / 2, df) * se
-  new_table(
+  table <- new_table(
     term = names(estimate),
     estimate = estimate,
     std.error = se,
     statistic = estimate / se,
     df = df,
-    p.value = 2 * stats::pt(-abs(estimate / se), df),
-    conf.low = estimate - half,
-    conf.high = estimate + half
+    p.value = 2 * stats::pt(-abs(estimate / se), df)
   )
+  at_level(table, level)
+}
+
+# A table of estimates, with its intervals at another level.
+at_level <- function(table, level, arg = rlang::caller_arg(level)) {
+  half <- stats::qt((1 + check_level(level, arg)) / 2, table$df) *
+    table$std.error
+  table$conf.low <- table$estimate - half
+  table$conf.high <- table$estimate + half
+  table
 }

@@ -5,36 +5,32 @@ tidy.twofold_explanation <- function(
   x,
   what = "coefficients",
   ...,
-  conf.int = TRUE, # nolint: object_name_linter.
   conf.level = x$level # nolint: object_name_linter.
 ) {
-  check_no_dots(...)
+  x <- receive_tidy(x, ...)
   if (check_choice(what, c("coefficients", "terms")) == "terms") {
     check_trained(x)
     return(x$tests)
   }
-  coefficient_table(
-    x$coefficients,
-    x$table$std.error,
-    x$table$df,
-    check_fraction(conf.level)
-  )
+  at_level(x$table, conf.level)
 }
 
 #' @export
 vcov.twofold_explanation <- function(object, ..., complete = TRUE) {
-  check_no_dots(...)
-  kept <- complete | !is.na(object$coefficients)
+  object <- receive(object, ...)
+  kept <- check_flag(complete) | !is.na(object$coefficients)
   object$covariance[kept, kept, drop = FALSE]
 }
 
 #' @export
 df.residual.twofold_explanation <- function(object, ...) {
-  glance(object)$df.residual
+  glance(receive(object, ...))$df.residual
 }
 
 #' @export
-sigma.twofold_explanation <- function(object, ...) glance(object)$sigma
+sigma.twofold_explanation <- function(object, ...) {
+  glance(receive(object, ..., .extras = "use.fallback"))$sigma
+}
 
 #' @export
 confint.twofold_explanation <- function(
@@ -43,8 +39,7 @@ confint.twofold_explanation <- function(
   level = object$level,
   ...
 ) {
-  check_no_dots(...)
-  interval_matrix(tidy(object, conf.level = check_fraction(level)), parm, level)
+  interval_matrix(at_level(receive(object, ...)$table, level), parm, level)
 }
 
 # As confint() gives them.
@@ -73,6 +68,7 @@ interval_matrix <- function(table, parm, level) {
 
 #' @export
 glance.twofold_explanation <- function(x, ...) {
+  x <- receive_tidy(x, ...)
   new_table(
     nobs = nobs(x),
     df.residual = x$df_residual %||% NA_integer_,

@@ -5,7 +5,8 @@
 #' the main ones mean, and adds the cautions that these data earn.
 #'
 #' @param model A formula, [model_ols()], an [lm()] fit or a [model_known()].
-#' @param data A data frame; see [twofold-data]. A [model_known()] needs none.
+#' @param data A data frame; see [twofold-data]. An [lm()] fit or a
+#'   [model_known()] needs none.
 #' @inheritParams fit.twofold_model
 #' @param focus The columns or terms to describe in words. `NULL` takes the
 #'   first three predictors. One that enters through a curve or an interaction
@@ -105,12 +106,14 @@ explain_model <- function(
   focus <- check_names(focus)
   units <- force_text(units)
   se <- check_se(se)
-  check_fraction(level)
-  fields <- if (inherits(model, "twofold_known")) {
+  check_level(level)
+  roles <- given_roles("weights", "cluster", "time")
+  fields <- if (has_trait(model, "given")) {
+    check_no_rows(c(names(roles), if (se != "HC2") "se"))
     explain_known(model, focus, level)
   } else {
-    roles <- capture_roles("weights", "cluster", "time")
-    explain_cases(model, read_cases(list(model), data, roles), focus, se, level)
+    cases <- read_cases(list(model), data_for(list(model), data), roles)
+    explain_cases(model, cases, focus, se, level)
   }
   fields$units <- check_units(units, fields$blueprint)
   new_explanation(fields, level)
@@ -126,27 +129,27 @@ check_se <- function(se) {
 }
 
 check_explainable <- function(model) {
-  reason <- if (inherits(model, "twofold_search")) {
-    "A search keeps the terms that look strongest in these rows, so ordinary
-     intervals for them are too narrow and their p-values too small."
-  } else if (inherits(model, "twofold_penalised")) {
-    "A penalty biases coefficients toward 0 on purpose, so ordinary intervals
-     and p-values don't apply to them."
-  } else if (inherits(model, "twofold_custom")) {
-    "A custom learner gives only predictions."
+  if (has_trait(model, "prespecified")) {
+    return()
   }
-  if (!is.null(reason)) {
-    refuse(
-      "model",
-      "This model ({describe_method(model)}) has no ordinary standard errors.",
-      i = reason,
-      i = if (selects_terms(model)) {
-        "`explain_selection()` gives intervals that allow for the search."
-      },
-      i = "Explain a formula that you chose in advance, or use `fit()` to see
-           the coefficients alone."
-    )
-  }
+  refuse(
+    "model",
+    "This model ({describe_method(model)}) has no ordinary standard errors.",
+    i = if (has_trait(model, "shrinks")) {
+      "A penalty biases coefficients toward 0 on purpose, so ordinary intervals
+       and p-values don't apply to them."
+    } else if (has_trait(model, "selects")) {
+      "A search keeps the terms that look strongest in these rows, so ordinary
+       intervals for them are too narrow and their p-values too small."
+    } else {
+      "It gives only predictions."
+    },
+    i = if (has_trait(model, "selects")) {
+      "`explain_selection()` gives intervals that allow for the search."
+    },
+    i = "Explain a formula that you chose in advance, or use `fit()` to see
+         the coefficients alone."
+  )
 }
 
 explain_known <- function(model, focus, level) {
@@ -219,11 +222,6 @@ explain_cases <- function(model, cases, focus, se, level) {
       df_residual = inference$df
     )
   )
-}
-
-# For each coefficient, the number of its term; 0 for the intercept.
-term_of_coefficients <- function(blueprint) {
-  c(if (blueprint$intercept) 0L, blueprint$assign)
 }
 
 check_units <- function(units, blueprint) {

@@ -11,13 +11,7 @@ choose_in <- function(model, design, trains, progress = NULL) {
     }
   })
   n_train <- min(lengths(trains))
-  blueprint <- design$blueprint
-  check_size(
-    model,
-    tabulate(blueprint$assign, length(blueprint$terms)),
-    blueprint,
-    n_train
-  )
+  check_design_size(model, design, n_train)
   solved <- native_cross_validate(
     native_method(model, design, n_train),
     design,

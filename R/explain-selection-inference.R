@@ -18,6 +18,8 @@ explain_terms <- function(
 ) {
   form <- keep_terms(cases$forms[[1]], flags)
   cases$forms <- list(form)
+  cases$frame <- cases$frame[form_inputs(form)]
+  cases$rules <- cases$rules[!startsWith(rlang::names2(cases$rules), "tuning")]
   model <- bare_model("ols", formula = spell_out(form))
   new_explanation(explain_cases(model, cases, focus, se, level), level)
 }
@@ -107,13 +109,7 @@ infer_by_double_selection <- function(model, design, cases, focus, level) {
 # column of the `focal` terms.
 choose_controls <- function(model, design, focal) {
   model <- model_without(model, design$blueprint, focal)
-  controls <- design
-  controls$blueprint <- keep_terms(design$blueprint, -focal)
-  values <- design$values[match(
-    variable_labels(controls$blueprint),
-    variable_labels(design$blueprint)
-  )]
-  controls <- set_columns(controls, values, design$blocks[-focal])
+  controls <- keep_design_terms(design, -focal)
   everything <- list(seq_len(design$n))
   columns <- choose_in(model, controls, everything)
   controls$offset <- NULL
@@ -127,16 +123,16 @@ choose_controls <- function(model, design, focal) {
 # Berk, Brown, Buja, Zhang and Zhao (2013).
 infer_simultaneously <- function(model, flags, cases, level) {
   whole <- explain_terms(rep(TRUE, length(flags)), cases, level, "classical")
-  design <- restore_design(whole)
+  design <- training_design(whole)
   decomposition <- fit_design(whole$model, design)$decomposition
   slopes <- which(decomposition$kept[-1]) + 1
   r <- decomposition$r[slopes, -1, drop = FALSE]
   keep <- search_terms(model, design$blueprint)$keep
-  reach <- direction_reach(r, design$blueprint$assign, keep)
+  cosines <- largest_cosines(r, design$blueprint$assign, keep)
   d <- length(slopes)
   beyond <- function(t) {
     mean(stats::pf(
-      t^2 / (d * reach^2),
+      t^2 / (d * cosines^2),
       d,
       whole$df_residual,
       lower.tail = FALSE
@@ -159,7 +155,7 @@ infer_simultaneously <- function(model, flags, cases, level) {
   table$conf.low <- table$estimate - constant * table$std.error
   table$conf.high <- table$estimate + constant * table$std.error
   row.names(table) <- NULL
-  list(table = table, constant = constant, exact = length(reach) > 1)
+  list(table = table, constant = constant, exact = length(cosines) > 1)
 }
 
 MOST_SIMULTANEOUS <- c(terms = 10, columns = 20)
@@ -167,7 +163,7 @@ MOST_SIMULTANEOUS <- c(terms = 10, columns = 20)
 # For random unit vectors, the largest correlation with the estimate of any
 # coefficient in any submodel; or 1, Scheffe's bound, where there are too many.
 # `r` holds the centred columns in an orthonormal basis.
-direction_reach <- function(r, assign, keep) {
+largest_cosines <- function(r, assign, keep) {
   free <- which(!keep)
   if (any(c(length(free), ncol(r)) > MOST_SIMULTANEOUS)) {
     return(1)
@@ -178,7 +174,7 @@ direction_reach <- function(r, assign, keep) {
     if (ncol(own) > 0) qr.coef(qr(own, tol = 1e-9), diag(nrow(r)))
   })
   directions <- unit_length(t(stats::na.omit(do.call(rbind, directions))))
-  use_fixed_stream()
+  use_seed(1)
   draws <- unit_length(matrix(stats::rnorm(nrow(r) * 500), nrow(r)))
   cosines <- abs(crossprod(draws, directions))
   cosines[cbind(seq_len(nrow(cosines)), max.col(cosines, "first"))]

@@ -2,7 +2,7 @@
 
 #' @export
 tidy.twofold_selection <- function(x, what = "candidates", ...) {
-  check_no_dots(...)
+  x <- receive_tidy(x, ...)
   switch(
     check_choice(what, c("candidates", "inference", "substitutes")),
     candidates = x$table,
@@ -14,14 +14,16 @@ tidy.twofold_selection <- function(x, what = "candidates", ...) {
 }
 
 #' @export
-coef.twofold_selection <- function(object, ...) coef(object$fit)
+coef.twofold_selection <- function(object, ...) coef(upgrade(object)$fit, ...)
 
 #' @export
-predict.twofold_selection <- function(object, ...) predict(object$fit, ...)
+predict.twofold_selection <- function(object, ...) {
+  predict(upgrade(object)$fit, ...)
+}
 
 #' @export
 confint.twofold_selection <- function(object, parm, level = object$level, ...) {
-  check_no_dots(...)
+  object <- receive(object, ...)
   if (!identical(level, object$level)) {
     refuse("argument", "Give `level` to `explain_selection()`.")
   }
@@ -29,10 +31,8 @@ confint.twofold_selection <- function(object, parm, level = object$level, ...) {
 }
 
 #' @export
-nobs.twofold_selection <- function(object, ...) nobs(object$fit)
-
-#' @export
 glance.twofold_selection <- function(x, ...) {
+  x <- receive_tidy(x, ...)
   new_table(
     nobs = nobs(x),
     candidates = nrow(x$table),

@@ -87,9 +87,9 @@ explain_selection <- function(
     method <- "double"
   }
   resamples <- check_count(resamples, 0, most = LIMITS$resamples)
-  check_fraction(level)
+  check_level(level)
   use_seed(seed)
-  roles <- capture_roles("weights", "cluster", "time")
+  roles <- given_roles("weights", "cluster", "time")
   cases <- read_cases(list(model), data, roles)
   design <- learn_design(model, cases$forms[[1]], cases)
   check_selection_fits(design, cases, focus, method)
@@ -128,7 +128,8 @@ explain_selection <- function(
         full = full_slopes(design),
         frequency = stability$frequency %||% NA_real_
       ),
-      fit = new_result(c(fit, seed = seed %||% 1), "twofold_fit"),
+      fit = new_fit(fit, seed),
+      rows = cases$rows,
       method = method,
       inferred = inferred,
       stability = stability,
@@ -139,7 +140,7 @@ explain_selection <- function(
 }
 
 check_selects <- function(model) {
-  if (!selects_terms(model)) {
+  if (!has_trait(model, "selects")) {
     refuse(
       "model",
       "This model ({describe_method(model)}) does not choose among terms.",

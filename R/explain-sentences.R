@@ -89,7 +89,7 @@ choose_change <- function(variable, span, slope, x) {
         coding$levels[[2]],
         coding$levels[[1]]
       ),
-      size = diff(coding_matrix(coding, FALSE)[, 1])
+      size = diff(coding_matrix(variable, FALSE)[, 1])
     ))
   }
   logarithm <- as_logarithm(variable)
@@ -174,7 +174,7 @@ estimated_terms <- function(x) {
   if (!is.null(x[["selected"]])) {
     return(match(x$selected, names(x$blueprint$terms)))
   }
-  if (inherits(x$model, "twofold_custom")) {
+  if (isTRUE(x$blueprint$raw)) {
     return(seq_along(x$blueprint$terms))
   }
   setdiff(term_of_coefficients(x$blueprint)[!is.na(x$coefficients)], 0)
@@ -339,5 +339,74 @@ state_jointly <- function(subject, variable, rows, x) {
   paste(
     c(paste0(state_held(subject, x), ", ", finding, "."), reading),
     collapse = " "
+  )
+}
+
+# "y (units)", for a result that has a blueprint.
+name_outcome <- function(x) {
+  unit <- unit_of(x$blueprint$response, x)
+  paste0(
+    short_labels(response_name(x$blueprint), 40),
+    if (!is.null(unit)) paste0(" (", unit, ")")
+  )
+}
+
+# Row i of the contrast as a sentence. `x` has the blueprint, units and level.
+state_contrast <- function(contrast, i, x, verb = "is associated with") {
+  row <- contrast$table[i, ]
+  variable <- contrast$variable
+  unit <- unit_of(list(expr = as.name(variable), label = variable), x)
+  value <- function(v) {
+    v <- if (contrast$quartiles) signif_setting(v) else v
+    paste(c(format_setting(v), unit), collapse = " ")
+  }
+  change <- paste0(
+    variable,
+    " = ",
+    value(row$to),
+    " rather than ",
+    value(row$from),
+    if (contrast$quartiles) " (its quartiles)"
+  )
+  if (is.na(row$estimate)) {
+    return(paste0(
+      "These rows can't show the difference for ",
+      change,
+      ": it needs a coefficient that is NA.",
+      if (contrast$averaged) " Try holding other columns with `at`."
+    ))
+  }
+  subject <- list(
+    terms = contrast$terms,
+    inputs = c(variable, names(contrast$at)),
+    also = unlist(term_inputs(x$blueprint)[contrast$terms])
+  )
+  held <- state_held(subject, x)
+  if (length(contrast$at) > 0) {
+    rest <- if (startsWith(held, "Holding")) sub("^H", "and h", held)
+    held <- paste(
+      c("At", state_settings(take_rows(contrast$at, i)), rest),
+      collapse = " "
+    )
+  }
+  paste0(
+    held,
+    if (contrast$averaged) " and averaging over the rows",
+    ", ",
+    change,
+    " ",
+    if (row$estimate == 0 && !isTRUE(row$std.error > 0)) {
+      "makes no difference in this model"
+    } else {
+      paste(
+        if (contrast$assumed[[i]]) {
+          "is assumed, by the offset, to give"
+        } else {
+          verb
+        },
+        state_difference(c(row$estimate, row$conf.low, row$conf.high), x)
+      )
+    },
+    "."
   )
 }

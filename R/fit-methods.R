@@ -16,27 +16,31 @@ line_up <- function(values, x) {
 }
 
 #' @export
-coef.twofold_fit <- function(object, ...) object$coefficients
+coef.twofold_fit <- function(object, ..., complete = TRUE) {
+  coefficients <- receive(object, ...)$coefficients
+  coefficients[check_flag(complete) | !is.na(coefficients)]
+}
 
 #' @export
-fitted.twofold_fit <- function(object, ...) line_up(object$fitted, object)
+fitted.twofold_fit <- function(object, ...) {
+  object <- receive(object, ...)
+  line_up(object$fitted, object)
+}
 
 #' @export
 residuals.twofold_fit <- function(object, ...) {
-  check_no_dots(...)
+  object <- receive(object, ...)
   line_up(object$observed - object$fitted, object)
 }
 
 #' @export
-nobs.twofold_fit <- function(object, ...) {
-  if (is.null(object$rows)) NA_integer_ else length(object$rows$used)
+formula.twofold_fit <- function(x, ...) {
+  receive(x, ..., .extras = "env")$model$formula
 }
 
 #' @export
-formula.twofold_fit <- function(x, ...) x$model$formula
-
-#' @export
 vcov.twofold_fit <- function(object, ...) {
+  upgrade(object)
   refuse(
     "model",
     "A fit has no standard errors or intervals.",
@@ -49,7 +53,7 @@ confint.twofold_fit <- function(object, parm, level, ...) vcov(object)
 
 #' @export
 tidy.twofold_fit <- function(x, what = "coefficients", ...) {
-  check_no_dots(...)
+  x <- receive_tidy(x, ...)
   if (check_choice(what, c("coefficients", "path")) == "path") {
     return(path_of(x))
   }
@@ -61,6 +65,7 @@ tidy.twofold_fit <- function(x, what = "coefficients", ...) {
 
 #' @export
 glance.twofold_fit <- function(x, ...) {
+  x <- receive_tidy(x, ...)
   training <- training_scores(x$observed, x$fitted, x$roles$weights)
   new_table(
     nobs = nobs(x),
@@ -74,22 +79,27 @@ glance.twofold_fit <- function(x, ...) {
 #' @export
 augment.twofold_fit <- function(x, data = NULL, newdata = NULL, ...) {
   if (!is.null(newdata)) {
+    if (!is.null(data)) {
+      refuse("argument", "Give `data` or `newdata`, not both.")
+    }
     predicted <- as.matrix(predict(x, newdata, ...))
     for (j in seq_len(ncol(predicted))) {
       newdata[[c(".fitted", ".lower", ".upper")[[j]]]] <- predicted[, j]
     }
     return(newdata)
   }
-  check_no_dots(...)
+  x <- receive(x, ...)
   check_trained(x)
   n <- x$rows$n_data
-  data <- data %||%
-    as_data_frame(x$data, n)
-  check_data(data)
-  if (nrow(data) != n) {
+  if (is.null(data)) {
+    data <- as_data_frame(take_rows(x$frame, match(seq_len(n), x$rows$used)), n)
+  } else if (
+    !is.data.frame(data) || is.null(find_own_rows(origin_of_fit(x), data))
+  ) {
     refuse(
       "argument",
-      "`data` must be the {count_of(n, 'row')} that the model was given.",
+      "`data` must be the {count_of(n, 'row')} that the model was given, in
+       their order and with its columns as they were.",
       i = "For other rows, use `newdata`."
     )
   }
@@ -119,13 +129,6 @@ heading_block <- function(title, x, link = "of") {
   )
 }
 
-# A column's name as typed, or the expression as written.
-plain_name <- function(variable) {
-  if (is.symbol(variable$expr)) as.character(variable$expr) else variable$label
-}
-
-response_name <- function(blueprint) plain_name(blueprint$response)
-
 #' @export
 report.twofold_fit <- function(x, full) {
   estimates <- x$coefficients
@@ -138,7 +141,7 @@ report.twofold_fit <- function(x, full) {
     text_block(paste(
       describe_choice(x$model, x),
       collapse = " "
-    )[is_data_driven(x$model)]),
+    )[has_trait(x$model, "has_path")]),
     if (length(shown) > 0) {
       table_block(
         list(
@@ -150,7 +153,7 @@ report.twofold_fit <- function(x, full) {
     },
     caution_block(x$cautions),
     text_block(
-      if (is_data_driven(x$model)) {
+      if (has_trait(x$model, "has_path")) {
         "These coefficients serve prediction; they do not rank the terms."
       },
       if (!is.null(x$rows)) {

@@ -7,7 +7,8 @@
 #' @param object A result of [fit()] or [explain_model()], or a
 #'   [model_known()].
 #' @param newdata A data frame with the predictors' columns, matched by name.
-#'   `NULL` gives the fitted values.
+#'   Those that a search or lasso dropped are not needed. `NULL` gives the
+#'   fitted values.
 #' @param interval `"none"` or `"prediction"`.
 #' @param level The share of new outcomes that the intervals should hold.
 #' @param ... Must be empty.
@@ -57,7 +58,7 @@ predict.twofold_fit <- function(
   back_transform = "mean",
   unseen = "error"
 ) {
-  check_no_dots(...)
+  object <- receive(object, ...)
   if (identical(interval, "confidence")) {
     refuse(
       "argument",
@@ -67,20 +68,25 @@ predict.twofold_fit <- function(
     )
   }
   interval <- check_choice(interval, c("none", "prediction"))
-  check_fraction(level)
+  check_level(level)
   original <- check_choice(scale, c("model", "original")) == "original"
   back_transform <- check_choice(back_transform, c("mean", "median"))
   unseen <- check_choice(unseen, c("error", "average"))
   scale <- if (original) invertible_scale(object$blueprint)
 
-  predicted <- predict_rows(object, newdata, unseen)
+  predicted <- if (is.null(newdata) && !is.null(object$rows)) {
+    fitted(object)
+  } else {
+    check_data(newdata)
+    predict_rows(object, newdata, unseen, warn = TRUE)
+  }
   if (interval == "prediction") {
-    reach <- conformal_reach(object, level)
-    ends <- list(predicted - reach, predicted + reach)
+    half <- conformal_half_width(object, level)
+    ends <- list(predicted - half, predicted + half)
   }
   if (original) {
     smeared <- back_transform == "mean" &&
-      !is.null(scale$link) &&
+      !is.null(scale$transform) &&
       !is.null(object$rows)
     moments <- if (smeared) {
       residuals <- object$observed - object$fitted
@@ -97,64 +103,7 @@ predict.twofold_fit <- function(
   cbind(fit = predicted, lwr = do.call(pmin, ends), upr = do.call(pmax, ends))
 }
 
-# On the model's scale, lined up with the rows of `newdata`. `unseen` may also
-# be "refuse", for a caller that has no such argument to offer.
-predict_rows <- function(object, newdata, unseen) {
-  if (is.null(newdata) && !is.null(object$rows)) {
-    return(fitted(object))
-  }
-  check_data(newdata)
-  if (inherits(object$model, "twofold_custom")) {
-    return(predict_custom(object, newdata))
-  }
-  design <- replay_design(object$blueprint, newdata)
-  spread_rows(
-    predict_design(object, design, unseen),
-    design$rows,
-    nrow(newdata)
-  )
-}
-
-predict_design <- function(object, design, unseen) {
-  if (design$n == 0) {
-    return(double())
-  }
-  trained <- !is.null(object$rows)
-  if (unseen != "average" || !trained) {
-    check_levels_seen(design, can_average = trained && unseen == "error")
-  }
-  off <- rows_off_aliases(object$aliases, design)
-  if (length(off) > 0) {
-    aliased <- design$blueprint$names[object$aliases$columns]
-    alert(
-      "aliased",
-      "The training rows can't determine a prediction for {name_rows(off)}.",
-      i = "It depends on a coefficient that is NA, taken here as 0:
-           {join(ticked(aliased), 'or')}."
-    )
-  }
-  linear_predictor(design, object$solution)
-}
-
-check_levels_seen <- function(design, can_average) {
-  unseen <- unseen_rows(design)
-  for (label in names(unseen)) {
-    value <- design$values[[match(label, variable_labels(design$blueprint))]]
-    levels <- unique(as.character(value[unseen[[label]]]))
-    refuse(
-      "level",
-      "The model has no level {join(quoted(levels), 'or')} for {ticked(label)}
-       ({name_rows(design$rows[unseen[[label]]])}).",
-      i = if (can_average) {
-        "For the average over the training rows' levels, use
-         `unseen = \"average\"`."
-      }
-    )
-  }
-}
-
-# How far a prediction interval reaches on either side.
-conformal_reach <- function(fit, level) {
+conformal_half_width <- function(fit, level) {
   held_out <- if (is.null(fit$rows)) known_errors(fit) else held_out_errors(fit)
   sizes <- sort(abs(held_out$errors))
   n <- length(sizes)
@@ -187,14 +136,16 @@ known_errors <- function(fit) {
 # list(errors, units), from the fit's whole procedure under its own seed.
 held_out_errors <- function(fit) {
   use_seed(fit[["seed"]] %||% 1)
-  cases <- restore_cases(fit)
-  own <- list(rows = cases$rows, roles = tuning_roles(cases$roles, 1))
-  plan <- make_plan(default_tuning(own), own)
+  design <- training_design(fit)
+  plan <- make_plan(default_tuning(design$tuning), design$tuning)
   plan$seed <- draw_seed()
-  fixed_response(fit$blueprint, cases)
+  check_fixed_response(fit$blueprint$response)
   run <- with_progress_bar("Cross-validating", function(progress) {
     add_context(
-      cross_predict(fit$model, fit$blueprint, cases, plan, progress),
+      {
+        check_design_size(fit$model, design, plan$n_train)
+        cross_predict(fit$model, design, plan, progress)
+      },
       "The model can't be cross-validated for a prediction interval."
     )
   })

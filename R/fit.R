@@ -4,9 +4,10 @@
 #' coefficients, but has no standard errors and no claim to accuracy: those
 #' come from [explain_model()] and [compare_predictions()].
 #'
-#' @param object A model such as [model_ols()], a formula or an [lm()] fit.
-#' @param data A data frame; see [twofold-data]. A [model_known()] needs none,
-#'   and uses it only to calibrate prediction intervals.
+#' @param object A model such as [model_ols()], a formula, or an earlier fit.
+#' @param data A data frame; see [twofold-data]. An [lm()] fit needs none. Nor
+#'   does a [model_known()], which uses it only to calibrate prediction
+#'   intervals.
 #' @param weights Optional row weights: a column (bare name, string or
 #'   `~ name`) or a vector. A row of weight 0 counts as absent.
 #' @param seed `NULL` draws from R's random numbers. A whole number makes the
@@ -31,10 +32,11 @@
 #'   picked.
 #' * [glance()]: `nobs`, `train.rmse`, `train.r.squared`, and the `lambda` or
 #'   `size` that was chosen.
-#' * [augment()]: the model's columns, or those of `data` or `newdata` if you
-#'   pass one, with `.fitted` and, for the training rows, `.resid`. With
-#'   `newdata` it takes the arguments of `predict()`, and intervals come as
-#'   `.lower` and `.upper`.
+#' * [augment()] adds `.fitted` and `.resid` to the model's columns, which are
+#'   blank in the rows that were not used. Pass the training `data`, in their
+#'   order, to have all of theirs. For any other rows pass `newdata`, which
+#'   gets `.fitted`; the arguments of `predict()` then apply, and intervals come
+#'   as `.lower` and `.upper`.
 #' * [summary()] is the print with nothing shortened.
 #' @export
 #' @examples
@@ -55,24 +57,27 @@ fit.twofold_model <- function(
   model <- as_model(object)
   unavailable <- check_names(unavailable)
   use_seed(seed)
-  roles <- capture_roles("weights", "group", "time")
-  cases <- read_cases(list(model), data, roles, unavailable = unavailable)
-  new_result(c(fit_cases(model, cases), seed = seed %||% 1), "twofold_fit")
-}
-
-fit_cases <- function(model, cases) {
-  if (inherits(model, "twofold_custom")) {
-    return(fit_custom(model, cases))
-  }
-  design <- learn_design(model, cases$forms[[1]], cases)
-  fit_fields(model, cases, design, fit_design(model, design))
+  roles <- given_roles("weights", "group", "time")
+  cases <- read_cases(
+    list(model),
+    data_for(list(model), data),
+    roles,
+    unavailable = unavailable
+  )
+  new_fit(fit_cases(model, cases), seed)
 }
 
 #' @export
 fit.formula <- fit.twofold_model
 
 #' @export
+fit.character <- fit.twofold_model
+
+#' @export
 fit.lm <- fit.twofold_model
+
+#' @export
+fit.twofold_fit <- function(object, ...) fit(as_model(object), ...)
 
 #' @export
 fit.twofold_known <- function(
@@ -83,44 +88,13 @@ fit.twofold_known <- function(
   ...
 ) {
   check_no_dots(...)
-  fields <- known_fields(object)
-  if (all(object$blueprint$response$inputs %in% names(data))) {
-    cases <- read_cases(
-      list(object),
-      data,
-      capture_roles("weights")
-    )
-    design <- replay_frame(object$blueprint, cases$frame, cases$rows$used)
-    fields$errors <- learn_response(cases$forms[[1]], cases)$values -
-      predict_design(fields, design, "error")
+  model <- upgrade(object)
+  use_seed(seed)
+  fields <- known_fields(model)
+  if (all(model$blueprint$response$inputs %in% names(data))) {
+    cases <- read_cases(list(model), data, given_roles("weights"))
+    design <- learn_design(model, cases$forms[[1]], cases)
+    fields$errors <- design$response - predict_design(model, model, design)
   }
   new_result(fields, "twofold_fit")
-}
-
-known_fields <- function(model) {
-  c(list(model = model), model[c("blueprint", "solution", "coefficients")])
-}
-
-# What every fit to data holds. Per-row fields cover the rows used, except
-# `data`, which has the model's columns for all rows.
-case_fields <- function(model, cases, blueprint, observed) {
-  list(
-    model = settle_model(model, blueprint, cases$columns),
-    blueprint = blueprint,
-    data = cases$whole,
-    rows = cases$rows,
-    roles = cases$roles,
-    observed = observed,
-    cautions = caution_identifiers(cases$identifiers)
-  )
-}
-
-fit_fields <- function(model, cases, design, solved) {
-  fields <- case_fields(model, cases, design$blueprint, design$response)
-  fields$fitted <- linear_predictor(design, solved$solution)
-  fields$cautions <- c(
-    fields$cautions,
-    caution_aliases(solved$aliases, design$blueprint)
-  )
-  c(fields, solved[names(solved) != "decomposition"])
 }

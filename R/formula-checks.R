@@ -1,90 +1,125 @@
-# Formulas that R would misread, or never finish reading.
+# Slips that R would read as something else.
 
-check_bar <- function(expr) {
-  if (rlang::is_call(expr, c("|", "||"))) {
+FEWER_TERMS <- "Use fewer interactions."
+
+check_term_count <- function(count) {
+  check_limit(count, "terms", "terms", FEWER_TERMS)
+}
+
+refuse_arithmetic <- function(expr) {
+  refuse(
+    "formula",
+    "The formula can't be read at {ticked(label_of(expr))}.",
+    i = if (is.character(expr)) {
+      "Write names without quotes, and in backticks if they are unusual."
+    } else {
+      "Arithmetic goes inside `I()`, as in `y ~ I(x / 2)`."
+    }
+  )
+}
+
+# `expr` raises `n_terms` terms to the `power`.
+check_power <- function(expr, power, n_terms) {
+  if (n_terms == 1 && !"." %in% all.vars(expr[[2]])) {
+    label <- label_of(expr)
     refuse(
       "formula",
-      "{ticked(label_of(expr))} would be read as a logical \"or\".",
-      i = "Write groups as a factor term, and a logical \"or\" inside `I()`."
+      "In a formula, {ticked(label)} means only {ticked(label_of(expr[[2]]))}.",
+      i = "For a power, write `I({label})`."
+    )
+  }
+  if (!is_number(power) || power < 1 || power != round(power)) {
+    refuse_arithmetic(expr)
+  }
+}
+
+# `expr` stands for the `terms`, and is to be removed. After a `.` it may name
+# columns that the dot has left out already.
+check_removal <- function(expr, terms, removed, dotted) {
+  calls <- only_calls(mentioned_variables(expr))
+  if (any(vapply(calls, is_offset, NA))) {
+    refuse(
+      "formula",
+      "R would ignore the minus before {ticked(label_of(expr))}.",
+      i = "To subtract an offset, put the minus inside, as in `offset(-w)`."
+    )
+  }
+  if (length(terms) > 0 && !removed && !(dotted && length(calls) == 0)) {
+    refuse(
+      "formula",
+      "In a formula a minus removes a term, but there is no
+       {ticked(label_of(expr))} to remove.",
+      i = "For a difference, write it inside `I()`, as in `I(z - x)`."
     )
   }
 }
 
-check_lag <- function(expr, env) {
-  if (
-    identical(env[["lag"]], stats::lag) && "lag" %in% free_names(expr)$functions
-  ) {
+is_offset <- function(expr) rlang::is_call(expr, "offset", ns = c("", "stats"))
+
+# These bind less tightly than a formula's own operators.
+CONDITIONS <- c("<", ">", "<=", ">=", "==", "!=", "&", "&&", "!")
+
+check_condition <- function(expr) {
+  joins_names <- function(side) {
+    !operator_of(side) %in% c("", "(") &&
+      length(mentioned_variables(side)) > 1 ||
+      rlang::is_call(side, CONDITIONS) &&
+        any(vapply(as.list(side)[-1], joins_names, NA))
+  }
+  if (rlang::is_call(expr, CONDITIONS) && joins_names(expr)) {
     refuse(
       "formula",
-      "R's own `lag()` moves no value in {ticked(label_of(expr))}.",
+      "{ticked(label_of(expr))} would be read as one condition, not as terms.",
+      i = "Put the condition inside `I()`, as in `y ~ x + I(z > 5)`."
+    )
+  }
+}
+
+# A learner may have its own use for a bar, as lme4 does.
+check_variable <- function(expr, env, bars) {
+  label <- ticked(label_of(expr))
+  if (!bars && rlang::is_call(expr, c("|", "||"))) {
+    refuse(
+      "formula",
+      "{label} would be read as a logical \"or\".",
+      i = "Write groups as a factor term, and a logical \"or\" inside `I()`."
+    )
+  }
+  calls <- calls_within(expr)
+  if (any(vapply(calls[-1], is_offset, NA))) {
+    refuse(
+      "formula",
+      "{label} would get a coefficient, and so be no offset.",
+      i = "Put `offset()` outermost, as in `offset(log(w))`."
+    )
+  }
+  is_lag <- function(call) {
+    rlang::is_call(call, "lag") &&
+      identical(attempt(eval(call[[1]], env)), stats::lag)
+  }
+  if (any(vapply(calls, is_lag, NA))) {
+    refuse(
+      "formula",
+      "R's own `lag()` moves no value in {label}.",
       i = "Compute the lagged values as a column first."
     )
   }
 }
 
-check_powers <- function(rhs) {
-  pending <- if ("^" %in% all.names(rhs)) list(rhs)
-  while (length(pending) > 0) {
-    expr <- pending[[1]]
-    pending <- pending[-1]
-    if (!rlang::is_call(expr, c("+", "-", "*", ":", "/", "(", "^"))) {
-      next
-    }
-    base <- expr[[2]]
-    single <- !identical(base, quote(.)) && !rlang::is_call(base, "(")
-    if (rlang::is_call(expr, "^") && single) {
-      label <- label_of(expr)
-      refuse(
-        "formula",
-        "In a formula, {ticked(label)} means only {ticked(label_of(base))}.",
-        i = "For a power, write `I({label})`."
-      )
-    }
-    pending <- c(pending, as.list(expr)[-1])
-  }
-}
-
-# terms() can't be stopped once it has begun on a power such as `(a + b +
-# ...)^9`.
-check_term_count <- function(rhs) {
-  if (!any(c("^", "*", ":") %in% all.names(rhs))) {
-    return()
-  }
-  count <- count_terms(rhs)
-  remedy <- "Use fewer interactions."
-  check_limit(count, "terms", "terms", remedy)
-  check_limit(
-    count * length(all.vars(rhs)),
-    "term_table",
-    "terms times variables",
-    remedy
+refuse_joint_offset <- function(label) {
+  refuse(
+    "formula",
+    "{ticked(label)} can't be part of an interaction.",
+    i = "Add it on its own, with any product inside: `offset(w * x)`."
   )
 }
 
-# At least the number of terms. A long sum nests to the left, so that side is
-# walked without recursion.
-count_terms <- function(expr) {
-  added <- 0
-  while (rlang::is_call(expr, c("+", "-", "("))) {
-    if (rlang::is_call(expr, "+", n = 2)) {
-      added <- added + count_terms(expr[[3]])
-    }
-    expr <- expr[[2]]
-  }
-  if (!rlang::is_call(expr, c(":", "*", "/", "^"), n = 2)) {
-    return(added + 1)
-  }
-  left <- count_terms(expr[[2]])
-  if (rlang::is_call(expr, "^")) {
-    power <- if (is_number(expr[[3]])) min(max(expr[[3]], 1), left) else 1
-    return(added + sum(choose(left, seq_len(power))))
-  }
-  right <- count_terms(expr[[3]])
-  added +
-    switch(
-      rlang::call_name(expr),
-      ":" = left * right,
-      "/" = left + right,
-      left * right + left + right
+check_response_is_apart <- function(outcome, inputs) {
+  if (all(outcome %in% inputs)) {
+    refuse(
+      "formula",
+      "{join(ticked(outcome))} can't be on both sides of the formula.",
+      i = "Remove it from the right. To use its lag, make that a column first."
     )
+  }
 }

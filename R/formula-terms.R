@@ -5,9 +5,10 @@ term_inputs <- function(blueprint) {
   lapply(blueprint$terms, function(term) unique(unlist(inputs[term])))
 }
 
-# `inputs` is as from term_inputs().
-terms_using <- function(inputs, columns) {
-  unique(rep(seq_along(inputs), lengths(inputs))[unlist(inputs) %in% columns])
+# `parts` has, for each term, its inputs or its variables.
+terms_using <- function(parts, wanted) {
+  used <- unlist(parts, use.names = FALSE) %in% wanted
+  unique(rep(seq_along(parts), lengths(parts))[used])
 }
 
 # Flags the terms that are named, by label or as the main terms of a column.
@@ -37,16 +38,22 @@ named_terms <- function(names, blueprint, arg = "keep") {
   flags
 }
 
-# The form with only the terms at `index`, and the variables that are still
-# used.
+# The form or blueprint with only the terms at `index`, and the variables that
+# are still used.
 keep_terms <- function(form, index) {
   terms <- form$terms[index]
-  used <- sort(union(unlist(terms), form$offsets))
+  used <- sort(union(unlist(terms, use.names = FALSE), form$offsets))
   form$full <- form$full[index]
-  form$terms <- lapply(terms, match, used)
+  form$terms <- renumber_terms(terms, used)
   form$variables <- form$variables[used]
   form$offsets <- match(form$offsets, used)
   form
+}
+
+# For variables that are numbered by their place in `used`.
+renumber_terms <- function(terms, used) {
+  numbers <- match(seq_len(max(used, 0)), used)
+  lapply(terms, function(term) numbers[term])
 }
 
 # A column for each pair of a term and a higher one that needs it.
@@ -73,7 +80,8 @@ with_margins <- function(flags, margins) {
   replace(flags, margins[1, flags[margins[2, ]]], TRUE)
 }
 
-# The form as a formula with no `.` or `-`, so that it needs no other column.
+# The form as a formula with no `.` or `-`, so that it needs no other column,
+# and in the spelling that other packages know.
 spell_out <- function(form) {
   exprs <- lapply(form$variables, function(variable) {
     if (rlang::is_call(variable$expr, c("|", "||"))) {
@@ -85,7 +93,50 @@ spell_out <- function(form) {
   terms <- lapply(unname(form$terms), function(term) {
     Reduce(function(a, b) call(":", a, b), exprs[term])
   })
-  parts <- c(if (!form$intercept) list(0), terms, exprs[form$offsets])
-  rhs <- sum_of(parts) %||% 1
-  stats::as.formula(call("~", form$response$expr, rhs), form$env)
+  offsets <- lapply(exprs[form$offsets], function(x) call("offset", x[[2]]))
+  rhs <- sum_of(c(if (!form$intercept) list(0), terms, offsets)) %||% 1
+  eval(call("~", form$response$expr, rhs), form$env)
+}
+
+first_members <- function(terms) {
+  sizes <- lengths(terms, use.names = FALSE)
+  as.integer(unlist(terms, use.names = FALSE))[cumsum(sizes) - sizes + 1]
+}
+
+# A column's name as typed, or the expression as written.
+plain_name <- function(variable) {
+  if (is.symbol(variable$expr)) as.character(variable$expr) else variable$label
+}
+
+response_name <- function(blueprint) plain_name(blueprint$response)
+
+sum_of <- function(exprs) Reduce(function(a, b) call("+", a, b), exprs)
+
+symbol_names <- function(exprs) {
+  symbols <- exprs[vapply(exprs, is.symbol, NA, USE.NAMES = FALSE)]
+  vapply(symbols, as.character, "", USE.NAMES = FALSE)
+}
+
+only_calls <- function(exprs) {
+  exprs[vapply(exprs, is.call, NA, USE.NAMES = FALSE)]
+}
+
+variable_labels <- function(form) vapply(form$variables, .subset2, "", "label")
+
+inputs_of <- function(variables) {
+  unique.default(as.character(unlist(
+    lapply(variables, .subset2, "inputs"),
+    FALSE,
+    FALSE
+  )))
+}
+
+form_inputs <- function(form) {
+  inputs_of(c(list(form$response), form$variables))
+}
+
+# A term as the user typed it, and as R would label it.
+spellings_of <- function(name) {
+  expr <- attempt(str2lang(name))
+  c(name, if (!failed(expr)) label_of(expr))
 }

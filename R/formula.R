@@ -6,241 +6,185 @@
 #   terms      for each term, by label, the positions of its variables
 #   full       beside `terms`: would a factor there take a column per level?
 #   offsets    the positions of the offset variables
-#   swept      the columns that came in through `.`
+#   dot        the columns that `.` stands for
+#   swept      those of them that the formula does not name
 #   bare       whether every variable is a column as it stands
-#   intercept, env
+#   env        where variables are evaluated: captured values and `.settings`
+#   intercept
 
 # The formula with an environment of its own; see capture.R. Bare variables
 # must be columns, so only calls can refer to anything else.
-capture_formula <- function(formula, custom = FALSE) {
+capture_formula <- function(formula, bars = FALSE) {
+  if (rlang::is_string(formula)) {
+    formula <- parse_formula(formula)
+  }
   if (!rlang::is_formula(formula, lhs = TRUE)) {
     refuse_argument(formula, "formula", "a formula such as `y ~ x + z`")
   }
-  env <- environment(formula) %||% globalenv()
-  formula <- eval(call("~", formula[[2]], formula[[3]]), baseenv())
-  calls <- only_calls(formula_variables(read_terms(formula)))
-  check_powers(formula[[3]])
-  environment(formula) <- capture_calls(calls, env)
+  formula <- without_source(formula)
+  rhs <- formula[[3]]
+  calls <- only_calls(c(
+    formula[[2]],
+    if (!is.symbol(rhs)) expand_terms(rhs)$exprs
+  ))
+  env <- capture_environment(calls, environment(formula) %||% globalenv())
   for (expr in calls) {
-    if (!custom) {
-      check_bar(expr)
-    }
-    check_lag(expr, environment(formula))
+    check_variable(expr, env, bars)
   }
-  formula
-}
-
-read_terms <- function(formula) {
-  check_term_count(formula[[length(formula)]])
-  withCallingHandlers(
-    stats::terms.formula(formula, allowDotAsName = TRUE),
-    # terms() warns of a response on both sides, which is refused later.
-    warning = function(warning) invokeRestart("muffleWarning"),
-    error = function(error) {
-      refuse(
-        "formula",
-        "The formula can't be read.",
-        i = "Arithmetic goes inside `I()`, as in `y ~ I(x / 2)`.",
-        parent = error
-      )
-    }
-  )
-}
-
-formula_variables <- function(terms) as.list(attr(terms, "variables"))[-1]
-
-# `reserved` names the columns that `.` leaves out.
-read_formula <- function(formula, columns, reserved = character()) {
-  dot <- expand_dot(formula, columns, reserved)
-  terms <- read_terms(dot$formula)
-  exprs <- formula_variables(terms)
-  calls <- only_calls(exprs)
-  labels <- vapply(exprs, label_of, "")
-  check_columns_exist(symbol_names(exprs), columns, besides = names(dot$runs))
-
-  factors <- attr(terms, "factors")
-  n_terms <- length(attr(terms, "term.labels"))
-  members <- lapply(seq_len(n_terms), function(j) {
-    unname(which(factors[, j] > 0))
-  })
-  full <- lapply(seq_len(n_terms), function(j) factors[members[[j]], j] == 2)
-  describe <- function(i) new_variable(exprs[[i]], labels[[i]], columns)
-  used <- which(seq_along(exprs) %in% c(unlist(members), attr(terms, "offset")))
-  form <- list(
-    response = describe(1),
-    variables = lapply(used, function(i) {
-      if (!labels[[i]] %in% names(dot$runs)) describe(i)
-    }),
-    terms = lapply(members, match, used),
-    full = lapply(full, unname),
-    offsets = match(attr(terms, "offset"), used),
-    swept = dot$swept,
-    bare = length(calls) == 0,
-    intercept = attr(terms, "intercept") == 1,
-    env = capture_calls(calls, environment(formula), columns)
-  )
-  check_response_is_apart(form)
-  form <- expand_runs(form, dot$runs[labels[used]])
-  labels <- variable_labels(form)
-  term_labels <- labels[first_members(form$terms)]
-  for (j in which(lengths(form$terms) > 1)) {
-    term_labels[[j]] <- paste(labels[form$terms[[j]]], collapse = ":")
+  if (length(calls) > 0) {
+    lapply(summands(rhs), check_condition)
   }
-  names(form$terms) <- term_labels
-  form
+  eval(call("~", formula[[2]], rhs), env)
 }
 
-sum_of <- function(exprs) Reduce(function(a, b) call("+", a, b), exprs)
-
-symbol_names <- function(exprs) {
-  symbols <- exprs[vapply(exprs, is.symbol, NA, USE.NAMES = FALSE)]
-  vapply(symbols, as.character, "", USE.NAMES = FALSE)
+# Its names are looked up from the frame of the user's call.
+parse_formula <- function(text) {
+  expr <- attempt(str2lang(text))
+  if (rlang::is_call(expr, "~")) eval(expr, user_frame()) else text
 }
 
-only_calls <- function(exprs) {
-  exprs[vapply(exprs, is.call, NA, USE.NAMES = FALSE)]
+# Every variable that is mentioned, the response first.
+formula_variables <- function(formula) {
+  unique(c(formula[[2]], mentioned_variables(formula[[3]])))
 }
 
-variable_labels <- function(form) vapply(form$variables, .subset2, "", "label")
-
-inputs_of <- function(variables) {
-  unique.default(as.character(unlist(
-    lapply(variables, .subset2, "inputs"),
-    FALSE,
-    FALSE
-  )))
-}
-
-form_inputs <- function(form) {
-  inputs_of(c(list(form$response), form$variables))
-}
-
-new_variable <- function(expr, label, columns) {
-  names <- free_names(expr)$variables
-  inputs <- names[names %in% columns]
-  if (length(inputs) == 0) {
-    refuse(
-      "column",
-      "{ticked(label)} uses no column of `data`.",
-      i = "Name columns without `$`. It has {join(ticked(columns), most = 8)}."
-    )
+# The columns for `.`: all but the response's and the `reserved` ones.
+dot_columns <- function(formula, columns, reserved = NULL) {
+  if (!"." %in% all.vars(formula[[3]])) {
+    return(character())
   }
-  list(label = label, expr = expr, inputs = inputs)
-}
-
-# terms() takes time and memory quadratic in the number of variables. So where
-# `.` is only added, each run of columns that the formula does not otherwise
-# name goes through it as one placeholder.
-expand_dot <- function(formula, columns, reserved) {
-  named <- all.vars(formula[[3]])
-  if (!"." %in% named) {
-    return(list(formula = formula, runs = list(), swept = character()))
-  }
-  swept <- unique(columns[!columns %in% c(all.vars(formula[[2]]), reserved)])
-  if (anyNA(swept) || !all(nzchar(swept))) {
+  dot <- unique(columns[!columns %in% c(all.vars(formula[[2]]), reserved)])
+  if (anyNA(dot) || !all(nzchar(dot))) {
     refuse(
       "column",
       "`.` would take in a column of `data` that has no name.",
       i = "Name it or remove it: such a column often holds row numbers."
     )
   }
-  terms <- read_terms(formula)
-  factors <- attr(terms, "factors")
-  dotted <- if ("." %in% rownames(factors)) factors[".", ] > 0
-  only_added <- all(attr(terms, "order")[dotted] == 1) &&
-    !"^" %in% all.names(formula[[3]])
-  alone <- !only_added | swept %in% named
-  starts <- which(alone | c(TRUE, alone)[seq_along(alone)])
-  ends <- c(starts[-1] - 1L, length(swept))
-  runs <- lapply(seq_along(starts), function(k) swept[starts[[k]]:ends[[k]]])
-  several <- lengths(runs) > 1
-  stand_ins <- vapply(runs, `[[`, "", 1)
-  stand_ins[several] <- sprintf(".twofold_run_%d", which(several))
-  total <- sum_of(lapply(stand_ins, as.name))
-  total <- total %||% as.numeric(attr(terms, "intercept"))
-  formula[[3]] <- do.call(
-    substitute,
-    list(formula[[3]], list(. = call("(", total)))
-  )
-  list(
-    formula = formula,
-    swept = swept[!swept %in% named],
-    runs = stats::setNames(runs[several], stand_ins[several])
-  )
+  dot
 }
 
-# `runs` has, for each variable, the columns that it stands for, or NULL.
-expand_runs <- function(form, runs) {
-  if (all(lengths(runs) == 0)) {
-    return(form)
+read_formula <- function(
+  formula,
+  columns,
+  dot = dot_columns(formula, columns)
+) {
+  settings <- environment(formula)$.settings
+  use_settings(settings)
+  rhs <- expand_terms(formula[[3]], dot)
+  exprs <- c(formula[[2]], rhs$exprs)
+  labels <- c(label_of(formula[[2]]), rhs$labels)
+  named <- symbol_names(formula_variables(formula))
+  check_columns_exist(c(named[named != "."], dot), columns)
+  terms <- rhs$terms
+  used <- which(tabulate(as.integer(unlist(terms)), length(rhs$exprs)) > 0)
+  own <- c(1L, 1L + used)
+  variables <- new_variables(
+    exprs[own],
+    labels[own],
+    columns,
+    environment(formula)
+  )
+  if (length(used) < length(rhs$exprs)) {
+    terms <- renumber_terms(terms, used)
   }
-  sizes <- pmax(lengths(runs, use.names = FALSE), 1L)
-  first <- cumsum(sizes) - sizes + 1L
-  flatten <- function(x) unlist(unname(x), recursive = FALSE)
-  form$variables <- flatten(Map(
-    function(variable, run) {
-      if (is.null(run)) list(variable) else column_variables(run)
-    },
-    form$variables,
-    runs
-  ))
-  copies <- vapply(form$terms, function(term) sizes[[term[[1]]]], 1L)
-  form$terms <- flatten(Map(
-    function(term, n) {
-      if (n == 1) list(first[term]) else as.list(first[term] + seq_len(n) - 1L)
-    },
-    form$terms,
-    copies
-  ))
-  form$full <- rep(form$full, copies)
-  form$offsets <- first[form$offsets]
+  calls <- which(vapply(exprs[own], is.call, NA))
+  exprs <- lapply(variables[calls], .subset2, "expr")
+  offsets <- calls[vapply(exprs, is_offset, NA)] - 1L
+  offsets <- offsets[offsets > 0]
+  terms <- name_terms(
+    without_offsets(terms, offsets, rhs$labels[used]),
+    rhs$labels[used]
+  )
+  form <- list(
+    response = variables[[1]],
+    variables = variables[-1],
+    terms = terms,
+    full = full_codings(unname(terms)),
+    offsets = offsets,
+    dot = dot,
+    swept = dot[!dot %in% all.vars(formula[[3]])],
+    bare = length(calls) == 0,
+    intercept = rhs$intercept,
+    env = capture_environment(exprs, environment(formula), columns)
+  )
+  form$env$.settings <- settings %||% current_settings()
+  check_response_is_apart(form$response$inputs, inputs_of(form$variables))
   form
 }
 
-column_variables <- function(columns) {
-  exprs <- lapply(columns, as.name)
-  labels <- columns
-  odd <- make.names(columns) != columns
-  labels[odd] <- vapply(exprs[odd], label_of, "")
-  lapply(seq_along(columns), function(j) {
-    list(label = labels[[j]], expr = exprs[[j]], inputs = columns[[j]])
+without_offsets <- function(terms, offsets, labels) {
+  for (offset in offsets) {
+    holds <- vapply(terms, is.element, NA, el = offset)
+    if (any(lengths(terms[holds]) > 1)) {
+      refuse_joint_offset(labels[[offset]])
+    }
+    terms <- terms[!holds]
+  }
+  terms
+}
+
+name_terms <- function(terms, labels) {
+  names <- labels[first_members(terms)]
+  for (j in which(lengths(terms) > 1)) {
+    names[[j]] <- paste(labels[terms[[j]]], collapse = ":")
+  }
+  stats::setNames(terms, names)
+}
+
+new_variables <- function(exprs, labels, columns, env) {
+  lapply(seq_along(exprs), function(i) {
+    expr <- exprs[[i]]
+    if (is.symbol(expr)) {
+      list(label = labels[[i]], expr = expr, inputs = as.character(expr))
+    } else {
+      new_call_variable(expr, labels[[i]], columns, env)
+    }
   })
 }
 
-check_columns_exist <- function(wanted, columns, arg = "data", besides = NULL) {
-  absent <- unique(wanted[!wanted %in% c(columns, besides)])
-  if (length(absent) == 0) {
-    return()
+# A model frame has a variable's value, under its label, in place of its
+# inputs. The variable is then `evaluated`, and reads that column.
+new_call_variable <- function(expr, label, columns, env) {
+  names <- free_names(expr)$variables
+  if (label %in% columns && !all(names %in% columns)) {
+    column <- as.name(label)
+    return(list(
+      label = label,
+      expr = if (is_offset(expr)) as.call(c(expr[[1]], column)) else column,
+      inputs = label,
+      evaluated = TRUE
+    ))
   }
-  distance <- utils::adist(absent[[1]], columns, ignore.case = TRUE)
-  near <- columns[distance <= nchar(absent[[1]]) / 3]
-  hint <- if (length(near) > 0) {
-    "Did you mean {join(ticked(near), 'or')}?"
-  } else if (length(columns) == 1 && grepl("[;,\t]|[.].*[.]", columns)) {
-    "Its one column is {ticked(columns)}: was it read with the wrong separator?"
-  } else if (length(columns) > 0) {
-    "It has {join(ticked(columns), most = 8)}."
+  if (!any(names %in% columns)) {
+    refuse(
+      "column",
+      "{ticked(label)} uses no column of `data`.",
+      i = "Name columns without `$`. It has {join(ticked(columns), most = 8)}."
+    )
   }
-  refuse(
-    "column",
-    "`{arg}` has no column {join(ticked(absent), 'or')}.",
-    i = hint
+  list(
+    label = label,
+    expr = inline_lookups(expr, env, columns),
+    inputs = names[names %in% columns]
   )
 }
 
-check_response_is_apart <- function(form) {
-  outcome <- form$response$inputs
-  if (all(outcome %in% inputs_of(form$variables))) {
-    refuse(
-      "formula",
-      "{join(ticked(outcome))} can't be on both sides of the formula.",
-      i = "Remove it from the right. To use its lag, make that a column first."
-    )
-  }
+column_variables <- function(columns) {
+  new_variables(lapply(columns, as.name), column_labels(columns))
 }
 
-# A term as the user typed it, and as R would label it.
-spellings_of <- function(name) {
-  expr <- attempt(str2lang(name))
-  c(name, if (!failed(expr)) label_of(expr))
+check_names <- function(x, arg = rlang::caller_arg(x)) {
+  names <- force_text(x, arg)
+  if (inherits(names, "formula") && length(names) == 2) {
+    rhs <- expand_terms(names[[2]])
+    names <- names(name_terms(rhs$terms, rhs$labels))
+  }
+  if (
+    !is.null(names) &&
+      (!is.character(names) || anyNA(names) || !all(nzchar(names)))
+  ) {
+    refuse_argument(names, arg, "names of columns or terms, in quotes")
+  }
+  names
 }

@@ -38,19 +38,18 @@ learning_curve <- function(
 ) {
   check_no_dots(...)
   models <- as_models(models)
-  check_data(data)
   use_seed(seed)
   contest <- new_contest(
     models,
     data,
-    check_split(split),
-    capture_roles("weights")$weights,
+    check_split(split, missing(split)),
+    given_roles("weights")$weights,
     unavailable,
     scale
   )
   plan <- contest$plan
   sizes <- check_sizes(sizes, plan$n_train)
-  plan <- as_plan(plan, "subsample", whole = plan, queue = queue_cases(plan))
+  plan <- as_plan(plan, "subsample", whole = plan, queue = queue_index(plan))
   table <- new_table(
     model = rep(names(contest$models), each = length(sizes)),
     n = sizes
@@ -80,7 +79,7 @@ learning_curve <- function(
       holdout = plan$whole$kind == "holdout",
       scales = describe_scales(contest),
       rows = contest$cases$rows,
-      sample = list(weights = contest$cases$roles$weights)
+      sampling = list(weights = contest$cases$roles$weights)
     ),
     "twofold_curve"
   )
@@ -94,8 +93,7 @@ check_sizes <- function(sizes, most) {
     least <- min(max(10, most / 16), most / 2)
     sizes <- pmax(round(exp(seq(log(least), log(most), length.out = 6))), 2)
   }
-  whole <- rlang::is_integerish(sizes, finite = TRUE) && length(sizes) > 0
-  if (!whole || any(sizes < 2 | sizes > most)) {
+  if (!are_counts(sizes, 2) || any(sizes > most)) {
     refuse(
       "argument",
       "`sizes` must be whole numbers from 2 to {format_count(most)}.",
@@ -106,7 +104,7 @@ check_sizes <- function(sizes, most) {
 }
 
 # For each run, the cases in the order in which samples take them.
-queue_cases <- function(plan) {
+queue_index <- function(plan) {
   lapply(seq_len(ncol(plan$folds)), function(run) {
     shuffle <- sample.int(nrow(plan$folds))
     if (!is.null(plan$time)) {
@@ -122,9 +120,9 @@ queue_cases <- function(plan) {
 # Each fold starts at its own place in the queue, so that the folds' samples are
 # not all the same rows.
 #' @export
-training_cases.twofold_plan_subsample <- function(plan, run, label) {
+training_index.twofold_plan_subsample <- function(plan, run, label) {
   queue <- plan$queue[[run]]
-  queue <- queue[queue %in% training_cases(plan$whole, run, label)]
+  queue <- queue[queue %in% training_index(plan$whole, run, label)]
   start <- 1
   if (is.null(plan$time)) {
     start <- 1 + floor(length(queue) * (label - 1) / plan$n_folds[[run]])
@@ -136,7 +134,7 @@ training_cases.twofold_plan_subsample <- function(plan, run, label) {
 
 #' @export
 cut_run.twofold_plan_subsample <- function(plan, run, labels) {
-  train <- training_cases(plan, run, labels)
+  train <- training_index(plan, run, labels)
   list(
     part = replace(integer(nrow(plan$folds)), train, 1L),
     n_parts = 1L,
@@ -154,18 +152,19 @@ curve_point <- function(contest, name, plan, progress, last) {
   if (is.null(run)) {
     return(c(NA_real_, NA_real_))
   }
-  sqrt(c(run$training_mse %||% NA, held_out_loss(run, contest, plan, "mse")))
+  sqrt(c(
+    run$training_mse %||% NA,
+    held_out_loss(run, contest, plan, METRICS$mse)
+  ))
 }
 
 #' @export
 tidy.twofold_curve <- function(x, ...) {
+  x <- receive_tidy(x, ...)
   table <- x$table[x$table$model != BASELINE, ]
   row.names(table) <- NULL
   table
 }
-
-#' @export
-nobs.twofold_curve <- function(object, ...) length(object$rows$used)
 
 #' @export
 report.twofold_curve <- function(x, full) {

@@ -9,7 +9,7 @@
 #' | Columns or rows, whichever are fewer, for a penalty | 5,000 |
 #' | The same for a forward search | 5,000 |
 #' | Terms in a formula with interactions | 100,000 |
-#' | Those terms times their variables | 50 million |
+#' | Pairs of terms in one product, as in `(a + b) * (c + d)` | 1 million |
 #' | Values in a model's columns, rows times columns | 1,000 million (8 GB) |
 #' | Terms beyond `keep` in an exact search | 60, or 40 if the size is tuned |
 #' | Columns in an exact search | 300 |
@@ -21,15 +21,17 @@
 #' | Replicates, and rows in each | 10 million |
 #' | Slopes of a linear truth | 2,000 |
 #' | Values in a simulated sample whose rows are drawn | 200 million |
+#' | A confidence `level` | 0.999999999 |
 #' | A column's largest magnitude, or a positive weight | from 1e-50 to 1e50 |
 #'
 #' @section Memory and time:
 #' Plain numeric columns are read in place. Beyond the data, cross-validation
-#' needs a few numbers per row, repeat and model, and [explain_model()] about
-#' two copies of the columns. For \eqn{p} columns, each fold and thread adds a
-#' few \eqn{p \times p}{p x p} matrices, of 200 MB each at 5,000 columns. With
-#' more columns than rows there are none, and each thread copies the data
-#' instead.
+#' needs a few numbers per row, repeat and model. A fit keeps one copy of its
+#' columns, and [explain_model()] needs about one more while it works.
+#'
+#' For \eqn{p} columns, each fold and thread adds a few
+#' \eqn{p \times p}{p x p} matrices, of 200 MB each at 5,000 columns. With more
+#' columns than rows there are none, and each thread copies the data instead.
 #'
 #' Time grows in step with the rows, and with the square of the columns. The
 #' exceptions refit for each row or time: leave-one-out and rolling origins, but
@@ -45,7 +47,7 @@ NULL
 LIMITS <- list(
   columns = 5000,
   terms = 1e5,
-  term_table = 5e7,
+  term_pairs = 1e6,
   design_values = 1e9,
   subset_terms = 60,
   tuned_subset_terms = 40,
@@ -71,4 +73,62 @@ check_limit <- function(count, limit, things, remedy) {
       i = "{remedy}"
     )
   }
+}
+
+check_least_squares_size <- function(widths, blueprint, n_train) {
+  size <- sum(widths) + blueprint$intercept
+  if (sum(widths) > LIMITS$columns) {
+    refuse(
+      "limit",
+      "The model has {count_of(sum(widths), 'column')}; least squares takes at
+       most {format_count(LIMITS$columns)}.",
+      i = "{name_widest(widths, blueprint)}"
+    )
+  }
+  if (size > n_train) {
+    refuse(
+      "rows",
+      "The model has {count_of(size, 'coefficient')} but only
+       {count_of(n_train, 'row')} to fit them on.",
+      i = "{name_widest(widths, blueprint)}",
+      i = "To predict with more columns than rows, use `model_ridge()` or
+           `model_lasso()`."
+    )
+  }
+}
+
+name_widest <- function(widths, blueprint) {
+  widest <- which.max(widths)
+  if (!isTRUE(widths[widest] > max(1, sum(widths) / 2))) {
+    return("Use fewer terms.")
+  }
+  paste0(
+    ticked(names(blueprint$terms)[widest]),
+    " alone has ",
+    format_count(widths[widest]),
+    "."
+  )
+}
+
+check_columns_or_rows <- function(widths, blueprint, n_train) {
+  if (min(sum(widths), n_train) > LIMITS$columns) {
+    refuse(
+      "limit",
+      "The model has {count_of(sum(widths), 'column')} and
+       {count_of(n_train, 'row')}; one of the two must be at most
+       {format_count(LIMITS$columns)}.",
+      i = "{name_widest(widths, blueprint)}"
+    )
+  }
+}
+
+# Wide data go to C as rows, and are never reduced to p x p moments.
+is_wide <- function(blueprint, n_train) {
+  length(blueprint$names) > min(n_train, LIMITS$columns)
+}
+
+# Fourth powers of ratios of such magnitudes stay within the range of doubles.
+in_range <- function(magnitude) {
+  !is.na(magnitude) &
+    (magnitude == 0 | (magnitude >= 1e-50 & magnitude <= 1e50))
 }

@@ -46,7 +46,7 @@ model_known <- function(formula, coefficients, se = NULL, levels = NULL) {
   model
 }
 
-# Learnt from made-up rows, which fix the types and the number of columns.
+# Nothing is learnt: made-up rows only show the types and the number of columns.
 known_blueprint <- function(formula, levels) {
   if ("." %in% all.vars(formula)) {
     refuse(
@@ -57,55 +57,39 @@ known_blueprint <- function(formula, levels) {
   }
   columns <- known_columns(formula)
   check_known_levels(levels, columns)
-  blueprint <- read_formula(formula, columns)
-  rows <- seq_len(12)
+  rows <- seq_len(max(12, lengths(levels)))
   frame <- lapply(rlang::set_names(columns), function(name) {
     own <- as.character(levels[[name]])
     if (length(own) > 0) {
-      factor(rep_len(own, 12), own)
+      factor(rep_len(own, length(rows)), own)
     } else {
       rows + match(name, columns) / 7
     }
   })
-  values <- evaluate_variables(blueprint$variables, frame, blueprint$env, rows)
-  blueprint$variables <- Map(
+  form <- learn_types(read_formula(formula, columns), frame)
+  values <- evaluate_variables(form$variables, frame, form$env, rows)
+  form$variables <- Map(
     function(variable, value) {
       inputs <- frame[variable$inputs]
-      variable$replayable <- replays(
-        variable$expr,
-        value,
-        inputs,
-        blueprint$env
-      )
+      variable$replayable <- replays(variable$expr, value, inputs, form$env)
       variable$coding <- known_coding(variable, value, levels)
       variable
     },
-    blueprint$variables,
+    form$variables,
     values
   )
-  check_replayable(blueprint$variables)
-  if (!blueprint$intercept) {
-    blueprint <- absorb_intercept(blueprint)
-  }
-  blueprint$constants <- setdiff(all.vars(formula[[3]]), columns)
-  blueprint$prototypes <- column_prototypes(frame, blueprint)
-  bare <- Filter(
-    function(variable) is.symbol(variable$expr),
-    blueprint$variables
-  )
-  blueprint$untyped <- setdiff(columns, c(inputs_of(bare), names(levels)))
-  set_columns(
-    list(blueprint = blueprint),
-    values,
-    encode_terms(blueprint, values)
-  )$blueprint
+  check_replayable(form$variables)
+  form$constants <- setdiff(all.vars(formula[[3]]), columns)
+  bare <- symbol_names(lapply(form$variables, `[[`, "expr"))
+  form$untyped <- setdiff(columns, c(bare, names(levels)))
+  build_design(absorb_intercept(form), frame, rows, values)$blueprint
 }
 
 # With no data to consult, a variable's names are columns, except for single
 # numbers in the workspace that stand beside one, as `k` does in `I(x / k)`.
 # Even those give way to a column of that name in new data.
 known_columns <- function(formula) {
-  exprs <- formula_variables(read_terms(formula))
+  exprs <- formula_variables(formula)
   unique(unlist(lapply(exprs, function(expr) {
     names <- free_names(expr)$variables
     constant <- vapply(
@@ -212,10 +196,37 @@ known_se <- function(se, names, intercept, order) {
 }
 
 #' @export
+traits.twofold_known <- function(model) c("linear", "prespecified", "given")
+
+#' @export
+learn_design.twofold_known <- function(model, form, cases, n_train = NULL) {
+  design <- replay_frame(model$blueprint, cases$frame, cases$rows$used)
+  add_response(design, learn_response(form, cases)$values, cases)
+}
+
+#' @export
+fit_design.twofold_known <- function(model, design) {
+  model[c("solution", "coefficients")]
+}
+
+#' @export
+cross_predict.twofold_known <- function(
+  model,
+  design,
+  plan,
+  progress,
+  digest = NULL
+) {
+  predicted <- predict_design(model, model, design)
+  cells <- matrix(plan[["cells"]] %||% plan$folds, ncol = ncol(plan$folds))
+  list(predicted = ifelse(cells > 0L, predicted, NA_real_))
+}
+
+#' @export
 describe_method.twofold_known <- function(model) "known coefficients"
 
 #' @export
-coef.twofold_known <- function(object, ...) object$coefficients
+coef.twofold_known <- function(object, ...) coef(fit(object), ...)
 
 #' @export
 report.twofold_known <- function(x, full) report(fit(x), full)
@@ -224,4 +235,15 @@ report.twofold_known <- function(x, full) report(fit(x), full)
 #' @export
 predict.twofold_known <- function(object, newdata = NULL, ...) {
   predict(fit(object), newdata, ...)
+}
+
+# `given` names arguments that only a fit to rows has a use for.
+check_no_rows <- function(given) {
+  if (length(given) > 0) {
+    refuse(
+      "argument",
+      "A known model is fitted to no rows, so it has no use for
+       {join(ticked(given), 'or')}."
+    )
+  }
 }

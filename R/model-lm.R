@@ -1,7 +1,7 @@
-# An lm() fit as a model, and the weights and subset that it brings along.
+# An lm() fit as a model, and the data that it was fitted to.
 
 model_from_lm <- function(fit) {
-  if (!identical(class(fit), "lm")) {
+  if (!all(class(fit) %in% c("lm", "aov"))) {
     refuse(
       "model",
       "A fit of class {class(fit)[[1]]} is not plain least squares.",
@@ -21,88 +21,96 @@ model_from_lm <- function(fit) {
   if (!is.null(fit$call$offset)) {
     formula[[3]] <- call("+", formula[[3]], call("offset", fit$call$offset))
   }
-  model <- new_model("ols", formula)
+  model <- new_model(
+    "ols",
+    formula,
+    contrasts = fit$contrasts,
+    levels = fit$xlevels,
+    learns_on_all_rows = TRUE
+  )
   for (name in c("weights", "subset")) {
     quosure <- rlang::new_quosure(fit$call[[name]], environment(formula))
     model[[name]] <- capture_role(quosure)
   }
-  if (!is.null(fit$call$contrasts)) {
-    model$contrasts <- fit$contrasts
-  }
-  check_settings_unchanged(fit)
+  model$origin <- origin_of_lm(fit, environment(model$formula))
   model
 }
 
 # lm() keeps the names of workspace values, such as the `k` in
-# `subset = cyl == k`, and not the values. So where there are any, its model
-# frame is built again, to see that they still mean what they meant.
-check_settings_unchanged <- function(fit) {
-  env <- environment(stats::formula(fit))
-  used <- unlist(lapply(
-    list(
-      stats::formula(fit),
-      fit$call$weights,
-      fit$call$subset,
-      fit$call$offset
-    ),
-    all.vars
-  ))
-  own <- attempt(names(eval(fit$call$data, env)))
-  settings <- if (!failed(own) && !is.null(own)) setdiff(used, own)
-  if (length(settings) == 0 || is.null(fit$model)) {
-    return()
-  }
-  call <- fit$call
-  call[c("formula", "method")] <- list(stats::formula(fit), "model.frame")
-  frame <- attempt(eval(call, env))
-  flatten <- function(frame) unname(lapply(frame, as.vector))
-  if (
-    !failed(frame) && !isTRUE(all.equal(flatten(frame), flatten(fit$model)))
-  ) {
-    refuse(
-      "model",
-      "This fit used {join(ticked(settings), 'or')}, which no longer gives the
-       same model.",
-      i = "Call `model_ols()` on each fit as soon as it is made."
-    )
-  }
-}
-
-# The one set of weights for all models: those `given`, or the models' own.
-shared_weights <- function(models, data, given) {
-  own <- lapply(models, function(model) {
-    resolve_role(model[["weights"]], data, "weights") %||% given
-  })
-  candidates <- c(if (!is.null(given)) list(given), own)
-  agrees <- function(role) {
-    isTRUE(all.equal(role$values, candidates[[1]]$values))
-  }
-  if (!all(vapply(candidates[-1], agrees, NA))) {
-    refuse(
-      "comparison",
-      "More than one set of weights is in play.",
-      i = "An `lm()` fit brings its own. Pass formulas, and `weights` once."
-    )
-  }
-  if (length(candidates) > 0) candidates[[1]]
-}
-
-# Flags the rows that are in every model's subset; NULL if none has one.
-shared_subset <- function(models, data) {
-  subsets <- compact(lapply(models, `[[`, "subset"))
-  Reduce(
-    `&`,
-    lapply(subsets, function(subset) {
-      index <- evaluate_role(subset, data, "subset")
-      rows <- stats::setNames(seq_len(nrow(data)), row.names(data))[index]
-      if (anyDuplicated(rows[!is.na(rows)])) {
-        refuse(
-          "model",
-          "The fit's `subset` takes some rows more than once.",
-          i = "Pass its formula, and those rows as `data`."
-        )
-      }
-      seq_len(nrow(data)) %in% rows
-    })
+# `subset = cyl == k`, and not the values. They may mean something else by now.
+origin_of_lm <- function(fit, env) {
+  frame <- fit$model %||% frame_again(fit)
+  exprs <- c(
+    as.list(attr(fit$terms, "variables"))[-1],
+    if (!is.null(fit$call$offset)) call("offset", fit$call$offset)
   )
+  frame <- frame[names(frame) != "(weights)"]
+  names(frame)[names(frame) == "(offset)"] <- label_of(exprs[[length(exprs)]])
+  used <- all.vars(as.call(c(list, exprs, fit$call$weights, fit$call$subset)))
+  columns <- names(source_of(fit))
+  settings <- if (!is.null(columns)) setdiff(used, columns)
+  list(
+    frame = c(frame),
+    exprs = exprs[seq_along(frame)],
+    env = env,
+    row_names = names(fit$residuals),
+    values = list(weights = as.vector(fit$weights)),
+    settings = settings,
+    stale = length(settings) > 0 && is.null(frame_again(fit))
+  )
+}
+
+# The fit's model frame as its call gives it now, or NULL if that has changed.
+frame_again <- function(fit) {
+  call <- fit$call
+  call[c(1, match("formula", names(call)))] <- c(stats::lm, stats::formula(fit))
+  call$method <- "model.frame"
+  use_seed(1)
+  frame <- attempt(eval(call, environment(fit$terms)))
+  flatten <- function(frame) unname(lapply(frame, as.vector))
+  same <- !failed(frame) &&
+    identical(row.names(frame), names(fit$residuals)) &&
+    isTRUE(all.equal(flatten(frame), flatten(fit$model %||% frame)))
+  if (same) frame
+}
+
+# What the fit's `data` is now or, if it had none, the vectors that it used.
+source_of <- function(fit) {
+  env <- environment(fit$terms)
+  use_seed(1)
+  data <- attempt(eval(fit$call$data, env))
+  if (is.null(data)) {
+    vectors <- mget(all.vars(fit$terms), env, ifnotfound = NA, inherits = TRUE)
+    vectors <- Filter(is.atomic, vectors)
+    sizes <- vapply(vectors, NROW, 1L)
+    data <- as_data_frame(vectors[sizes == max(sizes, 2)], max(sizes, 2))
+  }
+  if (is.data.frame(data)) data
+}
+
+# The `data` given or else, for lm() fits, that of the first. Where that has
+# changed since, only the fit's own rows count, or its model frame stands in.
+data_for <- function(models, data) {
+  origins <- compact(lapply(models, `[[`, "origin"))
+  origins <- Filter(function(origin) !is.null(origin[["row_names"]]), origins)
+  if (!missing(data) && !is.null(data) || length(origins) == 0) {
+    check_data(data)
+    return(data)
+  }
+  fits <- lapply(origins, `[[`, "lm")
+  own <- origins[[1]]$frame
+  sources <- list(
+    if (!is.null(fits[[1]])) source_of(fits[[1]]),
+    structure(own, row.names = origins[[1]]$row_names, class = "data.frame")
+  )
+  holds_all <- function(data) {
+    is.data.frame(data) &&
+      all(lengths(lapply(origins, find_own_rows, data)) > 0)
+  }
+  at <- Position(holds_all, sources)
+  if (is.na(at)) {
+    refuse("argument", "`data` is needed: the fits' own can't be found.")
+  }
+  intact <- at == 1 && all(lengths(lapply(compact(fits), frame_again)) > 0)
+  `attr<-`(sources[[at]], "only_own_rows", if (!intact) TRUE)
 }

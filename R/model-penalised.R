@@ -151,15 +151,34 @@ new_penalised <- function(
 }
 
 #' @export
-describe_method.twofold_penalised <- function(model) {
-  if (inherits(model, "twofold_elastic_net")) {
-    return(paste0("elastic net (alpha = ", format_value(model$alpha), ")"))
-  }
-  method_name(model)
+describe_method.twofold_penalised <- function(model) default_name(model)
+
+#' @export
+describe_method.twofold_elastic_net <- function(model) {
+  paste0("elastic net (alpha = ", format_value(model$alpha), ")")
 }
 
 #' @export
-is_tuned.twofold_penalised <- function(model) length(model$lambda) != 1
+traits.twofold_penalised <- function(model) {
+  c(
+    "linear",
+    "shrinks",
+    "has_path",
+    if (isTRUE(model$alpha > 0)) "selects",
+    if (length(model$lambda) != 1) "tuned"
+  )
+}
+
+# The slopes' path spans the default grid.
+#' @export
+widen_path.twofold_penalised <- function(model, fit, design, slopes) {
+  if (slopes) {
+    whole <- replace(model, "lambda", list(NULL))
+    grid <- fit_path(whole, design, "lambda", tuned = FALSE)$path$lambda
+    model$lambda <- sort(union(grid, model$lambda), decreasing = TRUE)
+  }
+  model
+}
 
 #' @export
 check_size.twofold_penalised <- function(model, widths, blueprint, n_train) {

@@ -103,11 +103,7 @@ new_search <- function(
   rule
 ) {
   if (!is.null(size)) {
-    if (
-      !rlang::is_integerish(size, finite = TRUE) ||
-        length(size) == 0 ||
-        any(size < 0)
-    ) {
+    if (!are_counts(size, 0)) {
       refuse_argument(size, "size", "NULL or whole numbers of at least 0")
     }
     size <- sort(unique(as.double(size)))
@@ -137,8 +133,31 @@ describe_method.twofold_stepwise <- function(model) {
 describe_method.twofold_best_subset <- function(model) "best-subset search"
 
 #' @export
-is_tuned.twofold_search <- function(model) {
-  length(model$size) > 1 || (is.null(model$size) && model$criterion == "cv")
+traits.twofold_search <- function(model) {
+  sizes <- length(model$size)
+  tuned <- sizes > 1 || (sizes == 0 && model$criterion == "cv")
+  c("linear", "selects", "span_only", "has_path", if (tuned) "tuned")
+}
+
+#' @export
+widen_path.twofold_search <- function(model, fit, design, slopes) {
+  sizes <- search_sizes(
+    utils::modifyList(model, list(size = NULL, criterion = "cv")),
+    search_terms(model, design$blueprint)$keep,
+    design$blueprint,
+    design$n
+  )
+  replace(model, "size", list(sort(union(sizes, length(fit$selected)))))
+}
+
+# With many terms, sizes far past the chosen one would take too long.
+#' @export
+widen_path.twofold_best_subset <- function(model, fit, design, slopes) {
+  model <- NextMethod()
+  if (length(model$size) > LIMITS$tuned_subset_terms + 1) {
+    model$size <- model$size[model$size <= length(fit$selected) + 3]
+  }
+  model
 }
 
 #' @export
@@ -209,7 +228,7 @@ native_method.twofold_search <- function(model, design, n_train) {
   blueprint <- design$blueprint
   terms <- search_terms(model, blueprint)
   new_method(
-    method_name(model),
+    default_name(model),
     blueprint,
     options = list(
       bic = model$criterion == "bic",

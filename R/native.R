@@ -42,15 +42,10 @@ kernel_name <- function() .Call(C_kernel_name, runtime())
 
 are_plain <- function(values) .Call(C_are_plain, values %||% list())
 
-# The mean squared error, then the mean absolute error.
-mean_errors <- function(observed, predicted, weights = NULL) {
-  .Call(C_mean_errors, observed, predicted, weights)
-}
-
 # The variance `between` cases, its `kurtosis`, and the variance `within` one.
 native_loss_spread <- function(losses, less) .Call(C_loss_spread, losses, less)
 
-# The `cases` and `values` of the largest losses, and the `total` of all.
+# The `index` and `values` of the largest losses, and the `total` of all.
 largest <- function(x, count, weights = NULL, centre = 0) {
   .Call(C_largest, x, as.integer(min(count, NROW(x))), weights, centre)
 }
@@ -212,3 +207,9 @@ exact_denominators <- function(clusters, directions, sizes) {
 curvature_scores <- function(columns, residuals) {
   .Call(C_curvature_scores, columns, residuals)
 }
+
+# Copies of plain double vectors, made on threads in one block of memory.
+copy_columns <- function(columns) .Call(C_copy_columns, columns, runtime())
+
+# As src/coverage.h takes them, for up to `p` slopes.
+coverage_quantiles <- function(n, p) stats::qt(0.975, pmax(n - 0:(p + 1), 1))

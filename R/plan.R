@@ -50,10 +50,10 @@ relabel <- function(cells, labels, otherwise) {
   if (same) cells else match(cells, labels, nomatch = otherwise)
 }
 
-cases_of_cells <- function(cells, plan) (cells - 1L) %% nrow(plan$folds) + 1L
+index_of_cells <- function(cells, plan) (cells - 1L) %% nrow(plan$folds) + 1L
 
 # The number of labels in a run's cells.
-count_fits <- function(plan, run) {
+count_labels <- function(plan, run) {
   if (is.null(plan[["held"]])) plan$n_folds[[run]] else length(plan$held)
 }
 
@@ -67,21 +67,19 @@ target_label <- function(plan, run) {
   }
 }
 
-fit_labels <- function(plan, run) {
-  union(seq_len(count_fits(plan, run)), target_label(plan, run))
+fold_labels <- function(plan, run) {
+  union(seq_len(count_labels(plan, run)), target_label(plan, run))
 }
 
-scored_cases <- function(plan) plan$scored %||% seq_len(nrow(plan$folds))
+scored_index <- function(plan) plan$scored %||% seq_len(nrow(plan$folds))
 
 # Every model gets the same seed in a fold, so adding one changes no other.
 fold_seed <- function(plan, run, label) branch_seed(plan$seed, run, label)
 
-draw_seed <- function() sample.int(.Machine$integer.max, 1)
-
 in_fold <- function(plan, run, label, code) {
   add_context(
     code,
-    if (label > count_fits(plan, run)) {
+    if (label > count_labels(plan, run)) {
       "The fit to all rows failed."
     } else {
       paste0("Fold ", label, " of repeat ", run, " failed.")
@@ -89,10 +87,10 @@ in_fold <- function(plan, run, label, code) {
   )
 }
 
-training_cases <- function(plan, run, label) UseMethod("training_cases")
+training_index <- function(plan, run, label) UseMethod("training_index")
 
 #' @export
-training_cases.twofold_plan <- function(plan, run, label) {
+training_index.twofold_plan <- function(plan, run, label) {
   which(plan$folds[, run] != label)
 }
 
@@ -112,19 +110,19 @@ cut_run.twofold_plan <- function(plan, run, labels) {
 }
 
 # For each factor, the fits whose training cases lack one of its levels.
-fits_lacking_levels <- function(plan, run, factors) {
-  UseMethod("fits_lacking_levels")
+folds_lacking_levels <- function(plan, run, factors) {
+  UseMethod("folds_lacking_levels")
 }
 
 #' @export
-fits_lacking_levels.twofold_plan <- function(plan, run, factors) {
+folds_lacking_levels.twofold_plan <- function(plan, run, factors) {
   present <- function(x) sum(tabulate(x) > 0)
   codes <- lapply(factors, as.integer)
-  labels <- seq_len(count_fits(plan, run))
+  labels <- seq_len(count_labels(plan, run))
   counts <- vapply(
     labels,
     function(label) {
-      vapply(take_rows(codes, training_cases(plan, run, label)), present, 0)
+      vapply(take_rows(codes, training_index(plan, run, label)), present, 0)
     },
     double(length(codes))
   )
@@ -134,7 +132,7 @@ fits_lacking_levels.twofold_plan <- function(plan, run, factors) {
 
 # The same in one pass, which leave-one-out needs.
 #' @export
-fits_lacking_levels.twofold_plan_folds <- function(plan, run, factors) {
+folds_lacking_levels.twofold_plan_folds <- function(plan, run, factors) {
   fold <- plan$folds[, run]
   lapply(factors, function(value) {
     level <- as.integer(value)

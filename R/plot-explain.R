@@ -60,7 +60,7 @@ plot_frequencies <- function(x) {
 plot_candidates <- function(x) {
   table <- x$table
   kinds <- c("Chosen model", "Alone", "Full model")
-  spreads <- vapply(restore_design(x$fit)$columns, stats::sd, 0)
+  spreads <- vapply(training_design(x$fit)$columns, stats::sd, 0)
   data <- new_table(
     label = table$term,
     value = c(table$estimate, table$marginal, table$full) * spreads,
@@ -88,7 +88,7 @@ plot_slopes_together <- function(x) {
   values <- coefficient_matrix(x)
   values <- values[rownames(values) != "(Intercept)", , drop = FALSE]
   spreads <- as.double(x$spreads)[match(rownames(values), names(x$spreads))]
-  scaled <- length(x$cases) > 5 && !anyNA(spreads)
+  scaled <- length(x$predicted_rows) > 5 && !anyNA(spreads)
   data <- new_table(
     label = rownames(values),
     value = c(values) * if (scaled) spreads else 1,

@@ -6,7 +6,7 @@ plots_of.twofold_fit <- function(x) {
     list(predictions = plot_fitted, residuals = plot_residuals)
   }
   c(
-    if (is_data_driven(x$model)) {
+    if (has_trait(x$model, "has_path")) {
       list(error = plot_path_error, path = plot_path)
     },
     trained,
@@ -44,16 +44,16 @@ plot_coefficients <- function(x) {
     panel = in_order(table$group)
   )
   # Terms in very different units would be unreadable on one axis.
-  reach <- tapply(
+  extent <- tapply(
     pmax(abs(table$estimate), abs(low), abs(high), na.rm = TRUE),
     table$group,
     max
   )
-  reach <- reach[which(reach > 0)]
+  extent <- extent[which(extent > 0)]
   if (
     nrow(table) > 12 ||
-      length(reach) %in% c(0, 7:12) ||
-      max(reach) < 20 * min(reach)
+      length(extent) %in% c(0, 7:12) ||
+      max(extent) < 20 * min(extent)
   ) {
     return(plot)
   }
@@ -77,7 +77,7 @@ plot_residuals <- function(x) {
   residuals <- residuals *
     sqrt(if (is.null(weights)) 1 else weights / mean(weights))
   n <- length(residuals)
-  rows <- union(spaced_rows(n), largest(residuals, 20)$cases)
+  rows <- union(spaced_rows(n), largest(residuals, 20)$index)
   scores <- stats::qnorm(stats::ppoints(n))[rank(
     residuals,
     ties.method = "first"
@@ -165,7 +165,7 @@ plot_path_error <- function(x) {
 
 plot_path <- function(x) {
   path <- plotted_path(x)
-  spreads <- vapply(restore_design(x)$columns, stats::sd, 0)
+  spreads <- vapply(training_design(x)$columns, stats::sd, 0)
   slopes <- path$slopes * spreads
   ranked <- order(-rowMeans(abs(slopes)))
   shown <- utils::head(ranked, MOST_PLOTTED[["terms"]])

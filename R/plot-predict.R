@@ -12,7 +12,7 @@ plots_of.twofold_comparison <- function(x) {
 name_metric <- function(x) {
   paste(
     c(
-      METRICS[[x$metric]],
+      metric_of(x)$label,
       if (!is.null(x[["response"]])) c("of", short_labels(x$response))
     ),
     collapse = " "
@@ -21,11 +21,7 @@ name_metric <- function(x) {
 
 plot_errors <- function(x) {
   table <- x$table[order(x$table[[x$metric]]), ]
-  training <- switch(
-    x$metric,
-    rmse = table[["train.rmse"]],
-    mse = table[["train.rmse"]]^2
-  )
+  training <- metric_of(x)$from_rmse(table[["train.rmse"]])
   data <- new_table(
     label = table$model,
     value = table[[x$metric]],
@@ -71,7 +67,7 @@ plot_differences <- function(x) {
     table$diff,
     table$diff.low,
     table$diff.high,
-    paste(METRICS[[x$metric]], "less that of", short_labels(x$reference)),
+    paste(metric_of(x)$label, "less that of", short_labels(x$reference)),
     x$level
   )
 }

@@ -49,7 +49,7 @@ plots_of.twofold_result <- function(x) {
 #' @rdname plots
 #' @export
 plot.twofold_result <- function(x, type = NULL, ...) {
-  check_no_dots(...)
+  x <- receive(x, ...)
   plots <- plots_of(x)
   plots[[check_choice(type %||% names(plots)[[1]], names(plots), "type")]](x)
 }
@@ -83,22 +83,9 @@ new_plot <- function(data, mapping, ...) {
     ggplot2::labs(...)
 }
 
-short_labels <- function(labels, width = 32) {
-  shorten(gsub("[[:cntrl:]]", " ", as.character(labels)), width)
-}
-
 in_order <- function(x) factor(x, unique(x))
 
 axis_numbers <- function(x) ifelse(is.na(x), NA, format_value(x, ","))
-
-# "y (units)", for a result that has a blueprint.
-name_outcome <- function(x) {
-  unit <- unit_of(x$blueprint$response, x)
-  paste0(
-    short_labels(response_name(x$blueprint), 40),
-    if (!is.null(unit)) paste0(" (", unit, ")")
-  )
-}
 
 caption_more <- function(shown, all, noun) {
   if (shown < all) {

@@ -2,7 +2,7 @@
 
 #' @rawNamespace S3method(knitr::knit_print, twofold_object)
 knit_print.twofold_object <- function(x, ...) {
-  knit_print.twofold_report(report(x, full = FALSE))
+  knit_print.twofold_report(report(upgrade(x), full = FALSE))
 }
 
 #' @rawNamespace S3method(knitr::knit_print, twofold_report)
@@ -27,10 +27,11 @@ knit_print.twofold_report <- function(x, ...) {
   })
   paragraphs <- unlist(paragraphs)
   paragraphs[[1]] <- paste0("**", paragraphs[[1]], "**")
+  # knitr strips newlines from the end, so the blank line there has a space.
   knitr::asis_output(paste0(
-    "\n",
-    paste0(paragraphs, "\n", collapse = "\n"),
-    "\n"
+    "\n\n",
+    paste(paragraphs, collapse = "\n\n"),
+    "\n \n"
   ))
 }
 

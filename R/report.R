@@ -97,6 +97,7 @@ format_table <- function(block, width, full) {
 
 #' @export
 format.twofold_report <- function(x, ...) {
+  check_no_dots(..., .besides = LAYOUT_ARGUMENTS)
   width <- min(getOption("width"), 80)
   lines <- lapply(x$blocks, function(block) {
     c(
@@ -114,6 +115,16 @@ format.twofold_report <- function(x, ...) {
 
 #' @export
 print.twofold_report <- function(x, ...) {
-  writeLines(format(x))
+  writeLines(format(x, ...))
   invisible(x)
 }
+
+short_labels <- function(labels, width = 32) {
+  shorten(gsub("[[:cntrl:]]", " ", as.character(labels)), width)
+}
+
+# What R passes on while it prints or formats a list that holds our objects.
+LAYOUT_ARGUMENTS <- setdiff(
+  c(names(formals(print.default)), names(formals(format.default))),
+  c("x", "...")
+)

@@ -1,4 +1,4 @@
-# Held-out predictions of one model under a plan (plan.R).
+# Held-out predictions of one model, from its design, under a plan (plan.R).
 #
 # The result has
 #   predicted  a row per cell and a column per run; NA where never held out
@@ -8,35 +8,18 @@
 #   digests    by run and label, what `digest(fitted, train)` makes of that
 #              fit's predictions for its own training cases
 
-cross_predict <- function(model, form, cases, plan, progress, digest = NULL) {
+cross_predict <- function(model, design, plan, progress, digest = NULL) {
   UseMethod("cross_predict")
-}
-
-#' @export
-cross_predict.twofold_known <- function(
-  model,
-  form,
-  cases,
-  plan,
-  progress,
-  digest = NULL
-) {
-  design <- replay_frame(model$blueprint, cases$frame, cases$rows$used)
-  predicted <- predict_design(known_fields(model), design, "error")
-  cells <- matrix(plan[["cells"]] %||% plan$folds, ncol = ncol(plan$folds))
-  list(predicted = ifelse(cells > 0L, predicted, NA_real_))
 }
 
 #' @export
 cross_predict.twofold_model <- function(
   model,
-  form,
-  cases,
+  design,
   plan,
   progress,
   digest = NULL
 ) {
-  design <- learn_design(model, form, cases, plan$n_train)
   check_replayable(design$blueprint$variables)
   n_runs <- ncol(plan$folds)
   join_runs(lapply(seq_len(n_runs), function(run) {
@@ -69,7 +52,7 @@ tunes_on_other_folds <- function(model, plan, run) {
     k %in% LEAST_NESTED_FOLDS:FOLDS_PER_CALL
 }
 
-fits_per_call <- function(model, plan, run) {
+folds_per_call <- function(model, plan, run) {
   own_tuning <- is_tuned(model) && !tunes_on_other_folds(model, plan, run)
   if (own_tuning || plan$kind == "subsample") 1L else FOLDS_PER_CALL + 1L
 }
@@ -77,50 +60,42 @@ fits_per_call <- function(model, plan, run) {
 # One pass over the folds. Most share the design. A fold whose training rows
 # would learn something else from the data gets a design of its own.
 predict_run <- function(model, design, plan, run, progress, digest) {
-  cells <- run_cells(plan, run)
-  labels <- fit_labels(plan, run)
-  learnt <- variables_to_relearn(model, design$blueprint)
-  factors <- which(vapply(design$values, is.factor, NA))
-  lacking <- if (length(factors) > 0) {
-    fits_lacking_levels(plan, run, design$values[factors])
-  }
-  own <- if (length(learnt) > 0) labels else unique(unlist(lacking))
-  if (plan$kind == "folds") {
-    own <- setdiff(own, target_label(plan, run))
-  }
-
+  changes <- changes_by_fold(model, design, plan, run)
+  own <- as.integer(names(changes))
+  shared <- setdiff(fold_labels(plan, run), own)
   result <- list()
-  shared <- setdiff(labels, own)
-  each_left_out <- plan$kind == "folds" && count_fits(plan, run) == design$n
-  if (each_left_out && is.null(digest) && inherits(model, "twofold_ols")) {
+  if (is.null(digest) && has_shortcut(model, plan, run)) {
     result$predicted <- predict_each_left_out(model, design)
-    shared <- setdiff(shared, cells[!is.na(result$predicted)])
+    shared <- setdiff(shared, run_cells(plan, run)[!is.na(result$predicted)])
   }
-  call <- (seq_along(shared) - 1L) %/% fits_per_call(model, plan, run)
+  call <- (seq_along(shared) - 1L) %/% folds_per_call(model, plan, run)
   batches <- c(split(shared, call), own)
-
   for (i in seq_along(batches)) {
     labels <- batches[[i]]
-    local <- design
-    if (labels[[1]] %in% own) {
-      changed <- factors[vapply(lacking, is.element, NA, el = labels)]
-      train <- training_cases(plan, run, labels)
-      local <- in_fold(
-        plan,
-        run,
-        labels,
-        relearn_design(design, train, union(learnt, changed))
-      )
-      test <- cases_of_cells(which(cells == labels), plan)
-      unseen <- lapply(unseen_rows(local), intersect, test)
-      result$unseen <- c(result$unseen, unseen[lengths(unseen) > 0])
+    local <- if (labels[[1]] %in% own) {
+      fold_design(design, plan, run, labels, changes[[as.character(labels)]])
     }
     step <- progress_of_step(progress, i, length(batches))
-    batch <- predict_batch(model, local, plan, run, labels, step, digest)
+    batch <- predict_batch(
+      model,
+      local %||% design,
+      plan,
+      run,
+      labels,
+      step,
+      digest
+    )
     result <- merge_batch(result, batch)
+    result$unseen <- c(result$unseen, local$unseen)
     step(1)
   }
   result
+}
+
+has_shortcut <- function(model, plan, run) {
+  plan$kind == "folds" &&
+    count_labels(plan, run) == nrow(plan$folds) &&
+    has_trait(model, "leave_one_out")
 }
 
 batch_layout <- function(model, design, plan, run, labels) {
@@ -130,8 +105,8 @@ batch_layout <- function(model, design, plan, run, labels) {
   if (tunes_on_other_folds(model, plan, run)) {
     return(nested_layout(plan, run, labels))
   }
-  use_fixed_stream(fold_seed(plan, run, labels))
-  train <- training_cases(plan, run, labels)
+  use_seed(fold_seed(plan, run, labels))
+  train <- training_index(plan, run, labels)
   tuning <- add_context(
     tuning_plan(model, design, train),
     "A training set can't be split for tuning."
@@ -155,11 +130,11 @@ predict_batch <- function(model, design, plan, run, labels, progress, digest) {
     cells = cells,
     predicted = add_offset(solved$predicted, design),
     fitted = if (target > 0) add_offset(solved$fitted, design),
-    undetermined = if (inherits(model, "twofold_ols")) {
-      undetermined_cases(model, design, plan, run, labels, solved$use)
+    undetermined = if (has_trait(model, "prespecified")) {
+      undetermined_rows(model, design, plan, run, labels, solved$use)
     },
     digests = lapply(seq_along(labels)[!is.null(digest)], function(k) {
-      train <- training_cases(plan, run, labels[[k]])
+      train <- training_index(plan, run, labels[[k]])
       digest(linear_predictor(design, solved$solutions[, k])[train], train)
     })
   )
@@ -180,8 +155,8 @@ merge_batch <- function(result, batch) {
   result
 }
 
-# There are such cases only where a training set has less rank than all rows.
-undetermined_cases <- function(model, design, plan, run, labels, use) {
+# There are such rows only where a training set has less rank than all rows.
+undetermined_rows <- function(model, design, plan, run, labels, use) {
   n_aliased <- colSums(use == USES[["aliased"]])
   if (all(n_aliased == 0) || plan$kind %in% c("pairs", "subsample")) {
     return(NULL)
@@ -189,26 +164,10 @@ undetermined_cases <- function(model, design, plan, run, labels, use) {
   aliases_in <- function(design) fit_design(model, design)$aliases
   deficient <- labels[n_aliased > length(aliases_in(design)$columns)]
   unlist(lapply(deficient, function(label) {
-    aliases <- aliases_in(take_cases(design, training_cases(plan, run, label)))
+    aliases <- aliases_in(take_cases(design, training_index(plan, run, label)))
     test <- which(plan$folds[, run] == label)
     rows_off_aliases(aliases, take_cases(design, test))
   }))
-}
-
-# Least squares, searched or not, depends only on the space that each term
-# spans. Learning a polynomial's basis or a scale again leaves that space as it
-# is, provided that each term which holds the variable is also there without it.
-variables_to_relearn <- function(model, blueprint) {
-  learnt <- which(vapply(blueprint$variables, function(v) isTRUE(v$learnt), NA))
-  if (length(learnt) == 0 || inherits(model, "twofold_penalised")) {
-    return(learnt)
-  }
-  terms <- unname(c(blueprint$terms, if (blueprint$intercept) list(integer())))
-  keeps_span <- function(i) {
-    margins <- lapply(Filter(function(term) i %in% term, terms), setdiff, i)
-    blueprint$variables[[i]]$affine && all(margins %in% terms)
-  }
-  Filter(Negate(keeps_span), learnt)
 }
 
 # Dividing by 1 - h magnifies the rounding in h, so rows past this are refitted.

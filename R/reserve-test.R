@@ -50,7 +50,7 @@ reserve_test <- function(
   check_data(data)
   check_fraction(prop)
   use_seed(seed)
-  roles <- capture_roles("group", "time")
+  roles <- given_roles("group", "time")
   roles <- resolve_roles(list(), data, roles)
   rows <- select_rows(list(), list(), nrow(data), roles)
   units <- rank_times(roles$time$values[rows$used]) %||%
@@ -65,13 +65,12 @@ reserve_test <- function(
   holdout_plan(locked)
 
   record <- new.env(parent = emptyenv())
-  # A data.table can be changed in place, so the record holds its own copy.
-  record$data <- data[seq_len(nrow(data)), , drop = FALSE]
+  record$data <- own_copy(data)
   record$uses <- 0L
   record$scored <- list()
   new_result(
     list(
-      train = data[rows$used[!locked], , drop = FALSE],
+      train = record$data[rows$used[!locked], , drop = FALSE],
       split = new_split(
         "locked",
         train = rows$used[!locked],
@@ -101,6 +100,7 @@ make_plan.twofold_locked <- function(split, cases) {
 
 #' @export
 tidy.twofold_reserved <- function(x, ...) {
+  x <- receive_tidy(x, ...)
   new_table(
     set = c("train", "test"),
     rows = lengths(x$split[c("train", "test")])
@@ -109,6 +109,7 @@ tidy.twofold_reserved <- function(x, ...) {
 
 #' @export
 glance.twofold_reserved <- function(x, ...) {
+  x <- receive_tidy(x, ...)
   new_table(uses = x$record$uses, models = length(x$record$scored))
 }
 

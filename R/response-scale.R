@@ -1,26 +1,28 @@
 # Reads a response as a transformation of an outcome, and undoes it.
 #
-# A scale says that the response is outer(link(inner(outcome))), where `outer`
-# and `inner` are lines, each held as c(shift, slope), and `link` is NULL,
+# A scale says that the response is outer(transform(inner(outcome))). `outer`
+# and `inner` are lines, each held as c(shift, slope). `transform` is NULL,
 # "log", "asinh" or "root" (of the given `degree`). `outcome` is a variable.
 
 read_scale <- function(form) {
   response <- form$response
-  scale <- list(outer = c(0, 1), link = NULL, inner = c(0, 1))
+  scale <- list(outer = c(0, 1), transform = NULL, inner = c(0, 1))
   expr <- response$expr
   repeat {
     step <- peel(expr, response$inputs, form$env)
-    if (is.null(step) || (!is.null(step$link) && !is.null(scale$link))) {
+    if (
+      is.null(step) || (!is.null(step$transform) && !is.null(scale$transform))
+    ) {
       break
     }
-    side <- if (is.null(scale$link)) "outer" else "inner"
+    side <- if (is.null(scale$transform)) "outer" else "inner"
     scale[[side]] <- c(
       on_line(scale[[side]], step$shift),
       scale[[side]][[2]] * step$slope
     )
-    if (!is.null(step$link)) {
-      scale[c("link", "degree", "inner")] <- list(
-        step$link,
+    if (!is.null(step$transform)) {
+      scale[c("transform", "degree", "inner")] <- list(
+        step$transform,
         step$degree,
         c(step$before, 1)
       )
@@ -39,13 +41,13 @@ on_line <- function(line, x) line[[1]] + line[[2]] * x
 
 off_line <- function(line, x) (x - line[[1]]) / line[[2]]
 
-# One layer of a response: `shift` plus `slope` times the `link` of the sum of
-# `before` and `rest`.
+# One layer of a response: `shift` plus `slope` times the `transform` of the sum
+# of `before` and `rest`.
 new_step <- function(
   rest,
   shift = 0,
   slope = 1,
-  link = NULL,
+  transform = NULL,
   before = 0,
   degree = NULL
 ) {
@@ -81,12 +83,12 @@ peel_function <- function(name, rest) {
     as.numeric = ,
     as.double = new_step(rest),
     "-" = new_step(rest, slope = -1),
-    log = new_step(rest, link = "log"),
-    log2 = new_step(rest, slope = 1 / log(2), link = "log"),
-    log10 = new_step(rest, slope = 1 / log(10), link = "log"),
-    log1p = new_step(rest, link = "log", before = 1),
-    sqrt = new_step(rest, link = "root", degree = 2),
-    asinh = new_step(rest, link = "asinh")
+    log = new_step(rest, transform = "log"),
+    log2 = new_step(rest, slope = 1 / log(2), transform = "log"),
+    log10 = new_step(rest, slope = 1 / log(10), transform = "log"),
+    log1p = new_step(rest, transform = "log", before = 1),
+    sqrt = new_step(rest, transform = "root", degree = 2),
+    asinh = new_step(rest, transform = "asinh")
   )
 }
 
@@ -106,8 +108,10 @@ peel_operator <- function(name, rest, constant, first) {
     },
     "*" = new_step(rest, slope = constant),
     "/" = new_step(rest, slope = 1 / constant),
-    log = new_step(rest, slope = 1 / log(constant), link = "log"),
-    "^" = if (degree %in% 2:10) new_step(rest, link = "root", degree = degree)
+    log = new_step(rest, slope = 1 / log(constant), transform = "log"),
+    "^" = if (degree %in% 2:10) {
+      new_step(rest, transform = "root", degree = degree)
+    }
   )
 }
 
@@ -115,7 +119,7 @@ peel_operator <- function(name, rest, constant, first) {
 smearing_moments <- function(scale, residuals, weights) {
   e <- residuals / scale$outer[[2]]
   powers <- switch(
-    scale$link,
+    scale$transform,
     log = list(exp(e)),
     asinh = list(exp(e), exp(-e)),
     root = lapply(seq_len(scale$degree), function(j) e^j)
@@ -129,7 +133,7 @@ untransform <- function(scale, x, moments = NULL) {
   z <- off_line(scale$outer, x)
   moment <- function(j, none) if (is.null(moments)) none else moments[, j]
   value <- switch(
-    scale$link %||% "none",
+    scale$transform %||% "none",
     none = z,
     log = exp(z) * moment(1, 1),
     asinh = (exp(z) * moment(1, 1) - exp(-z) * moment(2, 1)) / 2,

@@ -1,29 +1,21 @@
 # The uncertainty of a mean held-out loss. ?`error-intervals` has the rules.
 #
-# `losses` has a row per scored case and a column per run. A sample describes
+# `losses` has a row per scored case and a column per run. `sampling` describes
 # those cases: their `weights`, `group` and `time`; and the split: its number of
 # folds `k`, and whether it is a `single` run of cross-validation.
 
-weighted_mean <- function(x, weights) {
-  if (is.null(weights)) sum(x) / length(x) else sum(weights * x) / sum(weights)
-}
-
-mean_loss <- function(losses, weights) {
-  weighted_mean(if (is.null(weights)) losses else rowMeans(losses), weights)
-}
-
 # What each independent unit adds to mean_loss(), times the number of units.
-unit_deviations <- function(losses, sample) {
-  centred <- losses - mean_loss(losses, sample$weights)
-  if (!is.null(sample$weights)) {
-    centred <- centred * (sample$weights / mean(sample$weights))
+unit_deviations <- function(losses, sampling) {
+  centred <- losses - mean_loss(losses, sampling$weights)
+  if (!is.null(sampling$weights)) {
+    centred <- centred * (sampling$weights / mean(sampling$weights))
   }
-  units <- sample$group %||% sample$time
+  units <- sampling$group %||% sampling$time
   if (is.null(units)) {
     return(centred)
   }
   totals <- rowsum(centred, units)
-  if (!is.null(sample$time)) {
+  if (!is.null(sampling$time)) {
     totals <- rowsum(totals, block_times(nrow(totals), persistence(totals)))
   }
   totals * (nrow(totals) / nrow(centred))
@@ -32,17 +24,17 @@ unit_deviations <- function(losses, sample) {
 # c(se, df) for the mean of `losses`, less any others. One run can't measure
 # what the training rows add to the variance, so there it is taken as a `share`
 # of what the cases add.
-loss_spread <- function(losses, sample, share = NULL, less = NULL) {
-  if (!is.null(sample$weights %||% sample$group %||% sample$time)) {
-    losses <- unit_deviations(losses - (less %||% 0), sample)
+loss_spread <- function(losses, sampling, share = NULL, less = NULL) {
+  if (!is.null(sampling$weights %||% sampling$group %||% sampling$time)) {
+    losses <- unit_deviations(losses - (less %||% 0), sampling)
     less <- NULL
   }
   n <- nrow(losses)
   spread <- native_loss_spread(losses, less)
-  training <- if (isTRUE(sample$single)) {
+  training <- if (isTRUE(sampling$single)) {
     share * spread$between
   } else {
-    ((sample[["k"]] %||% 1) - 1) * spread$within
+    ((sampling[["k"]] %||% 1) - 1) * spread$within
   }
   c(
     se = sqrt((spread$between + training) / n),
@@ -55,9 +47,12 @@ loss_spread <- function(losses, sample, share = NULL, less = NULL) {
 half_width <- function(spread, level, rivals = 2) {
   df <- spread[["df"]]
   quantile <- if (rivals > 2) {
-    stats::qtukey(level, rivals, df) / sqrt(2)
+    suppressWarnings(stats::qtukey(level, rivals, df)) / sqrt(2)
   } else {
     stats::qt((1 + level) / 2, df)
+  }
+  if (is.na(quantile)) {
+    refuse("limit", "`level` is too close to 1 to compare so many models.")
   }
   quantile * spread[["se"]]
 }
@@ -86,20 +81,20 @@ error_interval <- function(estimate, half, tail) {
 
 # A column per model: the bounds of its mean loss, then of that less the
 # reference's. `scores` is as score_models() has built it so far.
-rule_bounds <- function(scores, losses, tails, sample, rivals) {
-  shares <- if (isTRUE(sample$single)) training_shares(scores, sample)
-  means <- scores$table[[if (scores$metric == "mae") "mae" else "mse"]]
+rule_bounds <- function(scores, losses, tails, sampling, rivals) {
+  shares <- if (isTRUE(sampling$single)) training_shares(scores, sampling)
+  means <- metric_of(scores)$unfinish(scores$table[[scores$metric]])
   reference <- match(scores$reference, names(losses))
   vapply(
     seq_along(losses),
     function(i) {
-      error <- loss_spread(losses[[i]], sample, shares$error[[i]])
+      error <- loss_spread(losses[[i]], sampling, shares$error[[i]])
       apart <- if (i == reference) {
         0
       } else {
         spread <- loss_spread(
           losses[[i]],
-          sample,
+          sampling,
           shares$difference[[i]],
           losses[[reference]]
         )
@@ -117,16 +112,18 @@ rule_bounds <- function(scores, losses, tails, sample, rivals) {
 # For each model's `error`, and its `difference` from the reference, the share
 # that loss_spread() needs. Held-out error exceeds training error by twice the
 # variance of a prediction.
-training_shares <- function(scores, sample) {
+training_shares <- function(scores, sampling) {
   predictions <- scores$predictions
   reference <- match(scores$reference, names(predictions))
   mse <- scores$table$mse
-  gap <- pmax(mse - sample$training_mse, 0, na.rm = TRUE)
+  gap <- pmax(mse - sampling$training_mse, 0, na.rm = TRUE)
   error <- pmin(ifelse(gap > 0, gap / (mse - gap), 0), 3)
   apart <- vapply(
     predictions,
-    function(x) mean_errors(x, predictions[[reference]], sample$weights)[[1]],
-    0
+    mean_squared_error,
+    0,
+    predictions[[reference]],
+    sampling$weights
   )
   noise <- pmin((gap + gap[[reference]]) / 2 / apart, 1, na.rm = TRUE)
   list(error = error, difference = pmax(noise, error, error[[reference]]))
@@ -135,11 +132,11 @@ training_shares <- function(scores, sample) {
 LEAST_UNITS <- 3
 
 # Why the sample can give no interval, or NULL.
-interval_obstacle <- function(sample, n) {
-  units <- sample$group %||% sample$time
+interval_obstacle <- function(sampling, n) {
+  units <- sampling$group %||% sampling$time
   noun <- if (is.null(units)) {
     "row"
-  } else if (is.null(sample$time)) {
+  } else if (is.null(sampling$time)) {
     "group"
   } else {
     "time"

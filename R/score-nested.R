@@ -6,7 +6,7 @@
 NESTED_REPEATS <- 50
 
 check_nestable <- function(split, plan) {
-  if (!inherits(split, "twofold_kfold") || !split$k %in% 3:20) {
+  if (!isTRUE(split[["k"]] %in% 3:20)) {
     refuse(
       "split",
       "Nested intervals need `split_kfold()` with 3 to 20 folds.",
@@ -42,7 +42,7 @@ pairs_plan <- function(plan) {
 }
 
 #' @export
-training_cases.twofold_plan_pairs <- function(plan, run, label) {
+training_index.twofold_plan_pairs <- function(plan, run, label) {
   which(!plan$folds[, 1] %in% plan$held[[label]])
 }
 
@@ -57,15 +57,18 @@ cut_run.twofold_plan_pairs <- function(plan, run, labels) {
 }
 
 # What one repeat shows of a loss, given for each cell.
-nested_summary <- function(losses, fold, sample) {
+nested_summary <- function(losses, fold, sampling) {
   losses <- matrix(losses, length(fold))
   outer <- losses[cbind(seq_along(fold), fold)]
   by_fold <- vapply(
     seq_len(ncol(losses)),
     function(k) {
       own <- fold == k
-      inner <- weighted_mean(losses[!own, k], sample$weights[!own])
-      within <- list(weights = sample$weights[own], group = sample$group[own])
+      inner <- weighted_mean(losses[!own, k], sampling$weights[!own])
+      within <- list(
+        weights = sampling$weights[own],
+        group = sampling$group[own]
+      )
       deviations <- unit_deviations(as.matrix(outer[own]), within)
       c(
         inner = inner,
@@ -78,8 +81,8 @@ nested_summary <- function(losses, fold, sample) {
   )
   c(
     rowMeans(by_fold),
-    outer = weighted_mean(outer, sample$weights),
-    naive = loss_spread(as.matrix(outer), sample[c("weights", "group")])[[
+    outer = weighted_mean(outer, sampling$weights),
+    naive = loss_spread(as.matrix(outer), sampling[c("weights", "group")])[[
       "se"
     ]]^2
   )
@@ -103,7 +106,7 @@ nested_bounds <- function(contest) {
   split <- contest$split
   check_nestable(split, contest$plan)
   split$repeats <- 1L
-  function(scores, losses, tails, sample, rivals) {
+  function(scores, losses, tails, sampling, rivals) {
     total <- 0
     with_progress_bar("Nested cross-validation", function(progress) {
       for (i in seq_len(NESTED_REPEATS)) {
@@ -113,14 +116,14 @@ nested_bounds <- function(contest) {
           run_contest(contest, plan, step),
           "Nested cross-validation leaves out two folds at a time."
         )
-        own <- lapply(runs, losses_of, contest$observed, scores$metric)
+        own <- lapply(runs, losses_of, contest$observed, metric_of(scores)$loss)
         both <- c(own, lapply(own, `-`, own[[scores$reference]]))
         total <<- total +
-          vapply(both, nested_summary, double(5), plan$folds[, 1], sample)
+          vapply(both, nested_summary, double(5), plan$folds[, 1], sampling)
       }
     })
     spreads <- apply(total / NESTED_REPEATS, 2, nested_spread, split$k)
-    means <- vapply(losses, mean_loss, 0, sample$weights)
+    means <- vapply(losses, mean_loss, 0, sampling$weights)
     estimates <- c(means, means - means[[scores$reference]])
     bounds <- function(j, rivals) {
       half <- half_width(spreads[, j], scores$level, rivals)

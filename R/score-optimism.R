@@ -7,17 +7,17 @@ OPTIMISM_RESAMPLES <- 500
 # More units than this are resampled in random bundles.
 MOST_BUNDLES <- 200
 
-# On the scale of the mean loss. `losses` and `sample` are as in
+# On the scale of the mean loss. `losses` and `sampling` are as in
 # score-intervals.R. Each resample's winner is set against the overall winner on
 # the same units, so a model that always wins is not corrected at all.
-selection_optimism <- function(losses, sample) {
+selection_optimism <- function(losses, sampling) {
   if (length(losses) < 2 || nrow(losses[[1]]) < 2) {
     return(0)
   }
-  use_fixed_stream()
-  weights <- sample$weights %||% rep(1, nrow(losses[[1]]))
+  use_seed(1)
+  weights <- sampling$weights %||% rep(1, nrow(losses[[1]]))
   totals <- cbind(weights, vapply(losses, rowMeans, weights) * weights)
-  totals <- bundle_units(totals, sample)
+  totals <- bundle_units(totals, sampling)
   n <- nrow(totals)
   draws <- sample.int(n, n * OPTIMISM_RESAMPLES, replace = TRUE) +
     rep(n * (seq_len(OPTIMISM_RESAMPLES) - 1L), each = n)
@@ -37,13 +37,13 @@ selection_optimism <- function(losses, sample) {
 }
 
 # Sorted first, so that the order of the rows makes no difference.
-bundle_units <- function(totals, sample) {
-  if (!is.null(sample$time)) {
-    totals <- rowsum(totals, sample$time)
+bundle_units <- function(totals, sampling) {
+  if (!is.null(sampling$time)) {
+    totals <- rowsum(totals, sampling$time)
     return(rowsum(totals, block_times(nrow(totals))))
   }
-  if (!is.null(sample$group)) {
-    totals <- rowsum(totals, sample$group)
+  if (!is.null(sampling$group)) {
+    totals <- rowsum(totals, sampling$group)
   }
   n <- nrow(totals)
   bundles <- deal_folds(n, MOST_BUNDLES)
@@ -52,5 +52,5 @@ bundle_units <- function(totals, sample) {
 
 # The estimate of `metric`, with `optimism` added to its mean loss.
 correct_estimate <- function(estimate, optimism, metric) {
-  if (metric == "rmse") sqrt(estimate^2 + optimism) else estimate + optimism
+  metric$finish(metric$unfinish(estimate) + optimism)
 }

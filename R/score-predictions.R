@@ -78,8 +78,8 @@ score_predictions <- function(
     x <- matrix(x, length(observed))
     list(predicted = x, typical = x)
   })
-  sample <- list(weights = weights)
-  scores <- score_models(observed, runs, sample, scoring)
+  sampling <- list(weights = weights)
+  scores <- score_models(observed, runs, sampling, scoring)
   new_result(
     c(
       scores,
@@ -88,9 +88,9 @@ score_predictions <- function(
         scored = rows$used,
         observed = observed,
         folds = matrix(1L, length(observed)),
-        sample = sample,
-        cautions = caution_rows(scores, rows$used, function(cases) {
-          rescore_without(runs, cases, observed, sample, scoring$metric)
+        sampling = sampling,
+        cautions = caution_rows(scores, rows$used, function(index) {
+          rescore_without(runs, index, observed, sampling, scoring$metric)
         })
       )
     ),

@@ -8,8 +8,8 @@ share_by_chance <- function(n) {
 # Under this many cases say nothing of a tail.
 LEAST_TAIL_CASES <- 20
 
-# Of `n` cases, the `cases` with the largest losses and their `shares` of the
-# whole, largest first: as many as any rule here looks at.
+# Of `n` cases, the `index` of those with the largest losses and their `shares`
+# of the whole, largest first: as many as any rule here looks at.
 loss_tail <- function(losses, weights) {
   n <- nrow(losses)
   top <- largest(
@@ -19,7 +19,7 @@ loss_tail <- function(losses, weights) {
   )
   list(
     n = n,
-    cases = top$cases,
+    index = top$index,
     shares = if (top$total > 0) top$values / top$total else 0 * top$values
   )
 }
@@ -36,7 +36,7 @@ long_tail <- function(tail) {
   }
 }
 
-# For the model whose loss is most concentrated: list(model, cases, share), and
+# For the model whose loss is most concentrated: list(model, index, share), and
 # all `models` with such cases; or NULL. A case dominates if it supplies a
 # tenth, and more than chance would.
 find_dominant <- function(tails) {
@@ -46,7 +46,7 @@ find_dominant <- function(tails) {
       worst <- if (length(worst) > 0) worst else long_tail(tail)
       list(
         model = model,
-        cases = as.integer(tail$cases[worst]),
+        index = as.integer(tail$index[worst]),
         share = sum(tail$shares[worst])
       )
     },
@@ -60,24 +60,24 @@ find_dominant <- function(tails) {
 }
 
 # Scored cases with a predictor that lies beyond its training values by more
-# than their whole range: a table of case and reason. Only the
+# than their whole range: a table of index and reason. Only the
 # most extreme predictions and the `suspects` are looked at, because a far value
 # that moves no prediction can't move a ranking.
 find_outside <- function(contest, predictions, suspects) {
   plan <- contest$plan
-  scored <- scored_cases(plan)
+  scored <- scored_index(plan)
   farthest <- lapply(predictions[names(predictions) != BASELINE], function(x) {
-    largest(x, 3, centre = sum(x) / length(x))$cases
+    largest(x, 3, centre = sum(x) / length(x))$index
   })
   suspects <- unique(c(utils::head(suspects, 10), unlist(farthest)))
-  cases <- scored[suspects]
+  index <- scored[suspects]
   frame <- contest$cases$frame
   inputs <- unique(unlist(lapply(contest$forms, function(form) {
     inputs_of(form$variables)
   })))
   columns <- Filter(
     function(x) column_kind(x) %in% c("numbers", "dates", "date-times"),
-    frame[inputs]
+    clean_frame(frame[inputs])
   )
   far <- function(value, ends) {
     isTRUE(diff(ends) > 0 && abs(value - mean(ends)) > 1.5 * diff(ends))
@@ -85,8 +85,8 @@ find_outside <- function(contest, predictions, suspects) {
   ends_of <- function(x) suppressWarnings(range(x, na.rm = TRUE))
 
   # Any training rows' range is a quick lower bound on that of them all.
-  first <- utils::head(training_cases(plan, 1, plan$folds[cases[[1]], 1]), 200)
-  first <- setdiff(first, cases)
+  first <- utils::head(training_index(plan, 1, plan$folds[index[[1]], 1]), 200)
+  first <- setdiff(first, index)
   if (length(first) < LEAST_TAIL_CASES / 2 || length(columns) == 0) {
     return(NULL)
   }
@@ -94,20 +94,20 @@ find_outside <- function(contest, predictions, suspects) {
     lapply(columns, function(x) as.double(.subset(x, rows)))
   }
   screen <- extremes(numbers(first))
-  gaps <- abs(do.call(rbind, numbers(cases)) - colMeans(screen))
+  gaps <- abs(do.call(rbind, numbers(index)) - colMeans(screen))
   flags <- gaps > 1.5 * (screen[2, ] - screen[1, ])
   found <- list()
   for (name in names(which(rowSums(flags, na.rm = TRUE) > 0))) {
     x <- as.double(unclass(columns[[name]]))
     flagged <- which(flags[name, ])
     for (i in flagged) {
-      train <- training_cases(plan, 1, plan$folds[cases[[i]], 1])
-      ends <- ends_of(x[setdiff(train, cases[flagged])])
-      if (far(x[[cases[[i]]]], ends)) {
-        shown <- columns[[name]][match(c(x[[cases[[i]]]], ends), x)]
+      train <- training_index(plan, 1, plan$folds[index[[i]], 1])
+      ends <- ends_of(x[setdiff(train, index[flagged])])
+      if (far(x[[index[[i]]]], ends)) {
+        shown <- columns[[name]][match(c(x[[index[[i]]]], ends), x)]
         shown <- format_settings(signif_setting(shown))
         found[[length(found) + 1]] <- new_table(
-          case = suspects[[i]],
+          index = suspects[[i]],
           reason = sprintf(
             "%s is %s, against %s to %s",
             name,
@@ -127,19 +127,19 @@ rescore_without <- function(
   runs,
   dropped,
   observed,
-  sample,
+  sampling,
   metric,
   repeats = TRUE
 ) {
   vapply(
     runs,
     function(run) {
-      losses <- losses_of(run, observed, metric)[
+      losses <- losses_of(run, observed, metric$loss)[
         -dropped,
         repeats,
         drop = FALSE
       ]
-      mean_loss(losses, sample$weights[-dropped])
+      mean_loss(losses, sampling$weights[-dropped])
     },
     0
   )
@@ -167,22 +167,22 @@ state_survival <- function(before, after, n_rows) {
   }
 }
 
-# `rows` are the scored cases' numbers in the data. `without(cases)` gives each
+# `rows` are the scored cases' numbers in the data. `without(index)` gives each
 # model's mean loss without those, or NULL.
 caution_rows <- function(scores, rows, without, outside = NULL) {
   dominant <- scores$dominant
-  cases <- union(dominant$cases, outside$case)
-  if (length(cases) == 0 || length(rows) < 3) {
+  index <- union(dominant$index, outside$index)
+  if (length(index) == 0 || length(rows) < 3) {
     return(NULL)
   }
   table <- scores$table[scores$table$model != BASELINE, ]
-  after <- if (nrow(table) > 1) without(cases)
+  after <- if (nrow(table) > 1) without(index)
   before <- stats::setNames(table[[scores$metric]], table$model)
   paste(
     c(
-      if (!is.null(dominant)) state_dominant(dominant, rows, scores$metric),
+      if (!is.null(dominant)) state_dominant(dominant, rows, metric_of(scores)),
       if (!is.null(outside)) state_outside(outside, rows),
-      if (!is.null(after)) state_survival(before, after, length(cases))
+      if (!is.null(after)) state_survival(before, after, length(index))
     ),
     collapse = " "
   )
@@ -194,7 +194,7 @@ caution_withheld <- function(x) {
       "A few rows supply most of the squared error of ",
       name_models(x$withheld),
       ", so no interval for the ",
-      METRICS[[x$metric]],
+      metric_of(x)$label,
       " can be trusted. Go by the differences, or use metric = \"mae\"."
     )
   }
@@ -202,11 +202,11 @@ caution_withheld <- function(x) {
 
 state_dominant <- function(dominant, rows, metric) {
   paste0(
-    capitalise(name_rows(rows[dominant$cases])),
-    agree(length(dominant$cases), " supplies ", " supply "),
+    capitalise(name_rows(rows[dominant$index])),
+    agree(length(dominant$index), " supplies ", " supply "),
     format_percent(dominant$share),
     " of the ",
-    if (metric == "mae") "absolute" else "squared",
+    metric$loss$name,
     " error of ",
     dominant$model,
     "."
@@ -214,12 +214,12 @@ state_dominant <- function(dominant, rows, metric) {
 }
 
 state_outside <- function(outside, rows) {
-  cases <- unique(outside$case)
+  index <- unique(outside$index)
   paste0(
-    capitalise(name_rows(rows[cases])),
-    agree(length(cases), " lies", " lie"),
+    capitalise(name_rows(rows[index])),
+    agree(length(index), " lies", " lie"),
     " far outside the training data (",
-    if (length(cases) > 1) "in the first, ",
+    if (length(index) > 1) "in the first, ",
     outside$reason[[1]],
     ")."
   )

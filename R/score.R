@@ -1,9 +1,5 @@
 # The one path from held-out predictions to a table of scores.
 
-BASELINE <- "(mean only)"
-
-METRICS <- c(rmse = "RMSE", mse = "MSE", mae = "MAE")
-
 check_scoring <- function(
   metric,
   reference,
@@ -16,7 +12,8 @@ check_scoring <- function(
   if (is_number(reference) && reference %in% seq_along(names)) {
     reference <- names[[reference]]
   }
-  if (!is.null(reference) && !isTRUE(reference %in% c(names, BASELINE))) {
+  known <- rlang::is_string(reference) && reference %in% c(names, BASELINE)
+  if (!is.null(reference) && !known) {
     refuse_argument(
       reference,
       "reference",
@@ -24,76 +21,33 @@ check_scoring <- function(
     )
   }
   list(
-    metric = check_choice(metric, names(METRICS)),
+    metric = METRICS[[check_choice(metric, union("rmse", names(METRICS)))]],
     reference = reference,
     interval = check_choice(interval, intervals),
-    level = check_fraction(level)
+    level = check_level(level)
   )
 }
 
-training_scores <- function(observed, fitted, weights) {
-  if (is.null(fitted)) {
-    return(c(rmse = NA_real_, r.squared = NA_real_))
-  }
-  mse <- mean_errors(observed, fitted, weights)[[1]]
-  centre <- rep(weighted_mean(observed, weights), length(observed))
-  total <- mean_errors(observed, centre, weights)[[1]]
-  c(rmse = sqrt(mse), r.squared = r_squared(mse, total))
-}
-
-r_squared <- function(mse, baseline) {
-  if (baseline > 0) 1 - mse / baseline else mse * NA
-}
-
-# A run has `predicted` and `typical` (contest.R), with a row per scored case.
-losses_of <- function(run, observed, metric) {
-  if (metric == "mae") {
-    abs(observed - run$typical)
-  } else {
-    (observed - run$predicted)^2
-  }
-}
-
-# `runs` is a named list, baseline last. `sample` is as in score-intervals.R.
+# `runs` is a named list, baseline last. `sampling` is as in score-intervals.R.
 # `find_bounds` is as rule_bounds().
 score_models <- function(
   observed,
   runs,
-  sample,
+  sampling,
   scoring,
   find_bounds = rule_bounds
 ) {
   metric <- scoring$metric
-  losses <- lapply(runs, losses_of, observed, metric)
-  pooled <- function(field, which) {
-    vapply(
-      runs,
-      function(run) {
-        mean_errors(observed, run[[field]], sample$weights)[[which]]
-      },
-      0
-    )
-  }
-  mse <- pooled("predicted", 1)
-  tails <- lapply(losses, loss_tail, sample$weights)
+  losses <- lapply(runs, losses_of, observed, metric$loss)
+  tails <- lapply(losses, loss_tail, sampling$weights)
   scores <- list(
-    table = new_table(
-      model = names(runs),
-      mse = mse,
-      rmse = sqrt(mse),
-      mae = pooled("typical", 2),
-      r.squared = r_squared(mse, mse[[BASELINE]])
-    ),
-    predictions = lapply(
-      runs,
-      `[[`,
-      if (metric == "mae") "typical" else "predicted"
-    ),
-    metric = metric,
+    table = score_table(runs, observed, sampling$weights, metric$loss, losses),
+    predictions = lapply(runs, `[[`, metric$loss$prediction),
+    metric = metric$name,
     level = scoring$level
   )
 
-  estimates <- stats::setNames(scores$table[[metric]], names(runs))
+  estimates <- stats::setNames(scores$table[[metric$name]], names(runs))
   same_as <- function(name) {
     predictions <- scores$predictions
     vapply(predictions, same_predictions, NA, predictions[[name]], observed)
@@ -106,12 +60,12 @@ score_models <- function(
   scores$optimism <- if (isFALSE(scoring$picks)) {
     0
   } else {
-    selection_optimism(losses[own], sample)
+    selection_optimism(losses[own], sampling)
   }
   scores$obstacle <- if (scoring$interval == "none") {
     ""
   } else {
-    interval_obstacle(sample, length(observed))
+    interval_obstacle(sampling, length(observed))
   }
   scores$dominant <- find_dominant(tails[own])
 
@@ -123,16 +77,12 @@ score_models <- function(
   )
   if (is.null(scores$obstacle)) {
     rivals <- if (is.null(scoring$reference)) length(own) else 2
-    bounds[] <- find_bounds(scores, losses, tails, sample, rivals)
-    if (metric == "rmse") {
-      sums <- estimates + estimates[[scores$reference]]
-      bounds[] <- rbind(
-        sqrt(bounds[1:2, ]),
-        bounds[3:4, ] / rep(sums, each = 2)
-      )
-    }
+    bounds[] <- find_bounds(scores, losses, tails, sampling, rivals)
+    chords <- metric$chord(estimates, estimates[[scores$reference]])
+    bounds[1:2, ] <- metric$finish(bounds[1:2, ])
+    bounds[3:4, ] <- bounds[3:4, ] / rep(chords, each = 2)
     bounds[3:4, twins] <- 0
-    if (metric != "mae") {
+    if (metric$loss$tail_prone) {
       scores$withheld <- names(which(lengths(lapply(tails, long_tail)) > 0))
       bounds[1:2, scores$withheld] <- NA
     }
@@ -151,6 +101,26 @@ score_models <- function(
     diff.high = bounds[4, ]
   )
   scores
+}
+
+# Every metric for every run. `losses` are those under the `known` loss.
+score_table <- function(runs, observed, weights, known, losses) {
+  means <- list()
+  table <- list(model = names(runs))
+  for (metric in METRICS) {
+    loss <- metric$loss
+    if (is.null(means[[loss$name]])) {
+      own <- if (identical(loss, known)) {
+        losses
+      } else {
+        lapply(runs, losses_of, observed, loss)
+      }
+      means[[loss$name]] <- vapply(own, mean_loss, 0, weights)
+    }
+    table[[metric$name]] <- metric$finish(means[[loss$name]])
+  }
+  table$r.squared <- r_squared(table$mse, table$mse[[BASELINE]])
+  do.call(new_table, table)
 }
 
 # Differences this small are rounding, and would pass for evidence if tested.

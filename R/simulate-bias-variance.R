@@ -73,8 +73,15 @@ simulate_bias_variance <- function(
   at = NULL,
   seed = NULL
 ) {
-  models <- as_models(models)
-  check_truth(truth)
+  # A fit's groups and times are those of its own rows, not of a sample's.
+  models <- lapply(
+    as_models(models),
+    replace,
+    c("group", "time", "origin"),
+    list(NULL)
+  )
+  truth <- check_truth(truth)
+  use_settings(truth$fit$blueprint$env$.settings)
   sizes <- check_sizes_of(n, truth)
   check_count(min(sizes), 2, "n")
   reps <- check_count(reps, 2, most = LIMITS$replicates)
@@ -124,24 +131,17 @@ simulate_bias_variance <- function(
       ),
       scatter = scatter_slopes(summaries, truth),
       truth = describe_truth(truth),
+      cautions = if (
+        "." %in% unlist(lapply(models, function(model) all.vars(model$formula)))
+      ) {
+        note_left_out(truth)
+      },
       reps = reps,
       resampled = if (truth$kind == "fixed") setdiff(sizes, nrow(truth$frame)),
       at = nrow(at)
     ),
     "twofold_simulation"
   )
-}
-
-BATCHES <- 100
-
-even_starts <- function(reps) {
-  unique(round(seq(0, reps, length.out = BATCHES + 1)))
-}
-
-# Replicates are summed in batches, so that memory does not grow with them. The
-# first ones are each a batch of their own, which keeps their estimates to plot.
-batch_starts <- function(reps) {
-  as.integer(sort(union(0:min(reps, BATCHES), even_starts(reps))))
 }
 
 # list(models, keys): a model for each fixed value of `lambda` or `size`, named
@@ -192,7 +192,14 @@ enter_variants <- function(variants, samplers, at) {
       function(model, label) {
         entrant <- add_context(
           new_entrant(model, sampler, pilot, points, !is.null(at)),
-          paste("Model", quoted(label), "can't be simulated.")
+          paste(
+            "Model",
+            quoted(label),
+            "can't be simulated.",
+            if (!all(all.vars(model$formula) %in% c(".", names(pilot)))) {
+              note_left_out(truth)
+            }
+          )
         )
         c(entrant, label = label)
       },

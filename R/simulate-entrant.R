@@ -78,18 +78,16 @@ new_entrant <- function(model, sampler, pilot, points, given) {
   entrant
 }
 
-# NULL for a custom learner, which has no columns.
+# NULL for a model that has no columns.
 pilot_design <- function(model, pilot, n) {
-  if (inherits(model, "twofold_known")) {
-    replay_design(model$blueprint, pilot)
-  } else if (!inherits(model, "twofold_custom")) {
+  if (has_trait(model, "linear")) {
     cases <- read_sample(replace(model, "tuning", list(NULL)), pilot)
     learn_design(model, cases$forms[[1]], cases, n)
   }
 }
 
 runs_natively <- function(model) {
-  is.null(model[["tuning"]]) && !inherits(model, "twofold_known")
+  is.null(model[["tuning"]]) && !has_trait(model, "given")
 }
 
 # Whether the columns can mean different things in samples of `n` rows: they
@@ -210,8 +208,8 @@ match_columns <- function(names, table) {
 coverage_target <- function(entrant) {
   model <- entrant$model
   p <- length(entrant$names)
-  chooses <- inherits(model, "twofold_ols") ||
-    selects_terms(model) ||
+  chooses <- has_trait(model, "span_only") ||
+    has_trait(model, "selects") ||
     identical(model[["lambda"]], 0)
   list(
     coefficients = unname(entrant$truth %||% double(p + 1)),

@@ -37,7 +37,7 @@
 #'   truth_linear(c(2, 0.5), cov = 0.95)
 #' )
 exact_bias_variance <- function(truth, lambda, intercept = TRUE, at = NULL) {
-  check_linear(truth)
+  truth <- check_linear(truth)
   if (truth$kind != "fixed") {
     refuse(
       "argument",
@@ -116,10 +116,11 @@ exact_ridge <- function(truth, new, lambda, intercept) {
 }
 
 check_linear <- function(truth) {
-  check_truth(truth)
+  truth <- check_truth(truth)
   if (length(truth[["slopes"]]) == 0) {
     refuse("argument", "This truth has no slopes. Use `truth_linear()`.")
   }
+  truth
 }
 
 # The columns that the truth's slopes multiply.
@@ -134,7 +135,7 @@ true_columns <- function(truth, data) {
 #' @rdname exact_bias_variance
 #' @export
 score_coefficients <- function(coefficients, truth) {
-  check_linear(truth)
+  truth <- check_linear(truth)
   check_given(coefficients, "the slopes to score")
   if (
     !rlang::is_bare_list(coefficients) &&

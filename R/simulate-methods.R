@@ -2,7 +2,7 @@
 
 #' @export
 tidy.twofold_simulation <- function(x, what = "models", ...) {
-  check_no_dots(...)
+  x <- receive_tidy(x, ...)
   switch(
     check_choice(what, c("models", "coefficients")),
     models = x$table,
@@ -12,6 +12,7 @@ tidy.twofold_simulation <- function(x, what = "models", ...) {
 
 #' @export
 glance.twofold_simulation <- function(x, ...) {
+  x <- receive_tidy(x, ...)
   best <- function(figure) {
     x$labels[vapply(x$verdicts, function(v) v[[figure]][1], 1L)]
   }
@@ -106,7 +107,7 @@ report.twofold_simulation <- function(x, full) {
     ),
     if (full && nrow(x$coefficients) > 0) table_block(recovery_columns(x)),
     text_block(unlist(Map(state_best, x$verdicts[told], sizes[told], list(x)))),
-    caution_block(caution_erratic(x), caution_coverage(x)),
+    caution_block(x[["cautions"]], caution_erratic(x), caution_coverage(x)),
     text_block("These rankings hold for this truth, and need not for another."),
     full = full
   )

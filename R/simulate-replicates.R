@@ -23,30 +23,23 @@ run_batches <- function(task, progress, entrants) {
 record_replicate <- function(entrant, replicate) {
   model <- entrant$model
   target <- entrant$target
-  design <- NULL
-  if (inherits(model, "twofold_known")) {
-    solved <- known_fields(model)
-  } else {
-    # The pilot sample has given any warning about the columns.
-    cases <- suppressWarnings(
-      read_sample(model, draw_data(entrant$sampler, replicate)),
-      classes = "twofold_warning"
-    )
-    cases$drawn <- TRUE
-    use_fixed_stream(branch_seed(entrant$sampler$key, replicate, 1))
-    if (inherits(model, "twofold_custom")) {
-      solved <- fit_custom(model, cases)
-    } else {
-      design <- learn_design(model, cases$forms[[1]], cases)
-      solved <- c(
-        list(model = model, blueprint = design$blueprint),
-        fit_design(model, design)
-      )
-    }
-  }
+  # The pilot sample has given any warning about the columns.
+  cases <- suppressWarnings(
+    read_sample(model, draw_data(entrant$sampler, replicate)),
+    classes = "twofold_warning"
+  )
+  cases$drawn <- TRUE
+  use_seed(branch_seed(entrant$sampler$key, replicate, 1))
+  design <- learn_design(model, cases$forms[[1]], cases)
+  solved <- c(
+    list(model = model, blueprint = design$blueprint),
+    fit_design(model, design)
+  )
+  # A level that the sample lacks gets the average, and an aliased column 0.
+  solved$aliases <- NULL
   if (is.null(target$map)) {
     points <- entrant$points
-    errors <- predict_points(solved, points$data) - points$mean
+    errors <- predict_rows(solved, points$data, "average", "at") - points$mean
     target$shift <- -errors / sqrt(length(errors))
   }
   own <- solved$blueprint$names
@@ -64,13 +57,3 @@ aligner <- function(from, to) {
   at <- c(1, 1 + match(to, from))
   function(x) replace(x[at], is.na(x[at]), 0)
 }
-
-predict_points <- function(solved, data) {
-  if (inherits(solved$model, "twofold_custom")) {
-    return(predict_custom(solved, data))
-  }
-  linear_predictor(replay_design(solved$blueprint, data, "at"), solved$solution)
-}
-
-# As src/coverage.h takes them, for up to `p` slopes.
-coverage_quantiles <- function(n, p) stats::qt(0.975, pmax(n - 0:(p + 1), 1))

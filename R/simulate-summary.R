@@ -203,3 +203,15 @@ scatter_slopes <- function(summaries, truth) {
   })
   list(truth = slopes[pair], estimates = estimates)
 }
+
+BATCHES <- 100
+
+even_starts <- function(reps) {
+  unique(round(seq(0, reps, length.out = BATCHES + 1)))
+}
+
+# Replicates are summed in batches, so that memory does not grow with them. The
+# first ones are each a batch of their own, which keeps their estimates to plot.
+batch_starts <- function(reps) {
+  as.integer(sort(union(0:min(reps, BATCHES), even_starts(reps))))
+}

@@ -19,11 +19,9 @@ split_manual <- function(folds) {
       "a label for each row, a matrix of them or an rset"
     )
   }
-  labels <- lapply(runs, function(run) number_folds(clean_column(run, "folds")))
+  labels <- lapply(runs, function(run) number_folds(as_labels(run, "folds")))
   new_split("manual", labels = unname(do.call(cbind, labels)))
 }
-
-number_folds <- function(labels) match(labels, sort(unique(labels)))
 
 split_from_rset <- function(rset) {
   rlang::check_installed("rsample", "to read an rset.")
@@ -57,8 +55,36 @@ split_from_rset <- function(rset) {
   new_split(
     "manual",
     labels = labels,
-    group = if (rlang::is_string(group)) column_role(group)
+    group = if (rlang::is_string(group)) column_role(group),
+    orders = order_prints(data)
   )
+}
+
+# For each column that varies, a number that changes with the order of the rows
+# and tells nothing of their values.
+order_prints <- function(data) {
+  rows <- spaced(nrow(data), 2000)
+  multipliers <- (seq_along(rows)^2 * 7919) %% 104729
+  prints <- lapply(Filter(is.atomic, c(data)), function(x) {
+    x <- c(take(x, rows))[seq_along(rows)]
+    x <- if (is.factor(x)) as.character(x) else as.vector(unclass(x))
+    ranks <- match(x, sort(unique(x), method = "radix"), nomatch = 0L)
+    if (any(ranks != ranks[[1]])) sum(ranks * multipliers)
+  })
+  unique(unlist(prints))
+}
+
+# Some columns may have been added or changed since the folds were made.
+check_same_order <- function(orders, data) {
+  own <- if (length(orders) > 0) order_prints(data)
+  if (sum(own %in% orders) < min(length(own), length(orders)) / 2) {
+    refuse(
+      "split",
+      "The rset was made from other rows than those of `data`, or from another
+       order of them.",
+      i = "Folds must be made for `data` as it is, in the same order."
+    )
+  }
 }
 
 refuse_rset <- function() {
@@ -90,6 +116,7 @@ split_roles.twofold_manual <- function(split, data) {
       i = "Label every row of `data`, incomplete ones too."
     )
   }
+  check_same_order(split[["orders"]], data)
   c(
     NextMethod(),
     list(folds = list(values = rowSums(split$labels), label = "the fold"))
@@ -120,4 +147,19 @@ make_plan.twofold_manual <- function(split, cases) {
     describe_runs(paste(unique(k), collapse = " to "), ncol(folds)),
     group
   )
+}
+
+# A `default` split gives way to the time that a fit brings along.
+check_split <- function(
+  split,
+  default = FALSE,
+  arg = rlang::caller_arg(split)
+) {
+  if (inherits(split, "rset")) {
+    return(split_manual(split))
+  }
+  if (!inherits(split, "twofold_split")) {
+    refuse_argument(split, arg, "a split such as `split_kfold()`")
+  }
+  if (default) replace(split, "default", TRUE) else upgrade(split)
 }

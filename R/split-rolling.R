@@ -77,7 +77,7 @@ make_plan.twofold_rolling <- function(split, cases) {
 }
 
 #' @export
-training_cases.twofold_plan_rolling <- function(plan, run, label) {
+training_index.twofold_plan_rolling <- function(plan, run, label) {
   origin <- plan$origins[label, ]
   which(plan$time >= origin[["first"]] & plan$time <= origin[["last"]])
 }
@@ -103,7 +103,7 @@ cut_run.twofold_plan_rolling <- function(plan, run, labels) {
 }
 
 #' @export
-fits_lacking_levels.twofold_plan_rolling <- function(plan, run, factors) {
+folds_lacking_levels.twofold_plan_rolling <- function(plan, run, factors) {
   origins <- plan$origins
   lapply(factors, function(value) {
     lacking <- lapply(split(plan$time, value, drop = TRUE), function(times) {

@@ -38,6 +38,7 @@
 #' @param folds A fold label for each row of `data`; a matrix of labels with a
 #'   column per repeat; or an `rset` from rsample that holds out each row once
 #'   per repeat, or has a single split. A row whose label is `NA` is dropped.
+#'   An `rset` made from other rows, or another order of them, is refused.
 #'
 #' @return A split, for the `split` argument of [compare_predictions()].
 #' @name splits
@@ -82,16 +83,6 @@ split_roles.twofold_split <- function(split, data) {
 
 # The split applied to the rows used; see plan.R.
 make_plan <- function(split, cases) UseMethod("make_plan")
-
-check_split <- function(split, arg = rlang::caller_arg(split)) {
-  if (inherits(split, "rset")) {
-    return(split_manual(split))
-  }
-  if (!inherits(split, "twofold_split")) {
-    refuse_argument(split, arg, "a split such as `split_kfold()`")
-  }
-  split
-}
 
 describe_runs <- function(k, repeats) {
   paste0(
@@ -152,10 +143,6 @@ make_plan.twofold_kfold <- function(split, cases) {
   new_plan(folds, describe_runs(split$k, repeats), group)
 }
 
-number_groups <- function(group) {
-  if (!is.null(group)) match(group, unique(group))
-}
-
 #' @rdname splits
 #' @export
 split_loo <- function() new_split("loo")
@@ -180,12 +167,7 @@ split_holdout <- function(prop = 0.2, test = NULL) {
     if (!missing(prop)) {
       refuse("argument", "Give `prop` or `test`, not both.")
     }
-    if (
-      !rlang::is_integerish(test, finite = TRUE) ||
-        length(test) == 0 ||
-        any(test < 1) ||
-        anyDuplicated(test)
-    ) {
+    if (!are_counts(test, 1) || anyDuplicated(test)) {
       refuse(
         "argument",
         "`test` must be distinct row numbers, counted from 1.",
@@ -230,11 +212,6 @@ make_plan.twofold_holdout <- function(split, cases) {
 draw_units <- function(units, prop) {
   units %in% sample.int(max(units, 0), share_of(max(units, 0), prop))
 }
-
-share_of <- function(n, prop) ceiling(round(prop * n, 8))
-
-# Up to `most` of the numbers 1 to n, evenly apart.
-spaced <- function(n, most) unique(round(seq(1, n, length.out = min(n, most))))
 
 holdout_plan <- function(held_out, group = NULL, time = NULL) {
   n_test <- sum(held_out)

@@ -1,20 +1,5 @@
 # Time: its order, and blocks of it that are nearly independent.
 
-check_time <- function(role) {
-  values <- role$values
-  if (is.character(values) || is.factor(values) && !is.ordered(values)) {
-    check_text(values, role$label)
-  } else if (!is.logical(values)) {
-    return()
-  }
-  refuse(
-    "column",
-    "{ticked(role$label)} holds {column_kind(values)}, which have no order in
-     time.",
-    i = "Give numbers, dates, date-times or an ordered factor."
-  )
-}
-
 # 1 for the earliest of the distinct times, 2 for the next, and so on.
 rank_times <- function(time) {
   if (!is.null(time)) {

@@ -93,7 +93,7 @@ draw_data <- function(sampler, replicate) {
     row.names(data) <- NULL
     response <- drawn[[2]][order]
   } else {
-    use_fixed_stream(branch_seed(sampler$key, replicate))
+    use_seed(branch_seed(sampler$key, replicate))
     data <- custom_predictors(truth, sampler$n)
     response <- true_mean(truth, data) +
       true_sigma(truth, data) * stats::rnorm(sampler$n)
@@ -137,7 +137,7 @@ true_mean <- function(truth, data) {
     return(custom_values(truth, "mean", data, -Inf))
   }
   if (!is.null(truth[["fit"]])) {
-    return(predict_rows(truth$fit, data, "refuse"))
+    return(predict_rows(truth$fit, data, arg = "at"))
   }
   columns <- numeric_predictors(data, names(truth$slopes), "at")
   linear_predictor(
@@ -163,7 +163,7 @@ simulate.twofold_truth <- function(
   n = NULL,
   ...
 ) {
-  check_no_dots(...)
+  object <- receive(object, ...)
   nsim <- check_count(nsim)
   if (length(n) > 1) {
     refuse_argument(n, "n", "one number")

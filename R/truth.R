@@ -24,6 +24,9 @@
 #' @param mean A function of that data frame, which gives each row's mean.
 #' @param model A formula or any model.
 #' @param data A data frame; see [twofold-data].
+#' @param others Names of further columns of `data` for the simulated models to
+#'   use, such as predictors that are not in the truth. The truth keeps only
+#'   these and the columns of its own model.
 #' @inheritParams fit.twofold_model
 #' @param object A truth.
 #' @param nsim The number of data sets.
@@ -36,7 +39,7 @@
 #' twins <- truth_linear(c(dose = 2, weight = 0.5), cov = 0.9, sigma = 2)
 #' simulate(twins, n = 3, seed = 1)
 #'
-#' truth_from_data(mpg ~ wt + hp, mtcars)
+#' truth_from_data(mpg ~ wt + hp, mtcars, others = c("disp", "qsec"))
 #'
 #' wave <- truth_custom(
 #'   x = function(n) data.frame(x = runif(n, 0, 6)),
@@ -60,10 +63,13 @@ new_truth <- function(kind, description, ..., response = NULL) {
   )
 }
 
-check_number <- function(x, least = -1e50, arg = rlang::caller_arg(x)) {
-  if (!is_number(x) || x < least || !in_range(abs(x))) {
+check_number <- function(x, least = -Inf, arg = rlang::caller_arg(x)) {
+  if (!is_number(x) || x < least) {
     wanted <- paste0("a number", if (least == 0) " of at least 0")
     refuse_argument(x, arg, wanted)
+  }
+  if (!in_range(abs(x))) {
+    refuse_magnitude(arg)
   }
   as.double(x)
 }
@@ -79,8 +85,11 @@ truth_linear <- function(beta, cov = 0, sigma = 1, intercept = 0, x = NULL) {
   if (!is.null(x) && !is.data.frame(x) && !is.atomic(x)) {
     refuse_argument(x, "x", "a numeric matrix or data frame")
   }
-  if (!is.numeric(beta) || length(beta) == 0 || !all(in_range(abs(beta)))) {
+  if (!is.numeric(beta) || length(beta) == 0 || !all(is.finite(beta))) {
     refuse_argument(beta, "beta", "a vector of finite slopes")
+  }
+  if (!all(in_range(abs(beta)))) {
+    refuse_magnitude("beta")
   }
   check_count(length(beta), arg = "length(beta)", most = LIMITS$true_slopes)
   sigma <- check_number(sigma, 0)
@@ -170,62 +179,66 @@ numeric_predictors <- function(data, names, arg) {
 
 #' @rdname truths
 #' @export
-truth_from_data <- function(model, data, seed = NULL) {
+truth_from_data <- function(model, data, seed = NULL, others = NULL) {
   model <- as_model(model)
-  check_data(data)
+  data <- data_for(list(model), data)
+  others <- check_names(others)
+  check_columns_exist(others, column_names(data))
   use_seed(seed)
   cases <- read_cases(list(model), data)
   if (!is.null(cases$roles$weights)) {
     refuse("model", "A truth has noise of even spread, so it takes no weights.")
   }
-  trained <- fit(model, data)
-  used <- cases$rows$used
-  observed <- fixed_response(cases$forms[[1]], cases)
-  scale <- invertible_scale(cases$forms[[1]])
+  form <- cases$forms[[1]]
+  observed <- fixed_response(form, cases)
+  scale <- invertible_scale(form)
   if (is.call(scale$outcome$expr)) {
     refuse("response", "The response must come from a single column.")
   }
-  frame <- as_data_frame(
-    .subset(data, setdiff(names(data), scale$outcome$inputs)),
-    nrow(data)
-  )
-  frame <- frame[used, , drop = FALSE]
-  row.names(frame) <- NULL
-  mean <- predict(trained, frame)
-  linear <- !inherits(model, "twofold_custom")
-  columns <- if (linear) replay_design(trained$blueprint, frame)$columns
-  names(columns) <- trained$blueprint$names
+  design <- learn_design(model, form, cases)
+  check_replayable(design$blueprint$variables)
+  fields <- fit_fields(model, cases, design, fit_design(model, design))
+  mean <- fields$fitted
+  trained <- if (has_trait(model, "given")) fit(model) else new_fit(fields)
   sigma <- noise_of(trained, observed - mean)
   if (
-    identical(scale$link, "root") &&
+    identical(scale$transform, "root") &&
       min(off_line(scale$outer, mean)) < 4 * sigma / abs(scale$outer[[2]])
   ) {
     refuse(
       "response",
-      "Normal noise would take {ticked(cases$forms[[1]]$response$label)} past 0,
-       where no outcome matches it.",
+      "Normal noise would take {ticked(form$response$label)} past 0, where no
+       outcome matches it.",
       i = "Make the response a column of its own, and model that."
     )
   }
+  kept <- setdiff(
+    intersect(cases$columns, c(names(cases$frame), others)),
+    scale$outcome$inputs
+  )
+  frame <- take_rows(read_columns(data, kept, typed = kept), design$rows)
+  frame <- drop_unused_levels(frame, computed_variables(form))
+  names <- design$blueprint$names
   new_truth(
     "fixed",
     paste0(
       label_of(model$formula),
       " as fitted to ",
-      count_of(length(used), "row"),
+      count_of(design$n, "row"),
       " (",
       describe_method(model),
       ")"
     ),
-    response = cases$forms[[1]]$response,
+    response = form$response,
     scale = scale,
-    slopes = if (linear) stats::setNames(trained$solution[-1], names(columns)),
+    slopes = if (!is.null(names)) stats::setNames(trained$solution[-1], names),
     intercept = trained$solution[1],
     sigma = sigma,
-    frame = frame,
-    columns = columns,
+    frame = as_data_frame(frame, design$n),
+    columns = if (!is.null(names)) stats::setNames(design$columns, names),
     mean = mean,
-    fit = trained
+    fit = trained,
+    n_left_out = if (is.null(others)) length(cases$columns) - length(kept) - 1L
   )
 }
 
@@ -234,7 +247,7 @@ noise_of <- function(fit, residuals) {
     return(sqrt(mean(residuals^2)))
   }
   df <- length(residuals) - sum(!is.na(fit$coefficients))
-  if (inherits(fit$model, "twofold_ols") && df > 0) {
+  if (has_trait(fit$model, "prespecified") && df > 0) {
     return(sqrt(sum(residuals^2) / df))
   }
   sqrt(mean(held_out_errors(fit)$errors^2))
@@ -248,7 +261,7 @@ truth_custom <- function(x, mean, sigma = 1) {
     if (!is.function(f)) {
       refuse_argument(f, arg, paste("a function of", of))
     }
-    capture_value(f, new.env())
+    capture_functions(list(f))[[1]]
   }
   x <- as_function(x, "x", "the number of rows")
   mean <- as_function(mean, "mean", "the data")
@@ -258,7 +271,7 @@ truth_custom <- function(x, mean, sigma = 1) {
     x = x,
     mean = mean,
     sigma = if (is.function(sigma)) {
-      capture_value(sigma, new.env())
+      as_function(sigma, "sigma", "the data")
     } else {
       check_number(sigma, 0)
     }
@@ -273,6 +286,7 @@ check_truth <- function(truth) {
        `truth_custom()`."
     )
   }
+  upgrade(truth)
 }
 
 describe_truth <- function(truth) {
@@ -303,4 +317,15 @@ report.twofold_truth <- function(x, full) {
     },
     full = full
   )
+}
+
+# NULL unless the truth's data had columns that it was not asked to keep.
+note_left_out <- function(truth) {
+  if (isTRUE(truth[["n_left_out"]] > 0)) {
+    paste0(
+      "The truth has only its own model's columns. To offer any of the data's ",
+      count_of(truth$n_left_out, "other"),
+      ", give truth_from_data() their names in `others`."
+    )
+  }
 }

@@ -14,23 +14,6 @@ check_tuning <- function(tuning, tuned) {
   check_split(tuning)
 }
 
-# Wide data go to C as rows, and are never reduced to p x p moments.
-is_wide <- function(blueprint, n_train) {
-  length(blueprint$names) > min(n_train, LIMITS$columns)
-}
-
-check_columns_or_rows <- function(widths, blueprint, n_train) {
-  if (min(sum(widths), n_train) > LIMITS$columns) {
-    refuse(
-      "limit",
-      "The model has {count_of(sum(widths), 'column')} and
-       {count_of(n_train, 'row')}; one of the two must be at most
-       {format_count(LIMITS$columns)}.",
-      i = "{name_widest(widths, blueprint)}"
-    )
-  }
-}
-
 # The plan for tuning on the cases in `train`, or on all if that is NULL.
 tuning_plan <- function(model, design, train = NULL) {
   cases <- design$tuning
@@ -117,7 +100,7 @@ path_of <- function(fit, slopes = FALSE) {
     return(path)
   }
   model <- fit$model
-  design <- restore_design(fit)
+  design <- training_design(fit)
   use_seed(fit$seed)
   traced <- if (is_tuned(model)) {
     fit_path(model, design, names(path)[[1]], tuned = FALSE, slopes)$path
@@ -134,24 +117,4 @@ path_of <- function(fit, slopes = FALSE) {
 }
 
 # An untuned model, with candidates around the one that it has.
-widen_path <- function(model, fit, design, slopes) {
-  if (inherits(model, "twofold_penalised")) {
-    if (slopes) {
-      whole <- replace(model, "lambda", list(NULL))
-      grid <- fit_path(whole, design, "lambda", tuned = FALSE)$path$lambda
-      model$lambda <- sort(union(grid, model$lambda), decreasing = TRUE)
-    }
-    return(model)
-  }
-  size <- length(fit$selected)
-  sizes <- search_sizes(
-    utils::modifyList(model, list(size = NULL, criterion = "cv")),
-    search_terms(model, design$blueprint)$keep,
-    design$blueprint,
-    design$n
-  )
-  slow <- inherits(model, "twofold_best_subset") &&
-    length(sizes) > LIMITS$tuned_subset_terms + 1
-  model$size <- sort(union(if (slow) sizes[sizes <= size + 3] else sizes, size))
-  model
-}
+widen_path <- function(model, fit, design, slopes) UseMethod("widen_path")

@@ -153,4 +153,36 @@ describe_value <- function(x) {
 }
 
 # An expression as it would be written in a formula.
-label_of <- function(expr) deparse1(expr, collapse = "", backtick = TRUE)
+label_of <- function(expr) {
+  name <- if (is.symbol(expr)) as.character(expr) else ""
+  if (make.names(name) == name) {
+    name
+  } else {
+    deparse1(expr, collapse = "", backtick = TRUE)
+  }
+}
+
+BASELINE <- "(mean only)"
+
+name_models <- function(names, last = "and") {
+  join(
+    replace(names, names == BASELINE, "the mean alone"),
+    last,
+    rest = "others"
+  )
+}
+
+# Three digits of the smallest score, unless a perfect fit makes it rounding.
+score_decimals <- function(scores) {
+  scores <- scores[!is.na(scores)]
+  decimals_for(min(scores[scores >= 1e-6 * max(scores)]))
+}
+
+column_labels <- function(names) {
+  odd <- make.names(names) != names
+  replace(names, odd, vapply(lapply(names[odd], as.name), label_of, ""))
+}
+
+state_settings <- function(settings) {
+  join(paste(names(settings), "=", vapply(settings, format_setting, "")))
+}

@@ -25,29 +25,44 @@ spread_tasks <- function(tasks, run, progress, ...) {
   rlang::check_installed("future.apply", "to use a `future::plan()`.")
   per_round <- workers * ceiling(length(tasks) / workers / WORKER_ROUNDS)
   rounds <- unname(split(tasks, (seq_along(tasks) - 1) %/% per_round))
-  settings <- runtime()
+  session <- c(
+    runtime(),
+    list(settings = current_settings(), attached = .packages())
+  )
   arguments <- list(...)
   withr::local_preserve_seed()
   outputs <- lapply(seq_along(rounds), function(i) {
     progress((i - 1) / length(rounds))
-    future.apply::future_lapply(
+    outputs <- future.apply::future_lapply(
       rounds[[i]],
       run_on_worker,
       run,
-      settings,
+      session,
       arguments,
       future.globals = FALSE,
       future.packages = "twofold",
       future.seed = NULL
     )
+    # The first task to fail is the one reported, whichever worker was quicker.
+    lapply(outputs, function(output) {
+      if (failed(output)) stop(output) else output
+    })
   })
   unlist(outputs, recursive = FALSE)
 }
 
-run_on_worker <- function(task, run, settings, arguments) {
+# The task's output or its error, as in the caller's `session`.
+run_on_worker <- function(task, run, session, arguments) {
   withr::local_options(
-    twofold.threads = min(settings$threads, future::availableCores()),
-    twofold.kernel = if (settings$portable) "portable" else "auto"
+    twofold.threads = min(session$threads, future::availableCores()),
+    twofold.kernel = if (session$portable) "portable" else "auto"
   )
-  do.call(run, c(list(task, function(done) NULL), arguments), quote = TRUE)
+  use_settings(session$settings)
+  for (package in rev(setdiff(session$attached, .packages()))) {
+    attempt(suppressMessages(attachNamespace(package)))
+  }
+  tryCatch(
+    do.call(run, c(list(task, function(done) NULL), arguments), quote = TRUE),
+    error = identity
+  )
 }

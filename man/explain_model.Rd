@@ -20,7 +20,8 @@ explain_model(
 \arguments{
 \item{model}{A formula, \code{\link[=model_ols]{model_ols()}}, an \code{\link[=lm]{lm()}} fit or a \code{\link[=model_known]{model_known()}}.}
 
-\item{data}{A data frame; see \link{twofold-data}. A \code{\link[=model_known]{model_known()}} needs none.}
+\item{data}{A data frame; see \link{twofold-data}. An \code{\link[=lm]{lm()}} fit or a
+\code{\link[=model_known]{model_known()}} needs none.}
 
 \item{focus}{The columns or terms to describe in words. \code{NULL} takes the
 first three predictors. One that enters through a curve or an interaction

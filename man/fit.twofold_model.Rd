@@ -16,10 +16,11 @@
 )
 }
 \arguments{
-\item{object}{A model such as \code{\link[=model_ols]{model_ols()}}, a formula or an \code{\link[=lm]{lm()}} fit.}
+\item{object}{A model such as \code{\link[=model_ols]{model_ols()}}, a formula, or an earlier fit.}
 
-\item{data}{A data frame; see \link{twofold-data}. A \code{\link[=model_known]{model_known()}} needs none,
-and uses it only to calibrate prediction intervals.}
+\item{data}{A data frame; see \link{twofold-data}. An \code{\link[=lm]{lm()}} fit needs none. Nor
+does a \code{\link[=model_known]{model_known()}}, which uses it only to calibrate prediction
+intervals.}
 
 \item{weights}{Optional row weights: a column (bare name, string or
 \code{~ name}) or a vector. A row of weight 0 counts as absent.}
@@ -50,10 +51,11 @@ list the kept columns of a searched model, and all of a penalised one.
 picked.
 \item \code{\link[=glance]{glance()}}: \code{nobs}, \code{train.rmse}, \code{train.r.squared}, and the \code{lambda} or
 \code{size} that was chosen.
-\item \code{\link[=augment]{augment()}}: the model's columns, or those of \code{data} or \code{newdata} if you
-pass one, with \code{.fitted} and, for the training rows, \code{.resid}. With
-\code{newdata} it takes the arguments of \code{predict()}, and intervals come as
-\code{.lower} and \code{.upper}.
+\item \code{\link[=augment]{augment()}} adds \code{.fitted} and \code{.resid} to the model's columns, which are
+blank in the rows that were not used. Pass the training \code{data}, in their
+order, to have all of theirs. For any other rows pass \code{newdata}, which
+gets \code{.fitted}; the arguments of \code{predict()} then apply, and intervals come
+as \code{.lower} and \code{.upper}.
 \item \code{\link[=summary]{summary()}} is the print with nothing shortened.
 }
 }

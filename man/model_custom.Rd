@@ -27,10 +27,13 @@ the same rows and folds as every other model. Do any tuning inside \code{fit}, s
 that it is repeated for each training set.
 }
 \details{
-The functions take a copy of the workspace values that they use, unless they
-assign with \verb{<<-}. Each training set gets its own random seed, derived from
-\code{seed}. A failure in any fold is an error: a model is never scored on the
-remaining rows alone.
+The functions take a copy of the workspace values and S3 methods that they
+use, but for a variable that they assign to with \verb{<<-}. Where \code{fit} takes
+\code{weights}, a column of that name reaches it as \code{weights.}, so that modelling
+functions don't confuse the two.
+
+Each training set gets its own random seed, derived from \code{seed}. A failure in
+any fold is an error: a model is never scored on the remaining rows alone.
 
 Folds and replicates spread over the workers of any \code{future::plan()} that you
 have set, with the same results as without one. The workers need twofold and

@@ -7,10 +7,10 @@
 model_ols(formula)
 }
 \arguments{
-\item{formula}{A formula (see \link{twofold-data}), or a fit of class exactly
-\code{lm}. An \code{lm} fit brings its formula, offset, weights and subset, and is
-fitted again to the \code{data} you give. One that \code{\link[=step]{step()}} or
-\code{MASS::stepAIC()} chose is refused, because its search would be ignored.}
+\item{formula}{A formula (see \link{twofold-data}), or a fit from \code{\link[=lm]{lm()}} or
+\code{\link[=aov]{aov()}}. A fit brings its formula, offset, weights and subset, and is
+fitted again to the \code{data} you give, or else to its own. One that \code{\link[=step]{step()}}
+or \code{MASS::stepAIC()} chose is refused, because its search would be ignored.}
 }
 \value{
 A model, to pass to \code{\link[=fit]{fit()}}, \code{\link[=explain_model]{explain_model()}} or

@@ -23,7 +23,8 @@
 \code{\link[=model_known]{model_known()}}.}
 
 \item{newdata}{A data frame with the predictors' columns, matched by name.
-\code{NULL} gives the fitted values.}
+Those that a search or lasso dropped are not needed. \code{NULL} gives the
+fitted values.}
 
 \item{interval}{\code{"none"} or \code{"prediction"}.}
 

@@ -22,7 +22,8 @@ split_holdout(prop = 0.2, test = NULL)
 \arguments{
 \item{folds}{A fold label for each row of \code{data}; a matrix of labels with a
 column per repeat; or an \code{rset} from rsample that holds out each row once
-per repeat, or has a single split. A row whose label is \code{NA} is dropped.}
+per repeat, or has a single split. A row whose label is \code{NA} is dropped.
+An \code{rset} made from other rows, or another order of them, is refused.}
 
 \item{time}{A column (bare name, string or \code{~ name}) or a vector of numbers,
 dates, date-times or an ordered factor. Rows may share a time. \code{.} in a

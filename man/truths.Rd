@@ -12,7 +12,7 @@
 
 truth_linear(beta, cov = 0, sigma = 1, intercept = 0, x = NULL)
 
-truth_from_data(model, data, seed = NULL)
+truth_from_data(model, data, seed = NULL, others = NULL)
 
 truth_custom(x, mean, sigma = 1)
 }
@@ -47,6 +47,10 @@ frame of predictors.}
 
 \item{data}{A data frame; see \link{twofold-data}.}
 
+\item{others}{Names of further columns of \code{data} for the simulated models to
+use, such as predictors that are not in the truth. The truth keeps only
+these and the columns of its own model.}
+
 \item{mean}{A function of that data frame, which gives each row's mean.}
 }
 \value{
@@ -72,7 +76,7 @@ than its own, rows are drawn with replacement.
 twins <- truth_linear(c(dose = 2, weight = 0.5), cov = 0.9, sigma = 2)
 simulate(twins, n = 3, seed = 1)
 
-truth_from_data(mpg ~ wt + hp, mtcars)
+truth_from_data(mpg ~ wt + hp, mtcars, others = c("disp", "qsec"))
 
 wave <- truth_custom(
   x = function(n) data.frame(x = runif(n, 0, 6)),

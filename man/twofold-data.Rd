@@ -16,7 +16,10 @@ the \code{d} in \code{poly(x, d)}, and your own functions, are copied into the m
 when it is made.
 \item \code{.} leaves out the weight, cluster and group columns, but keeps the time. A
 column removed with \code{-} drops no rows, and new data need not have it.
-\item \code{x^2} and \code{(1 | g)}, which R would read as something else, are refused.
+\item Slips that R would read as something else are refused: \code{x^2}, \code{(1 | g)},
+\code{x + z > 5}, a minus with no such term to remove, \code{lag(x)}, and an offset
+that is subtracted, multiplied or put inside another function.
+\item A formula may be written as a string.
 }
 }
 
@@ -27,7 +30,8 @@ column removed with \code{-} drops no rows, and new data need not have it.
 A term whose value for a row depends on other rows in some other way, such as
 \code{rank(x)}, \code{cut(x, 3)} or a lag, can be explained but is refused wherever
 predictions are needed. twofold finds these by trying the term on single
-rows.
+rows. Breaks that are learnt, as in \code{cut(x, quantile(x))}, end where the
+training rows do, so give them infinite ends.
 }
 
 \section{Rows}{
@@ -44,8 +48,12 @@ Row numbers in messages and results are positions in \code{data}.
 \section{Columns}{
 
 \itemize{
+\item Inside a term, a column means what it means to R, so
+\code{haven::as_factor(g)}, \code{as.numeric(wait, "days")} and \code{g == ""} all work as
+in \code{\link[=lm]{lm()}}. The rules below apply to the term's value.
 \item Integers, 64-bit integers and labelled codes count as plain numbers. Dates
-count days and date-times seconds.
+count days and date-times seconds. A span of time keeps the units that it
+had in training, and other units in new data are converted or refused.
 \item Text, factors and logicals are categories, coded by their contrasts or
 those of \code{options("contrasts")}. Levels without rows are ignored.
 \item Text that is mostly numbers, dates or many amounts of one unit is refused,
@@ -56,6 +64,30 @@ Unicode form draw a warning.
 \item A column with a category for every row, or for most rows, is refused as an
 identifier.
 }
+}
+
+\section{Groups and clusters}{
+
+Their labels are matched exactly, 64-bit integers too. Plain numbers beyond
+2^53 are refused, because R has already rounded them. \code{firm + year} is
+refused, because it would add the labels up.
+}
+
+\section{Fits as models}{
+
+A result of \code{\link[=fit]{fit()}} or \code{\link[=explain_model]{explain_model()}}, and an \code{\link[=lm]{lm()}} fit, can stand
+wherever a model is wanted. It is then fitted again, and brings along the
+columns that its \code{.} stood for, its coding of factors, and its weights,
+subset, and group or time. With a time, the default split has rolling
+origins.
+
+What was given as a column, or as a rule such as \code{1 / se^2}, carries over to
+any data. What was given as a vector, or drawn at random, belongs to the
+fit's own rows, and data that do not hold those are refused.
+
+An \code{lm()} fit needs no \code{data}. Where those have since changed or gone, its
+model frame serves; a term such as \code{log(x)} can then be explained, but not
+computed for new rows.
 }
 
 \section{Files that were read wrongly}{
@@ -75,8 +107,9 @@ in a data frame as its reader returned it.
 \section{Conditions}{
 
 Errors have class \code{twofold_error} and one of \code{twofold_error_argument},
-\verb{_column}, \verb{_comparison}, \verb{_formula}, \verb{_learner}, \verb{_level}, \verb{_limit},
-\verb{_model}, \verb{_response}, \verb{_rows}, \verb{_split}, \verb{_term}, \verb{_text} and \verb{_value}.
+\verb{_column}, \verb{_comparison}, \verb{_format}, \verb{_formula}, \verb{_learner}, \verb{_level},
+\verb{_limit}, \verb{_model}, \verb{_response}, \verb{_rows}, \verb{_split}, \verb{_term}, \verb{_text} and
+\verb{_value}.
 Warnings have class \code{twofold_warning}.
 }
 

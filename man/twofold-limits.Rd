@@ -14,7 +14,7 @@ error of class \code{twofold_error_limit}.
    Columns or rows, whichever are fewer, for a penalty \tab 5,000 \cr
    The same for a forward search \tab 5,000 \cr
    Terms in a formula with interactions \tab 100,000 \cr
-   Those terms times their variables \tab 50 million \cr
+   Pairs of terms in one product, as in \code{(a + b) * (c + d)} \tab 1 million \cr
    Values in a model's columns, rows times columns \tab 1,000 million (8 GB) \cr
    Terms beyond \code{keep} in an exact search \tab 60, or 40 if the size is tuned \cr
    Columns in an exact search \tab 300 \cr
@@ -26,17 +26,19 @@ error of class \code{twofold_error_limit}.
    Replicates, and rows in each \tab 10 million \cr
    Slopes of a linear truth \tab 2,000 \cr
    Values in a simulated sample whose rows are drawn \tab 200 million \cr
+   A confidence \code{level} \tab 0.999999999 \cr
    A column's largest magnitude, or a positive weight \tab from 1e-50 to 1e50 \cr
 }
 }
 \section{Memory and time}{
 
 Plain numeric columns are read in place. Beyond the data, cross-validation
-needs a few numbers per row, repeat and model, and \code{\link[=explain_model]{explain_model()}} about
-two copies of the columns. For \eqn{p} columns, each fold and thread adds a
-few \eqn{p \times p}{p x p} matrices, of 200 MB each at 5,000 columns. With
-more columns than rows there are none, and each thread copies the data
-instead.
+needs a few numbers per row, repeat and model. A fit keeps one copy of its
+columns, and \code{\link[=explain_model]{explain_model()}} needs about one more while it works.
+
+For \eqn{p} columns, each fold and thread adds a few
+\eqn{p \times p}{p x p} matrices, of 200 MB each at 5,000 columns. With more
+columns than rows there are none, and each thread copies the data instead.
 
 Time grows in step with the rows, and with the square of the columns. The
 exceptions refit for each row or time: leave-one-out and rolling origins, but

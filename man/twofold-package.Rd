@@ -51,7 +51,26 @@ A model is a formula, or one of \code{\link[=model_ols]{model_ols()}}, \code{\li
 A result prints one screen, and \code{summary()} has the rest. \code{tidy()} gives its
 table, and \code{plot()} a \link[=plots]{ggplot}. In R Markdown it knits to a table with
 its sentences and cautions; the template "Two questions" is a starting point.
-Any result can be saved with \code{\link[=saveRDS]{saveRDS()}}, and opens in later releases.
+
+An argument that a method does not know is an error. \code{tidy()} and \code{glance()}
+pass over \code{conf.int}, \code{effects} and \code{parametric}, which other packages give
+to every model. \code{conf.level} sets the intervals of an explanation, a contrast
+or an adjustment; other results keep the \code{level} that they were made with.
+}
+
+\section{A result is a value}{
+
+It gives the same numbers whatever happens later to the data, the workspace,
+the options or the locale, in any R process. To that end it copies the
+columns and workspace values that it uses, and notes the contrasts, number
+formats, collation, language and time zone under which its terms were read.
+
+It holds nothing else: no other column, no dropped row, and no label of a
+group. It does hold its model's columns in the rows used, so share it only
+where you could share those. A locked test set holds the whole data.
+
+Any result can be saved with \code{\link[=saveRDS]{saveRDS()}}, and opens in later releases. One
+that a later release saved is refused.
 }
 
 \section{Options}{

@@ -6,6 +6,7 @@
  * R has validated the user's input. The checks here are on types and shapes,
  * so that a mistake in the package is an error and not a crash. */
 
+#include <R_ext/Rdynload.h>
 #include <Rinternals.h>
 
 #include "resample.h"
@@ -46,6 +47,10 @@ SEXP new_columns(size_t n_rows, size_t count, double *const **out);
 double *set_doubles(SEXP list, int index, size_t length);
 double *set_matrix(SEXP list, int index, size_t n_rows, size_t n_cols);
 
+/* call_copy.c */
+void register_views(DllInfo *dll);
+SEXP call_copy_columns(SEXP list, SEXP settings);
+
 /* call_design.c */
 SEXP call_kernel_name(SEXP settings);
 SEXP call_are_plain(SEXP list);
@@ -68,7 +73,6 @@ SEXP call_cross_validate(SEXP method, SEXP design, SEXP layout, SEXP cells,
                          SEXP target, SEXP settings);
 
 /* call_score.c */
-SEXP call_mean_errors(SEXP observed, SEXP predicted, SEXP weights);
 SEXP call_loss_spread(SEXP losses, SEXP less);
 SEXP call_largest(SEXP values, SEXP count, SEXP weights, SEXP centre);
 

@@ -15,16 +15,6 @@ static SEXP pack_doubles(const double *values, const size_t count) {
   return out;
 }
 
-SEXP call_mean_errors(SEXP observed, SEXP predicted, SEXP weights) {
-  const Matrix y = unpack_runs(observed), guess = unpack_runs(predicted);
-  require_shape(
-      y.n_rows == guess.n_rows && (y.n_cols == 1 || y.n_cols == guess.n_cols),
-      "predictions of each case");
-  const MeanErrors errors =
-      mean_errors(y, guess, unpack_optional(weights, y.n_rows));
-  return pack_doubles((double[]){errors.squared, errors.absolute}, 2);
-}
-
 SEXP call_loss_spread(SEXP losses, SEXP less) {
   const Matrix x = unpack_runs(losses);
   const LossSpread spread =
@@ -45,12 +35,12 @@ SEXP call_largest(SEXP values, SEXP count, SEXP weights, SEXP centre) {
   Ranked *largest = (Ranked *)R_alloc(wanted, sizeof(Ranked));
   const double total = find_largest(x, unpack_optional(weights, x.n_rows),
                                     unpack_number(centre), wanted, largest);
-  const char *names[] = {"cases", "values", "total", ""};
+  const char *names[] = {"index", "values", "total", ""};
   SEXP out = PROTECT(Rf_mkNamed(VECSXP, names));
-  double *cases = set_doubles(out, 0, wanted),
+  double *index = set_doubles(out, 0, wanted),
          *sizes = set_doubles(out, 1, wanted);
   for (size_t k = 0; k < wanted; k++) {
-    cases[k] = (double)largest[k].row + 1;
+    index[k] = (double)largest[k].row + 1;
     sizes[k] = largest[k].value;
   }
   *set_doubles(out, 2, 1) = total;

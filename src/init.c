@@ -19,7 +19,7 @@ static const R_CallMethodDef ROUTINES[] = {ROUTINE(kernel_name, 1),
                                            ROUTINE(least_squares, 2),
                                            ROUTINE(fit_path, 5),
                                            ROUTINE(cross_validate, 6),
-                                           ROUTINE(mean_errors, 3),
+                                           ROUTINE(copy_columns, 2),
                                            ROUTINE(loss_spread, 2),
                                            ROUTINE(largest, 4),
                                            ROUTINE(deal, 3),
@@ -45,4 +45,5 @@ void R_init_twofold(DllInfo *dll) {
   R_registerRoutines(dll, NULL, ROUTINES, NULL, NULL);
   R_useDynamicSymbols(dll, FALSE);
   R_forceSymbols(dll, TRUE);
+  register_views(dll);
 }

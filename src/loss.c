@@ -4,24 +4,6 @@
 
 #include "openmp.h"
 
-MeanErrors mean_errors(const Matrix observed, const Matrix predicted,
-                       const double *weights) {
-  const size_t n = predicted.n_rows;
-  double squared = 0, absolute = 0, total = 0;
-  for (size_t r = 0; r < predicted.n_cols; r++) {
-    const double *y = observed.values + (observed.n_cols > 1 ? r * n : 0);
-    const double *guess = predicted.values + r * n;
-    OMP(simd reduction(+ : squared, absolute, total))
-    for (size_t i = 0; i < n; i++) {
-      const double error = y[i] - guess[i], weight = weights ? weights[i] : 1;
-      squared += weight * error * error;
-      absolute += weight * fabs(error);
-      total += weight;
-    }
-  }
-  return (MeanErrors){squared / total, absolute / total};
-}
-
 static inline double entry(const Matrix x, const double *y, const size_t at) {
   return y ? x.values[at] - y[at] : x.values[at];
 }

@@ -6,14 +6,6 @@
 
 #include "block.h"
 
-typedef struct {
-  double squared, absolute;
-} MeanErrors;
-
-/* Of observed[i] - predicted[i, r]. `observed` has one column or as many. */
-MeanErrors mean_errors(Matrix observed, Matrix predicted,
-                       const double *weights);
-
 /* Of x - y, or of x if y is NULL: the variance and kurtosis of the rows' means,
  * and the mean of the rows' variances. `scratch` has a place for each row. */
 typedef struct {

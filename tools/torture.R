@@ -26,6 +26,7 @@ invisible(list(
   explain_model(y ~ x + z, mixed_data(40), cluster = g),
   every_result(),
   namespace$kernel_name(),
+  namespace$copy_columns(list(c(1, 2), 3)),
   fit(model_stepwise(mpg ~ wt + hp, criterion = "cv"), mtcars),
   simulate_bias_variance(y ~ x1 + I(x1^2), truth_linear(1), 20, 2)
 ))

@@ -116,3 +116,32 @@ use_result <- function(x) {
   }
   unname(c(if (inherits(x, "twofold_result")) numbers_of(x), further))
 }
+
+# Everything that a user could go on to get from an object, given its data.
+go_on_with <- function(x, d) {
+  if (inherits(x, "twofold_truth")) {
+    study <- simulate_bias_variance(y ~ ., x, reps = 3, seed = 1)
+    return(list(
+      simulate(x, seed = 1),
+      tidy(study),
+      tidy(study, "coefficients")
+    ))
+  }
+  fitted <- inherits(x, "twofold_fit") && !is.na(nobs(x))
+  variable <- if (fitted) all.vars(formula(x))[[2]]
+  list(
+    tidy(x),
+    if (inherits(x, c("twofold_comparison", "twofold_fits"))) augment(x),
+    if (inherits(x, "twofold_selection")) predict(x, d[2:9, ], "prediction"),
+    if (fitted) {
+      list(
+        glance(x),
+        augment(x),
+        predict(x, d[2:9, ], "prediction"),
+        tidy(explain_contrast(x, variable)),
+        coef(fit(x, d, seed = 1))
+      )
+    },
+    if (fitted && !is.null(x[["path"]])) tidy(x, "path")
+  )
+}

@@ -198,3 +198,24 @@ optimality_gap <- function(trained, data, alpha = 1) {
   )
   max(gap, abs(mean(residuals(trained)))) / deviation(data$y)
 }
+
+# Simulated: twelve firms over five years.
+panel_data <- function() {
+  withr::local_seed(1)
+  d <- data.frame(
+    x = rnorm(60),
+    z = runif(60, 1, 9),
+    w = runif(60, 1, 5),
+    g = c("a", "b", "c"),
+    h = rep(c("u", "v"), each = 30),
+    firm = rep(1:12, each = 5),
+    year = 2001:2005
+  )
+  d$y <- 10 +
+    d$x +
+    d$z +
+    rnorm(12)[d$firm] +
+    rnorm(60) +
+    4 * (d$g == "b" & d$h == "v")
+  d
+}

@@ -52,3 +52,116 @@ test_that("results hold nothing else of the caller's", {
     )
   }
 })
+
+test_that("a variable that is read before it is set is captured", {
+  make <- function(cap) {
+    function(x) {
+      cap <- abs(cap)
+      pmin(x, cap)
+    }
+  }
+  branching <- function(cap) {
+    function(x) {
+      if (is.null(x)) {
+        cap <- 0
+      }
+      for (i in seq_along(x)) {
+        x[i] <- min(x[i], cap)
+      }
+      x
+    }
+  }
+  defaults <- function(cap) function(x, most = cap) pmin(x, most)
+  dots <- function(...) function(x) pmin(x, ...)
+  first <- function(...) function(x) do.call("pmin", list(x, ..1))
+  listed <- function(cap) list(clip = function(x) pmin(x, cap))$clip
+  vectorised <- function(cap) Vectorize(function(x) min(x, cap))
+  local_workspace(cap = 1000)
+  expected <- coef(lm(mpg ~ pmin(hp, 150), mtcars))
+  for (factory in c(
+    make,
+    branching,
+    defaults,
+    dots,
+    first,
+    listed,
+    vectorised
+  )) {
+    clip <- factory(150)
+    expect_close(coef(fit(mpg ~ clip(hp), mtcars)), expected)
+  }
+})
+
+test_that("functions that packages make, and lists of settings, are values", {
+  curve <- splinefun(c(50, 150, 350), c(0, 1, 1.5))
+  share <- ecdf(mtcars$wt)
+  settings <- list2env(list(power = 2, password = "SECRET"))
+  tools <- list(
+    shift = local({
+      password <- "SECRET"
+      function(x) x + 1
+    })
+  )
+  formula <- mpg ~ curve(hp) + share(wt) + I(tools$shift(qsec)^settings$power)
+  trained <- fit(formula, mtcars)
+  expected <- fitted(lm(formula, mtcars))
+  settings$power <- 0
+  expect_false(holds_text(trained, "SECRET"))
+  expect_close(
+    in_new_process(function(x) predict(x, mtcars), trained),
+    expected
+  )
+})
+
+test_that("a function in a formula brings no source file along", {
+  code <- "password <- 'SECRET'
+    fit(mpg ~ sapply(wt, function(v) { v }), mtcars, sapply(hp, function(v) v))"
+  trained <- eval(parse(text = code, keep.source = TRUE))
+  expect_false(holds_text(trained, "SECRET"))
+})
+
+test_that("a learner keeps the loop's variable in a formula of its own", {
+  local_workspace(wt = "SECRET")
+  calls <- 0
+  models <- list()
+  for (k in 1:2) {
+    curve <- mpg ~ poly(wt, k)
+    learners <- c(
+      function(formula, data) lm(mpg ~ poly(wt, k), data),
+      function(formula, data) lm(as.formula("mpg ~ poly(wt, k)"), data),
+      function(formula, data) lm(curve, data),
+      function(formula, data) {
+        calls <<- calls + 1
+        lm(mpg ~ poly(wt, k), data)
+      }
+    )
+    models[[k]] <- lapply(learners, function(f) model_custom(mpg ~ wt, f))
+  }
+  fits <- lapply(models[[1]], fit, mtcars)
+  for (trained in fits) {
+    expect_close(fitted(trained), fitted(lm(mpg ~ wt, mtcars)))
+  }
+  expect_false(holds_text(fits[1:3], "SECRET"))
+  expect_identical(calls, 1)
+})
+
+test_that("a saved learner brings its methods and packages", {
+  skip_if_not_installed("mgcv")
+  withr::local_options(warnPartialMatchDollar = FALSE)
+  local_workspace(predict.flat = function(object, newdata, ...) {
+    rep(object$level, nrow(newdata))
+  })
+  flat <- function(formula, data) {
+    structure(list(level = mean(data$mpg)), class = "flat")
+  }
+  smooth <- function(formula, data) mgcv::gam(formula, data = data)
+  fits <- list(
+    fit(model_custom(mpg ~ s(wt), smooth), mtcars),
+    fit(model_custom(mpg ~ wt, flat), mtcars),
+    fit(model_custom(mpg ~ wt, flat, predict), mtcars)
+  )
+  expect_close(
+    in_new_process(function(x) lapply(x, predict, mtcars), fits),
+    lapply(fits, fitted)
+  )
+})

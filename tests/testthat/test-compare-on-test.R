@@ -103,3 +103,14 @@ test_that("a model scored again in another way or spelling counts once", {
   compare_on_test(log(y) ~ z + x, reserved, scale = "original")
   expect_identical(glance(reserved)$models, 1L)
 })
+
+test_that("models that differ in a workspace value are counted apart", {
+  reserved <- reserve_test(quakes, seed = 1)
+  for (k in 1:3) {
+    model <- list(m = stations ~ poly(mag, k))
+    compare_on_test(model, reserved, names(METRICS)[[k]])
+  }
+  expect_identical(glance(reserved)$models, 3L)
+  compare_on_test(model, reserved)
+  expect_identical(glance(reserved)$models, 3L)
+})

@@ -11,7 +11,7 @@ test_that("a kept inference and the design give the table again", {
   for (x in explanations) {
     kept <- !is.na(coef(x))
     picks <- diag(length(kept))[, kept]
-    found <- combination_variance(x$inference, picks, 0.95, restore_design(x))
+    found <- combination_variance(x$inference, picks, 0.95, training_design(x))
     expect_identical(found$covariance, unname(vcov(x, complete = FALSE)))
     expect_identical(found$df, as.double(tidy(x)$df[kept]))
     contrast <- tidy(explain_contrast(x, "g", "a", "b"))

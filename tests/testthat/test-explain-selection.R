@@ -54,7 +54,7 @@ test_that("each subsample's choice is that of fit() on its rows", {
     }
   )
   for (make in makers) {
-    design <- restore_design(fit(make(inner), d))
+    design <- training_design(fit(make(inner), d))
     expected <- vapply(
       trains,
       function(train) {

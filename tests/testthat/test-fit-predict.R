@@ -118,3 +118,19 @@ test_that("few groups are refused, and weights that set the spread are named", {
     "low weight"
   )
 })
+
+test_that("new rows need not have the terms that were dropped", {
+  d <- panel_data()
+  formula <- y ~ x + z + w + log(year) + factor(firm %% 2)
+  models <- list(model_stepwise(formula, size = 2), model_lasso(formula, 0.7))
+  for (trained in lapply(models, fit, d)) {
+    expect_close(predict(trained, d[c("x", "z")]), fitted(trained))
+    expect_close(
+      predict(trained, transform(d, w = NA, year = -1, firm = 0.5)),
+      fitted(trained)
+    )
+    expect_refusal(predict(trained, d["x"]), "column", "`z`")
+  }
+  flat <- fit(model_lasso(formula, 100), d)
+  expect_close(predict(flat, d[1:2, 0]), rep(mean(d$y), 2))
+})

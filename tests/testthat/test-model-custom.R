@@ -115,3 +115,24 @@ test_that("any failure is an error that names the model and fold", {
     "only predictions"
   )
 })
+
+test_that("a column named weights is not taken for the weights", {
+  d <- transform(panel_data(), weights = z)
+  for (learner in c(as_lm, lm)) {
+    model <- model_custom(y ~ x + weights, learner)
+    expect_equal(
+      coef(fit(model, d, weights = w)),
+      coef(lm(y ~ x + weights, d, weights = w)),
+      tolerance = ROUNDING
+    )
+    expect_close(predict(fit(model, d), d), fitted(lm(y ~ x + z, d)))
+  }
+  own <- function(formula, data, weights) {
+    lm(y ~ weights, data, weights = weights)
+  }
+  expect_refusal(
+    fit(model_custom(y ~ weights, own), d),
+    "column",
+    "another name"
+  )
+})

@@ -121,3 +121,10 @@ test_that("the template renders", {
   )
   expect_says(readLines(output), "is associated with", "locked test set")
 })
+
+test_that("a knitted result has a blank line on either side", {
+  skip_if_not_installed("knitr")
+  chunk <- c("```{r, echo = FALSE}", "fit(mpg ~ wt, mtcars)", "```")
+  knitted <- knitr::knit(text = c("Text", chunk, "## Heading"), quiet = TRUE)
+  expect_match(knitted, "Text\n\n+[*]{2}Fit.*\n *\n## Heading")
+})

@@ -6,6 +6,35 @@ test_that("objects saved in each format still print and work", {
       expect_output(print(object))
       expect_close(use_result(object), saved$numbers[[name]], REFIT)
     }
+    for (name in names(saved[["contrasted"]])) {
+      contrast <- explain_contrast(saved$contrasted[[name]], "x", 1, 2)
+      expect_close(numbers_of(contrast), saved$contrasts[[name]], REFIT)
+    }
+  }
+})
+
+test_that("an upgraded object has the fields of a new one, and its plots", {
+  saved <- readRDS(test_path("fixtures", "format-1.rds"))$objects
+  fresh <- every_result()
+  for (name in names(saved)) {
+    old <- saved[[name]]
+    expect_in <- function(a, b) expect_identical(setdiff(a, b), character())
+    expect_in(names(compact(unclass(fresh[[name]]))), names(upgrade(old)))
+    if (inherits(old, "twofold_result") && name != "reserved") {
+      for (type in names(plots_of(upgrade(old)))) {
+        expect_s3_class(plot(old, type), "ggplot")
+      }
+    }
+  }
+})
+
+test_that("an upgraded fit serves as a model with its exclusions and groups", {
+  saved <- readRDS(test_path("fixtures", "format-1-varied.rds"))$objects
+  d <- transform(skewed_data(), site = letters[1:20], t = 1:40)
+  d$y[5] <- d$z[9] <- NA
+  expect_close(coef(fit(saved$grouped, d, seed = 2)), coef(saved$grouped))
+  for (x in saved[c("clustered", "timed", "from_lm", "sums")]) {
+    expect_close(tidy(explain_model(x, d)), tidy(x))
   }
 })
 
@@ -13,7 +42,10 @@ test_that("the fixtures hold every class, in the present format", {
   describe <- function(objects) {
     lapply(objects, function(x) list(class(x), names(x)))
   }
-  saved <- readRDS(test_path("fixtures", "format-1.rds"))$objects
+  saved <- readRDS(test_path(
+    "fixtures",
+    sprintf("format-%d.rds", FORMAT_VERSION)
+  ))$objects
   expect_identical(describe(every_result()), describe(saved))
   methods <- getNamespaceInfo("twofold", "S3methods")
   reported <- methods[methods[, 1] == "report", 2]
@@ -21,38 +53,34 @@ test_that("the fixtures hold every class, in the present format", {
   for (x in saved) {
     expect_identical(
       unclass(x)[["format_version"]] %||% attr(x, "format_version"),
-      1L
+      FORMAT_VERSION
     )
   }
 })
 
-test_that("every result works in a new R process", {
-  skip_on_cran()
+test_that("every object works in a new R process", {
   objects <- every_result()
-  file <- withr::local_tempfile()
-  saveRDS(objects, file)
-  script <- withr::local_tempfile(
-    lines = c(
-      "library(twofold)",
-      "helpers <- lapply(commandArgs(TRUE)[-1], source)",
-      "file <- commandArgs(TRUE)[[1]]",
-      "objects <- readRDS(file)",
-      "use <- function(x) list(format(x), use_result(x))",
-      "saveRDS(lapply(objects, use), file)"
-    )
-  )
-  helpers <- test_path(c("helper.R", "helper-doors.R"))
-  withr::local_envvar(
-    R_LIBS = paste(.libPaths(), collapse = .Platform$path.sep)
-  )
-  system2(
-    file.path(R.home("bin"), "Rscript"),
-    shQuote(c(script, file, helpers))
-  )
-  expect_identical(
-    readRDS(file),
+  use <- function(objects) {
     lapply(objects, function(x) list(format(x), use_result(x)))
-  )
+  }
+  expect_identical(in_new_process(use, objects), use(objects))
+})
+
+test_that("a table whose columns were changed is a plain data frame", {
+  for (x in every_result()[c("exact", "slopes")]) {
+    renamed <- setNames(x, toupper(names(x)))
+    shorter <- longer <- x
+    shorter$test.mse <- NULL
+    longer$note <- "mine"
+    for (changed in list(renamed, shorter, longer)) {
+      plain <- list2DF(c(changed))
+      expect_identical(
+        capture.output(print(changed)),
+        capture.output(print(plain))
+      )
+      expect_identical(summary(changed), summary(plain))
+    }
+  }
 })
 
 test_that("no result holds an unrelated variable of its caller", {

@@ -150,7 +150,10 @@ test_that("the loops in C and in R agree, tuning and wide data included", {
 
 test_that("a custom learner sees the samples that the others do", {
   models <- list(y ~ x1 + x2, custom = model_custom(y ~ x1 + x2, lm))
-  truths <- list(SPARSE, truth_from_data(y ~ x1, gaussian_data(70, 2)))
+  truths <- list(
+    SPARSE,
+    truth_from_data(y ~ x1, gaussian_data(70, 2), others = "x2")
+  )
   at <- data.frame(x1 = 1:3, x2 = 0, x3 = 1, x4 = 2)
   for (truth in truths) {
     for (n in c(70, 90)) {

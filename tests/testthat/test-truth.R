@@ -33,7 +33,11 @@ test_that("a fixed design keeps its rows, in order", {
 
 test_that("a truth from data has the fit's mean and noise", {
   peer <- lm(log(Ozone) ~ Temp + factor(Month), airquality)
-  truth <- truth_from_data(formula(peer), airquality)
+  truth <- truth_from_data(
+    formula(peer),
+    airquality,
+    others = names(airquality)
+  )
   sets <- simulate(truth, 200, seed = 1)
   expect_close(sets[[1]][1:5], airquality[!is.na(airquality$Ozone), -1])
   noise <- vapply(sets, function(d) log(d$Ozone) - fitted(peer), fitted(peer))

@@ -1,0 +1,127 @@
+# Learns a blueprint: a form (formula.R), plus all that design.R needs to give
+# any rows the columns that the training rows got.
+#
+#   variables   gain `replay` and the like (design-learn.R), and a `coding`
+#   prototypes  the columns that are not plain doubles, with no rows
+#   one_hot     whether larger factors take a column for every level
+#   raw         whether the variables are left to a learner to evaluate
+#
+# Nothing else learns from the predictors.
+
+# list(blueprint, values), from the `cases` alone. Only the variables at `which`
+# are learnt, and any `values` given for those are taken as they are.
+learn_blueprint <- function(
+  form,
+  cases,
+  which = seq_along(form$variables),
+  values = vector("list", length(which))
+) {
+  learnt <- learn_values(form$variables[which], form, cases, values)
+  values <- learnt$values
+  for (k in which(!vapply(values, is.double, NA, USE.NAMES = FALSE))) {
+    learnt$variables[[k]]$coding <- learn_coding(
+      learnt$variables[[k]],
+      values[[k]],
+      cases$roles$weights,
+      form
+    )
+  }
+  form$variables[which] <- learnt$variables
+  list(blueprint = absorb_intercept(form), values = values)
+}
+
+# list(variables, values) on the rows used.
+learn_values <- function(variables, form, cases, values = list(NULL)) {
+  open <- lengths(values) == 0
+  bare <- open
+  if (!form$bare) {
+    bare <- open & vapply(variables, function(v) is.symbol(v$expr), NA)
+  }
+  rows <- cases$rows$used
+  columns <- vapply(variables[bare], .subset2, "", "inputs")
+  values[bare] <- as_values(cases$frame[columns], variables[bare], form$env)
+  for (i in which(open & !bare)) {
+    learnt <- learn_variable(variables[[i]], form, cases)
+    variables[[i]] <- learnt$variable
+    values[[i]] <- learnt$value
+  }
+  open[bare] <- !columns %in% cases$sound
+  if (any(open)) {
+    check_values(values[open], variables[open], cases$frame, rows)
+  }
+  list(variables = variables, values = values)
+}
+
+# list(variable, values) for the response alone.
+learn_response <- function(form, cases) {
+  learnt <- learn_values(list(form$response), form, cases)
+  list(
+    variable = learnt$variables[[1]],
+    values = as_response(learnt$values[[1]], form$response)
+  )
+}
+
+# The response's values, where rows will be held out.
+fixed_response <- function(form, cases) {
+  learnt <- learn_response(form, cases)
+  check_fixed_response(learnt$variable)
+  learnt$values
+}
+
+check_fixed_response <- function(response) {
+  if (isTRUE(response$learnt) || isFALSE(response$replayable)) {
+    refuse(
+      "response",
+      "The response {ticked(response$label)} depends on other rows, so held-out
+       rows would help to set their own target.",
+      i = "Use {join(ticked(response$inputs))} untransformed, or fixed numbers."
+    )
+  }
+}
+
+as_response <- function(value, response) {
+  if (is.factor(value)) {
+    last <- quoted(levels(value)[nlevels(value)])
+    refuse(
+      "response",
+      "The response {ticked(response$label)} holds categories, not numbers.",
+      i = "To model the share of rows in one of them, write
+           `I({response$label} == {last})`."
+    )
+  }
+  if (is.matrix(value)) {
+    refuse(
+      "response",
+      "The response {ticked(response$label)} has several columns.",
+      i = "Model one at a time."
+    )
+  }
+  as.double(value)
+}
+
+# The form, with the prototypes of its columns in `frame`, and the settings that
+# their classes call for. Plain doubles, by far the commonest, need neither.
+learn_types <- function(form, frame) {
+  frame <- frame[!are_plain(frame)]
+  if (length(frame) == 0) {
+    return(form)
+  }
+  frame <- frame[names(frame) %in% inputs_of(form$variables)]
+  form$prototypes <- take_rows(frame, 0)
+  typed <- Filter(function(x) is.object(x) && !is.factor(x), form$prototypes)
+  if (length(typed) > 0 && !form$bare) {
+    settings <- form$env$.settings
+    settings$packages <- packages_behind(
+      typed,
+      c("[", "as.double", "as_factor")
+    )
+    is_local <- function(x) {
+      inherits(x, "POSIXct") && !any(nzchar(attr(x, "tzone")))
+    }
+    if (is.na(settings$zone) && any(vapply(typed, is_local, NA))) {
+      settings$zone <- suppressWarnings(Sys.timezone())
+    }
+    form$env$.settings <- settings
+  }
+  form
+}

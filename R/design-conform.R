@@ -1,0 +1,118 @@
+# Gives the columns of new data the types that they had in training.
+
+# Gives a column of new data the type that it had in training, where
+# `prototype` is that column with no rows. Factor codes and units of time then
+# mean what they meant.
+conform_frame <- function(frame, blueprint) {
+  typed <- names(frame) %in% names(blueprint$prototypes) | !are_plain(frame)
+  for (name in setdiff(names(frame)[typed], blueprint$untyped)) {
+    prototype <- blueprint$prototypes[[name]] %||% double()
+    frame[[name]] <- conform_column(frame[[name]], prototype, name)
+  }
+  if (length(blueprint$untyped) > 0) {
+    lapply(blueprint$variables, check_fixed_units, frame, blueprint$env)
+  }
+  frame
+}
+
+# `prototype` is the training column with no rows. Factor codes and units then
+# mean what they meant.
+conform_column <- function(x, prototype, name) {
+  if (is.factor(prototype)) {
+    text <- as.character(x)
+    levels <- union(levels(prototype), text[!is.na(text)])
+    return(factor(
+      text,
+      levels,
+      exclude = NULL,
+      ordered = is.ordered(prototype)
+    ))
+  }
+  if (all(is.na(x))) {
+    return(take(prototype, rep(NA_integer_, NROW(x))))
+  }
+  alike <- identical(class(x), class(prototype)) &&
+    identical(attr(x, "units"), attr(prototype, "units"))
+  if (alike && is.object(x) && !inherits(x, "POSIXct")) {
+    return(x)
+  }
+  plain <- conform_plain(x, clean_column(prototype, name), name)
+  if (isS4(prototype)) {
+    typed <- take(prototype, rep(NA_integer_, length(x)))
+    typed@.Data <- as.double(plain)
+    if (!identical(as.double(typed), as.double(plain))) {
+      refuse_type(name, class(prototype), class(x))
+    }
+    typed
+  } else if (is.matrix(prototype)) {
+    as.matrix(plain)
+  } else if (inherits(prototype, "integer64")) {
+    c(prototype, plain)
+  } else if (is.object(prototype) && !is.object(plain)) {
+    `attributes<-`(plain, attributes(prototype))
+  } else {
+    plain
+  }
+}
+
+# The same, for a `prototype` that is clean.
+conform_plain <- function(x, prototype, name) {
+  if (is.character(prototype)) {
+    return(as.character(if (inherits(x, "haven_labelled")) unclass(x) else x))
+  }
+  timed <- inherits(prototype, "difftime")
+  if (inherits(x, c("units", if (!timed) "difftime"))) {
+    refuse_type(name, "the same units", as.character(units(x)))
+  }
+  x <- clean_column(x, name)
+  if (is.logical(prototype) && is.numeric(x) && all(x %in% c(0, 1, NA))) {
+    return(x == 1)
+  }
+  kind <- column_kind(prototype)
+  if (kind != column_kind(x) && !(kind == "numbers" && is.logical(x))) {
+    check_text(x, name)
+    refuse_type(name, kind, column_kind(x))
+  }
+  if (kind == "numbers" && !timed) {
+    return(conform_number(as.vector(x), prototype))
+  }
+  conform_time(x, prototype)
+}
+
+refuse_type <- function(name, wanted, given) {
+  refuse(
+    "column",
+    "{ticked(name)} must hold {wanted[[1]]}, as it did when the model was made,
+     not {given[[1]]}."
+  )
+}
+
+# A known model has no training rows to take the units of a span of time from.
+check_fixed_units <- function(variable, frame, env) {
+  pinned <- pin_units(variable$expr, frame[variable$inputs], env)
+  if (!identical(pinned, variable$expr)) {
+    refuse(
+      "term",
+      "The units of {ticked(variable$label)} would depend on the other rows.",
+      i = "Name them, as in `difftime(end, start, units = \"days\")`."
+    )
+  }
+}
+
+# Integers and doubles spell 100000 differently when they become labels.
+conform_number <- function(x, prototype) {
+  whole <- is.integer(prototype) &&
+    rlang::is_integerish(x) &&
+    all(abs(x) < 2^31, na.rm = TRUE)
+  if (whole) as.integer(x) else as.double(x)
+}
+
+conform_time <- function(x, prototype) {
+  if (inherits(prototype, "difftime")) {
+    x <- as.difftime(as.double(x, units(prototype)), units = units(prototype))
+  }
+  if (inherits(x, "POSIXct")) {
+    attr(x, "tzone") <- attr(prototype, "tzone")
+  }
+  x
+}

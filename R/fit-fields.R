@@ -1,0 +1,67 @@
+# What a fit holds. Per-row fields cover only the rows used.
+#
+#   model, blueprint, rows, roles   as in origin.R, blueprint.R, design-cases.R
+#   frame    the model's columns
+#   values   of each variable that can't be replayed from those; otherwise NULL
+#   observed, fitted, cautions, and what fit_design() gives
+#
+# A known model's fit has no rows, nor anything that goes by row.
+
+new_fit <- function(fields, seed = NULL) {
+  new_result(c(fields, seed = seed %||% 1), "twofold_fit")
+}
+
+fit_cases <- function(model, cases) {
+  design <- learn_design(model, cases$forms[[1]], cases)
+  fit_fields(model, cases, design, fit_design(model, design))
+}
+
+fit_fields <- function(model, cases, design, solved) {
+  # A learner is kept as it stands after its training.
+  force(solved)
+  blueprint <- design$blueprint
+  values <- vector("list", length(blueprint$variables))
+  if (!blueprint$bare) {
+    own <- vapply(blueprint$variables, function(v) isFALSE(v$replayable), NA)
+    values[own] <- design$values[own]
+  }
+  fields <- list(
+    model = settle_model(model, blueprint, cases),
+    blueprint = blueprint,
+    frame = design$frame,
+    values = values,
+    rows = cases$rows,
+    roles = cases$roles,
+    observed = design$response,
+    # Training rows keep to every relation among their own columns.
+    fitted = predict_design(
+      model,
+      solved[names(solved) != "aliases"],
+      design,
+      "average"
+    ),
+    cautions = c(
+      caution_identifiers(cases$identifiers),
+      caution_aliases(solved[["aliases"]], blueprint)
+    )
+  )
+  c(fields, solved[names(solved) != "decomposition"])
+}
+
+known_fields <- function(model) {
+  c(list(model = model), model[c("blueprint", "solution", "coefficients")])
+}
+
+# On the model's scale, lined up with the rows of `newdata`.
+predict_rows <- function(
+  fit,
+  newdata,
+  unseen = "refuse",
+  arg = "newdata",
+  warn = FALSE
+) {
+  fit <- without_dropped_terms(fit)
+  design <- replay_design(fit$blueprint, newdata, arg, warn)
+  predicted <- if (design$n > 0) predict_design(fit$model, fit, design, unseen)
+  spread_rows(as.double(predicted), design$rows, nrow(newdata))
+}

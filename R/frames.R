@@ -1,0 +1,65 @@
+# Frames, which are named lists of columns, and the tables made from them.
+
+take_rows <- function(frame, rows) lapply(frame, take, rows)
+
+# A class whose package is not loaded has no method to keep it. A time series
+# is one no longer.
+take <- function(x, rows) {
+  if (is.matrix(x)) {
+    return(x[rows, , drop = FALSE])
+  }
+  taken <- x[rows]
+  if (is.object(x) && !is.object(taken) && !stats::is.ts(x)) {
+    mostattributes(taken) <- attributes(x)
+  }
+  taken
+}
+
+# Whether each row of a vector or matrix has a flagged entry.
+by_row <- function(flags) if (is.matrix(flags)) rowSums(flags) > 0 else flags
+
+# Values for the rows `used`, lined up with data of n rows.
+spread_rows <- function(values, used, n) {
+  if (length(used) == n) values else replace(rep(NA_real_, n), used, values)
+}
+
+# A data frame of the given columns, less those that are NULL.
+new_table <- function(...) {
+  columns <- compact(list(...))
+  n <- max(lengths(columns))
+  for (j in seq_along(columns)) {
+    column <- columns[[j]]
+    names(column) <- NULL
+    columns[[j]] <- if (length(column) == n && is.null(dim(column))) {
+      column
+    } else {
+      rep(column, length.out = n)
+    }
+  }
+  as_data_frame(columns, n)
+}
+
+as_data_frame <- function(frame, n) {
+  attr(frame, "row.names") <- .set_row_names(n) # nolint: object_name_linter.
+  class(frame) <- "data.frame"
+  frame
+}
+
+compact <- function(x) {
+  if (all(lengths(x) > 0)) x else x[!vapply(x, is.null, NA, USE.NAMES = FALSE)]
+}
+
+number_groups <- function(group) {
+  if (!is.null(group)) match(group, unique(group))
+}
+
+share_of <- function(n, prop) ceiling(round(prop * n, 8))
+
+# Up to `most` of the numbers 1 to n, evenly apart.
+spaced <- function(n, most) unique(round(seq(1, n, length.out = min(n, most))))
+
+number_folds <- function(labels) match(labels, sort(unique(labels)))
+
+weighted_mean <- function(x, weights) {
+  if (is.null(weights)) sum(x) / length(x) else sum(weights * x) / sum(weights)
+}

@@ -1,0 +1,64 @@
+# What users may pass where a model is wanted.
+
+as_model <- function(model, arg = rlang::caller_arg(model)) {
+  if (missing(model)) {
+    refuse("argument", "`{arg}` is needed: a formula such as `y ~ x + z`.")
+  }
+  if (inherits(model, "twofold_model")) {
+    return(upgrade(model))
+  }
+  if (inherits(model, "twofold_fit")) {
+    fit <- upgrade(model)
+    origin <- if (!is.null(fit$rows)) origin_of_fit(fit)
+    return(replace(fit$model, "origin", list(origin)))
+  }
+  if (inherits(model, "lm")) {
+    own <- model_ols(model)
+    own$origin$lm <- model
+    return(own)
+  }
+  if (
+    inherits(model, "formula") ||
+      isTRUE(rlang::is_string(model) && grepl("~", model))
+  ) {
+    return(model_ols(model))
+  }
+  refuse(
+    "argument",
+    "`{arg}` must be a formula, an `lm()` fit or a model such as `model_ols()`,
+     not {describe_value(model)}.",
+    i = if (is.data.frame(model)) "The model comes first, then the data."
+  )
+}
+
+LONGEST_DEFAULT_NAME <- 28
+
+# A named list of models. One without a name is called by its formula if that
+# is short and its own.
+as_models <- function(models) {
+  if (missing(models) || is.object(models) || !is.vector(models)) {
+    models <- list(as_model(models))
+  }
+  if (length(models) == 0) {
+    refuse("argument", "`models` must hold at least one model.")
+  }
+  given <- rlang::names2(models)
+  models <- Map(as_model, models, sprintf("models[[%d]]", seq_along(models)))
+  labels <- vapply(models, default_name, "")
+  unfit <- nchar(labels) > LONGEST_DEFAULT_NAME |
+    labels %in% c(given, labels[duplicated(labels)])
+  labels[unfit] <- paste("model", which(unfit))
+  stats::setNames(models, check_model_names(ifelse(given == "", labels, given)))
+}
+
+check_model_names <- function(names) {
+  taken <- names[duplicated(c(BASELINE, names))[-1]]
+  if (length(taken) > 0) {
+    refuse(
+      "argument",
+      "The name {quoted(taken[[1]])} is used twice.",
+      i = "Give each model a name of its own."
+    )
+  }
+  names
+}

@@ -1,0 +1,153 @@
+# A fit used as a model brings its weights, groups, time and subset along. Those
+# that are no rule on the columns belong to the fit's own rows, which are found
+# in the data and checked, never taken on trust by position.
+#
+# Such a model has an `origin`:
+#   frame, exprs, env   the values of some expressions in its own rows
+#   row_names, or rows  where those were: by name, or as in select_rows()
+#   values              its roles in those rows
+#   stale               whether a workspace value that it used has since changed
+#   lm                  the lm() fit, where that can supply the data
+
+# Where a model holds its roles, by their names among the cases' roles.
+MODEL_ROLES <- list(
+  weights = "weights",
+  group = "group",
+  time = "time",
+  subset = "subset",
+  "tuning 1 group" = c("tuning", "group"),
+  "tuning 1 time" = c("tuning", "time")
+)
+
+role_at <- function(model, path) {
+  Reduce(function(x, name) x[[name]], path, model)
+}
+
+origin_of_fit <- function(fit) {
+  list(
+    frame = fit$frame,
+    exprs = lapply(names(fit$frame), as.name),
+    env = emptyenv(),
+    rows = fit$rows,
+    values = fit$roles
+  )
+}
+
+# The numbers in `data` of the origin's rows, or NULL if it does not hold them.
+find_own_rows <- function(origin, data) {
+  rows <- if (!is.null(origin[["row_names"]])) {
+    match(origin$row_names, attr(data, "row.names"))
+  } else if (nrow(data) == origin$rows$n_data) {
+    origin$rows$used
+  }
+  plain <- function(x) as.vector(clean_column(x, ""))
+  is_same <- function(expr, name, own) {
+    value <- data[[name]] %||% eval(expr, data, origin$env)
+    # Only rounding, as in a file with 15 digits, is let through.
+    all.equal(plain(take(value, rows)), plain(own), tolerance = 1e-12)
+  }
+  same <- if (length(rows) > 0 && !anyNA(rows)) {
+    attempt(Map(is_same, origin$exprs, names(origin$frame), origin$frame))
+  }
+  if (!is.null(same) && all(vapply(same, isTRUE, NA))) rows
+}
+
+has_roles <- function(model) {
+  any(lengths(unclass(model)[c("origin", "tuning", names(MODEL_ROLES))]) > 0)
+}
+
+# The model with roles that hold for `data`.
+bind_origin <- function(model, data) {
+  origin <- model[["origin"]]
+  roles <- compact(lapply(MODEL_ROLES, role_at, model = model))
+  if (is.null(origin)) {
+    check_transferable(origin, names(roles)[lengths(roles) == 1])
+    return(model)
+  }
+  if (!is.null(attr(data, "only_own_rows"))) {
+    roles[c("subset", intersect("weights", names(roles)))] <- list(list())
+  }
+  # The number of workspace values that each reads, or NA if it is no rule.
+  settings <- vapply(roles, count_settings, 1L, data)
+  stale <- isTRUE(origin[["stale"]])
+  own <- names(roles)[!settings %in% 0L | stale]
+  rows <- if (length(own) > 0 || stale) find_own_rows(origin, data)
+  if (is.null(rows)) {
+    check_transferable(origin, names(roles)[is.na(settings)])
+    return(model)
+  }
+  for (name in own) {
+    values <- origin$values[[name]] %||% rep(TRUE, length(rows))
+    model[[MODEL_ROLES[[name]]]] <- list(
+      label = roles[[name]][["label"]],
+      values = values[match(seq_len(nrow(data)), rows)]
+    )
+  }
+  model
+}
+
+# A role that draws random numbers is no rule.
+count_settings <- function(role, data) {
+  if (identical(role[["env"]], emptyenv())) {
+    return(0L)
+  }
+  use_seed(1)
+  seed <- globalenv()$.Random.seed
+  values <- if (length(role) > 1) attempt(evaluate_role(role, data, "weights"))
+  if (failed(values) || !identical(seed, globalenv()$.Random.seed)) {
+    return(NA_integer_)
+  }
+  if (!is.null(role_column(role$expr, values, data))) {
+    return(0L)
+  }
+  rule <- as_rule(role, data)
+  if (is.null(rule)) {
+    NA_integer_
+  } else {
+    sum(!vapply(as.list(rule$env), is.function, NA))
+  }
+}
+
+check_transferable <- function(origin, bound) {
+  if (length(bound) > 0) {
+    refuse(
+      "model",
+      "The fit's {join(ticked(sub('tuning 1 ', '', bound)))} can't be carried
+       over, because `data` does not hold its own rows as they were.",
+      i = "Pass the data that it was fitted to, or its formula in its place."
+    )
+  }
+  if (isTRUE(origin[["stale"]])) {
+    refuse(
+      "model",
+      "This fit used {join(ticked(origin$settings), 'or')}, which no longer
+       gives the same model.",
+      i = "Call `model_ols()` on each fit as soon as it is made."
+    )
+  }
+}
+
+# The model as a result keeps it: with no more of the workspace than its `form`
+# used, and with the cases' roles, as rules where they are that.
+settle_model <- function(model, form, cases) {
+  formula <- model$formula
+  for (side in if (!form$bare) 2:3) {
+    formula[[side]] <- inline_lookups(
+      formula[[side]],
+      environment(formula),
+      cases$columns
+    )
+  }
+  model$formula <- `environment<-`(formula, form$env)
+  model$dot <- if ("." %in% all.vars(formula)) form$dot
+  model$origin <- NULL
+  for (name in names(MODEL_ROLES)[names(MODEL_ROLES) %in% names(cases$rules)]) {
+    role <- cases$rules[[name]]
+    model[[MODEL_ROLES[[name]]]] <- role$rule %||% role["label"]
+  }
+  functions <- Filter(is.function, unclass(model))
+  if (length(functions) > 0) {
+    model[names(functions)] <- capture_functions(functions, form_inputs(form))
+  }
+  model
+}

@@ -1,0 +1,95 @@
+# The roles that all the models of a call share: those given, those of the
+# split, and those that fits bring along.
+
+resolve_roles <- function(models, data, roles, split = NULL) {
+  roles <- compact(c(
+    Map(resolve_role, roles, list(data), names(roles)),
+    if (!is.null(split)) split_roles(split, data)
+  ))
+  check_group_or_time(roles)
+  # A cluster is a group by another name.
+  names(roles)[names(roles) == "cluster"] <- "group"
+  if (!any(c("group", "time") %in% names(roles))) {
+    # A split that was asked for decides whether rows are held out by time.
+    for (name in c(
+      "group",
+      if (is.null(split) || isTRUE(split$default)) "time"
+    )) {
+      own <- lapply(models, function(model) {
+        resolve_role(model[[name]], data, name)
+      })
+      roles[[name]] <- shared_role(compact(own), name)
+    }
+    check_group_or_time(roles)
+  }
+  for (i in seq_along(models)) {
+    tuning <- models[[i]][["tuning"]]
+    own <- if (!is.null(tuning)) compact(split_roles(tuning, data))
+    roles[sprintf("tuning %d %s", i, names(own))] <- own
+  }
+  given <- roles[["weights"]]
+  own <- lapply(models, function(model) {
+    resolve_role(model[["weights"]], data, "weights") %||% given
+  })
+  roles$weights <- shared_role(c(compact(list(given)), own), "weights")
+  if (!is.null(roles$weights)) {
+    check_weights(roles$weights)
+    roles$weights$values <- as.double(roles$weights$values)
+  }
+  roles
+}
+
+check_group_or_time <- function(roles) {
+  other <- intersect(c("group", "cluster"), names(roles))
+  if ("time" %in% names(roles) && length(other) > 0) {
+    refuse(
+      "argument",
+      "Give `{other}` or `time`, not both.",
+      i = if (other == "cluster") {
+        "`cluster` alone allows for any dependence over time within a cluster."
+      } else {
+        "Will new cases be new groups, or later times?"
+      }
+    )
+  }
+}
+
+# The first of the `candidates`, with which the others must agree.
+shared_role <- function(candidates, name) {
+  agrees <- function(role) {
+    isTRUE(all.equal(role$values, candidates[[1]]$values))
+  }
+  if (!all(vapply(candidates[-1], agrees, NA))) {
+    refuse(
+      "comparison",
+      "More than one set of {sub('s?$', 's', name)} is in play.",
+      i = "A fit brings its own. Pass formulas, and `{name}` once."
+    )
+  }
+  if (length(candidates) > 0) candidates[[1]]
+}
+
+# A role that flags the rows in every model's subset; NULL if none has one.
+shared_subset <- function(models, data) {
+  subsets <- compact(lapply(models, `[[`, "subset"))
+  flags <- lapply(subsets, function(subset) {
+    index <- evaluate_role(subset, data, "subset")
+    rows <- stats::setNames(seq_len(nrow(data)), row.names(data))[index]
+    if (anyDuplicated(rows[!is.na(rows)])) {
+      refuse(
+        "model",
+        "The fit's `subset` takes some rows more than once.",
+        i = "Pass its formula, and those rows as `data`."
+      )
+    }
+    seq_len(nrow(data)) %in% rows
+  })
+  if (length(subsets) > 0) {
+    list(
+      values = Reduce(`&`, flags),
+      rule = as_rule(subsets[[1]], data),
+      label = "subset",
+      uses = NULL
+    )
+  }
+}
