@@ -111,10 +111,8 @@ learn_types <- function(form, frame) {
   typed <- Filter(function(x) is.object(x) && !is.factor(x), form$prototypes)
   if (length(typed) > 0 && !form$bare) {
     settings <- form$env$.settings
-    settings$packages <- packages_behind(
-      typed,
-      c("[", "as.double", "as_factor")
-    )
+    packages <- packages_behind(typed, c("[", "as.double", "as_factor"))
+    settings$packages <- union(settings$packages, packages)
     is_local <- function(x) {
       inherits(x, "POSIXct") && !any(nzchar(attr(x, "tzone")))
     }

@@ -2,10 +2,10 @@
 # results hold those values and nothing else of it.
 
 # The state of one copying. No variable is copied for a formula's mention of one
-# of the `columns`. Environments that are `written` to are shared whole, and
-# `outer` variables stay where they are.
-new_capture <- function(columns = NULL, written = NULL, outer = NULL) {
-  list2env(list(columns = columns, written = written, outer = outer))
+# of the `columns`. Functions that `share` may keep a log in an environment that
+# they hand on or have `written` to. `outer` variables stay where they are.
+new_capture <- function(columns, share = FALSE, written = NULL, outer = NULL) {
+  list2env(mget(c("columns", "share", "written", "outer")))
 }
 
 # An environment, child of base, with what the `exprs` find from `env` besides
@@ -26,10 +26,14 @@ capture_functions <- function(functions, columns = NULL, live = FALSE) {
   names <- lapply(Filter(needs_capture, functions), free_names_of_function)
   of_all <- function(kind) unlist(lapply(names, `[[`, kind))
   outer <- if (live) of_all("outer")
-  capture_value(functions, new_capture(columns, of_all("written"), outer))
+  capture_value(functions, new_capture(columns, TRUE, of_all("written"), outer))
 }
 
 copy_names <- function(names, from, to, capture) {
+  reads_options <- "getOption" %in% names$functions
+  if (reads_options && identical(get0("getOption", from), getOption)) {
+    to$getOption <- capture_value(fix_options(names$strings), capture)
+  }
   for (name in setdiff(names$variables, c(capture$outer, "..."))) {
     uses <- names$uses[names(names$uses) == name]
     if (!name %in% capture$columns || any(uses != "~")) {
@@ -39,6 +43,23 @@ copy_names <- function(names, from, to, capture) {
   methods <- workspace_methods(c(names$functions, names$qualified), from)
   for (name in setdiff(c(names$functions, names$strings, methods), names(to))) {
     copy_name(name, "function", from, to, capture)
+  }
+  # A generic handed to sapply() would not see the methods, but its caller does.
+  for (name in setdiff(c(names$variables, names$strings), capture$columns)) {
+    generic <- length(workspace_methods(name, from)) > 0
+    if (generic && is.function(attempt(get(name, from)))) {
+      caller <- rlang::new_function(alist(... = ), call(name, quote(...)), from)
+      rlang::env_unbind(to, name)
+      to[[name]] <- capture_value(caller, capture)
+    }
+  }
+}
+
+# A getOption() that gives the `named` options as they are now.
+fix_options <- function(named) {
+  now <- lapply(rlang::set_names(as.character(named)), getOption)
+  function(x, default = NULL) {
+    (if (x %in% names(now)) now[[x]] else base::getOption(x)) %||% default
   }
 }
 
@@ -119,13 +140,19 @@ workspace_methods <- function(functions, env) {
 
 capture_value <- function(value, capture) {
   if (needs_capture(value)) {
-    capture_closure(value, capture)
+    copy_of(value, capture) %||% capture_closure(value, capture)
   } else if (rlang::is_formula(value, scoped = TRUE)) {
     captured <- new.env(parent = globalenv())
     copy_names(free_names(value), environment(value), captured, capture)
     `environment<-`(without_source(value), captured)
   } else if (rlang::is_bare_list(value)) {
     `[<-`(value, TRUE, lapply(value, capture_value, capture))
+  } else if (is.list(value) && rlang::is_formula(.subset2(value, "terms"))) {
+    # A fitted model evaluates its terms again to predict.
+    value$terms <- capture_value(value$terms, capture)
+    value
+  } else if (is.environment(value) && !capture$share) {
+    copy_of(value, capture) %||% copy_environment(value, capture)
   } else if (is.function(value)) {
     value
   } else {
@@ -133,21 +160,35 @@ capture_value <- function(value, capture) {
   }
 }
 
+# Functions and environments may refer to themselves, so each is copied once.
+note_copy <- function(x, copy, capture) {
+  capture$copies <- c(capture$copies, list(list(x, copy)))
+}
+
+copy_of <- function(x, capture) {
+  Find(function(pair) identical(pair[[1]], x), capture$copies)[[2]]
+}
+
+# An environment that serves as a list of values.
+copy_environment <- function(env, capture) {
+  if (environmentName(env) != "" || isS4(env)) {
+    return(env)
+  }
+  copy <- `attributes<-`(new.env(parent = globalenv()), attributes(env))
+  note_copy(env, copy, capture)
+  list2env(capture_value(as.list.environment(env, TRUE), capture), copy)
+}
+
 # Unless it is a package's own, a function would drag along the frame that made
 # it, and the text of its source file.
 needs_capture <- function(f) {
   rlang::is_closure(f) &&
-    !isS4(f) &&
+    (!isS4(f) || inherits(f, "refMethodDef")) &&
     !identical(environment(f), package_of(environment(f)))
 }
 
 capture_closure <- function(f, capture) {
   env <- environment(f)
-  for (copy in capture$copies) {
-    if (identical(copy$original, f)) {
-      return(copy$captured)
-    }
-  }
   names <- free_names_of_function(f)
   own <- if ("..." %in% names$variables) copy_dots(env, capture) else new.env()
   live <- any(c(names$variables, names$outer) %in% capture$outer)
@@ -158,10 +199,7 @@ capture_closure <- function(f, capture) {
   }
   captured <- `environment<-`(utils::removeSource(f), own)
   attributes(captured) <- lapply(attributes(captured), without_source)
-  capture$copies <- c(
-    capture$copies,
-    list(list(original = f, captured = captured))
-  )
+  note_copy(f, captured, capture)
   copy_names(names, env, own, capture)
   captured
 }

@@ -108,7 +108,13 @@ read_formula <- function(
     intercept = rhs$intercept,
     env = capture_environment(exprs, environment(formula), columns)
   )
-  form$env$.settings <- settings %||% current_settings()
+  if (is.null(settings)) {
+    settings <- current_settings()
+    if (length(form$env) > 0) {
+      settings$packages <- packages_behind(as.list(form$env))
+    }
+  }
+  form$env$.settings <- settings
   check_response_is_apart(form$response$inputs, inputs_of(form$variables))
   form
 }

@@ -33,7 +33,7 @@ visit_code <- function(node, set, found) {
     note_variable(node, found$use, set, found)
   } else if (rlang::is_string(node)) {
     found$strings <- c(found$strings, node[nchar(node, "bytes") %in% 1:99])
-    if (grepl("~", node, fixed = TRUE, useBytes = TRUE)) {
+    if (grepl("[~(]", node, useBytes = TRUE)) {
       visit_code(attempt(str2lang(node)), set, found)
     }
   } else if (is.call(node)) {
@@ -44,7 +44,7 @@ visit_code <- function(node, set, found) {
 
 visit_call <- function(node, set, found) {
   head <- if (is.symbol(node[[1]])) as.character(node[[1]]) else ""
-  parts <- as.list(node)[if (head == "") TRUE else -1]
+  parts <- unclass(as.list(node))[if (head == "") TRUE else -1]
   visit <- function(part, before = set) visit_code(part, before, found)
   found$functions <- c(found$functions, head[!head %in% c(set, "")])
   switch(
@@ -66,6 +66,11 @@ visit_call <- function(node, set, found) {
     "<-" = ,
     "=" = ,
     "<<-" = set <- visit_target(parts[[1]], visit(parts[[2]]), found, head),
+    "get" = ,
+    "get0" = {
+      named <- length(parts) == 1 && rlang::is_string(parts[[1]])
+      lapply(if (named) rlang::syms(parts) else parts, visit)
+    },
     "~" = {
       outside <- found$use
       found$use <- "~"

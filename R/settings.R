@@ -41,7 +41,7 @@ use_settings <- function(settings, env = parent.frame()) {
 
 # The loaded packages that give the classes anywhere in `x` a method for one of
 # the `generics`, or that define them.
-packages_behind <- function(x, generics) {
+packages_behind <- function(x, generics = c("predict", "coef", "[")) {
   classes <- classes_within(x)
   registers <- function(package) {
     methods <- getNamespaceInfo(package, "S3methods")
@@ -55,7 +55,11 @@ packages_behind <- function(x, generics) {
   )
 }
 
-classes_within <- function(x, depth = 3) {
+# A captured function counts as the list of its values.
+classes_within <- function(x, depth = 4) {
+  if (is.function(x) && environmentName(environment(x) %||% baseenv()) == "") {
+    x <- attempt(as.list(environment(x)))
+  }
   inner <- if (is.list(x) && depth > 0) {
     lapply(unclass(x), classes_within, depth - 1)
   }

@@ -165,3 +165,68 @@ test_that("a saved learner brings its methods and packages", {
     lapply(fits, fitted)
   )
 })
+
+test_that("a term keeps what it reaches by a roundabout way", {
+  d <- small_data()
+  local_workspace(power = 2)
+  withr::local_options(twofold.test.power = 2)
+  settings <- list2env(list(power = 2))
+  by_name <- function(v) v^get("power")
+  by_option <- function(v) v^getOption("twofold.test.power", 1)
+  by_environment <- function(v, e) v^e$power
+  first_stage <- lm(x ~ I(z^power), d)
+  raiser <- methods::setRefClass(
+    "Raiser",
+    list(k = "numeric"),
+    methods = list(raise = function(v) v^k),
+    where = environment()
+  )$new(k = 2)
+  fits <- list(
+    fit(y ~ by_name(z), d),
+    fit(y ~ by_option(z), d),
+    fit(y ~ by_environment(z, settings), d),
+    fit(y ~ predict(first_stage, data.frame(z = z)), d),
+    fit(y ~ raiser$raise(z), d)
+  )
+  local_workspace(power = 3)
+  withr::local_options(twofold.test.power = 3)
+  settings$power <- raiser$k <- 3
+  for (trained in fits) {
+    expect_close(predict(trained, d), fitted(lm(y ~ I(z^2), d)))
+  }
+})
+
+test_that("a generic that is handed on keeps the user's methods", {
+  local_workspace(predict.twice = function(object, ...) 2 * object$mean)
+  learn <- function(formula, data) {
+    structure(list(mean = mean(data$y)), class = "twice")
+  }
+  predictors <- list(
+    function(o, new) rep(sapply(list(o), predict), nrow(new)),
+    function(o, new) rep(do.call("predict", list(o)), nrow(new))
+  )
+  d <- small_data()
+  fits <- lapply(predictors, function(p) fit(model_custom(y ~ x, learn, p), d))
+  local_workspace(predict.twice = function(object, ...) 0)
+  for (trained in fits) {
+    expect_close(predict(trained, d[1, ]), 2 * mean(d$y))
+  }
+})
+
+test_that("a new process loads the packages behind captured values", {
+  skip_if_not_installed("data.table")
+  skip_if_not_installed("leaps")
+  local_workspace(rates = data.table::data.table(k = 1:10, rate = (1:10)^2))
+  rate_of <- `environment<-`(function(v) rates[v, rate], globalenv())
+  best <- model_custom(
+    y ~ x + z,
+    function(formula, data) leaps::regsubsets(formula, data),
+    function(object, new) drop(cbind(1, new$x) %*% coef(object, 1))
+  )
+  d <- small_data()
+  fits <- list(fit(y ~ rate_of(x), d), fit(best, d))
+  expect_close(
+    in_new_process(function(x) sapply(x, predict, small_data()), fits),
+    cbind(fitted(lm(y ~ I(x^2), d)), fitted(lm(y ~ x, d)))
+  )
+})
