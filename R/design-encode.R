@@ -10,10 +10,11 @@ learn_coding <- function(variable, value, weights, form) {
     vapply(split(weights, categories), sum, 0, USE.NAMES = FALSE)
   }
   seen <- which(totals > 0 | is.logical(value))
-  # An lm() fit's text keeps the order that its collation gave it.
+  # An lm() fit keeps the order that its levels had.
   name <- plain_name(variable)
-  if (is.character(form$prototypes[[name]])) {
-    seen <- seen[order(match(levels(categories)[seen], form$levels[[name]]))]
+  own <- match(levels(categories)[seen], form$levels[[name]])
+  if (is.character(form$prototypes[[name]]) || !anyNA(own)) {
+    seen <- seen[order(own)]
   }
   levels <- levels(categories)[seen]
   contrast <- variable$coding$contrast %||%

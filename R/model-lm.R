@@ -28,17 +28,30 @@ model_from_lm <- function(fit) {
     levels = fit$xlevels,
     learns_on_all_rows = TRUE
   )
+  source <- source_of(fit)
   for (name in c("weights", "subset")) {
-    quosure <- rlang::new_quosure(fit$call[[name]], environment(formula))
-    model[[name]] <- capture_role(quosure)
+    role <- capture_role(rlang::new_quosure(
+      fit$call[[name]],
+      environment(formula)
+    ))
+    # `d$w` beside `data = d` is the column w, in other data too.
+    column <- if (rlang::is_call(role$expr, c("$", "[[", "[", "with"))) {
+      role_column(
+        role$expr,
+        attempt(eval(role$expr, environment(formula))),
+        source
+      )
+    }
+    model[[name]] <- if (is.null(column)) role else column_role(column)
   }
-  model$origin <- origin_of_lm(fit, environment(model$formula))
+  model$origin <- origin_of_lm(fit, model, names(source))
   model
 }
 
 # lm() keeps the names of workspace values, such as the `k` in
 # `subset = cyl == k`, and not the values. They may mean something else by now.
-origin_of_lm <- function(fit, env) {
+origin_of_lm <- function(fit, model, columns) {
+  env <- environment(model$formula)
   frame <- fit$model %||% frame_again(fit)
   exprs <- c(
     as.list(attr(fit$terms, "variables"))[-1],
@@ -46,17 +59,17 @@ origin_of_lm <- function(fit, env) {
   )
   frame <- frame[names(frame) != "(weights)"]
   names(frame)[names(frame) == "(offset)"] <- label_of(exprs[[length(exprs)]])
-  used <- all.vars(as.call(c(list, exprs, fit$call$weights, fit$call$subset)))
-  columns <- names(source_of(fit))
-  settings <- if (!is.null(columns)) setdiff(used, columns)
+  taken <- lapply(c(env, model$weights$env, model$subset$env), function(env) {
+    names(env)[!rlang::env_binding_are_active(env, names(env))]
+  })
+  taken <- setdiff(unlist(taken), columns)
   list(
     frame = c(frame),
     exprs = exprs[seq_along(frame)],
     env = env,
     row_names = names(fit$residuals),
     values = list(weights = as.vector(fit$weights)),
-    settings = settings,
-    stale = length(settings) > 0 && is.null(frame_again(fit))
+    stale = if (length(taken) > 0 && is.null(frame_again(fit))) taken
   )
 }
 
@@ -103,8 +116,13 @@ data_for <- function(models, data) {
     if (!is.null(fits[[1]])) source_of(fits[[1]]),
     structure(own, row.names = origins[[1]]$row_names, class = "data.frame")
   )
+  exprs <- unlist(lapply(origins, `[[`, "exprs"))
   holds_all <- function(data) {
+    reads <- function(expr) {
+      any(c(label_of(expr), free_names(expr)$variables) %in% names(data))
+    }
     is.data.frame(data) &&
+      all(vapply(only_calls(exprs), reads, NA)) &&
       all(lengths(lapply(origins, find_own_rows, data)) > 0)
   }
   at <- Position(holds_all, sources)

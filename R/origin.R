@@ -6,7 +6,7 @@
 #   frame, exprs, env   the values of some expressions in its own rows
 #   row_names, or rows  where those were: by name, or as in select_rows()
 #   values              its roles in those rows
-#   stale               whether a workspace value that it used has since changed
+#   stale               what it took from the workspace, if that may have changed
 #   lm                  the lm() fit, where that can supply the data
 
 # Where a model holds its roles, by their names among the cases' roles.
@@ -61,19 +61,19 @@ bind_origin <- function(model, data) {
   origin <- model[["origin"]]
   roles <- compact(lapply(MODEL_ROLES, role_at, model = model))
   if (is.null(origin)) {
-    check_transferable(origin, names(roles)[lengths(roles) == 1])
+    check_transferable(names(roles)[lengths(roles) == 1])
     return(model)
   }
   if (!is.null(attr(data, "only_own_rows"))) {
     roles[c("subset", intersect("weights", names(roles)))] <- list(list())
   }
   # The number of workspace values that each reads, or NA if it is no rule.
-  settings <- vapply(roles, count_settings, 1L, data)
-  stale <- isTRUE(origin[["stale"]])
-  own <- names(roles)[!settings %in% 0L | stale]
-  rows <- if (length(own) > 0 || stale) find_own_rows(origin, data)
+  taken <- vapply(roles, count_taken, 1L, data)
+  stale <- setdiff(origin[["stale"]], names(data))
+  own <- names(roles)[!taken %in% 0L | length(stale) > 0]
+  rows <- if (length(c(own, stale)) > 0) find_own_rows(origin, data)
   if (is.null(rows)) {
-    check_transferable(origin, names(roles)[is.na(settings)])
+    check_transferable(names(roles)[is.na(taken)], stale)
     return(model)
   }
   for (name in own) {
@@ -87,7 +87,7 @@ bind_origin <- function(model, data) {
 }
 
 # A role that draws random numbers is no rule.
-count_settings <- function(role, data) {
+count_taken <- function(role, data) {
   if (identical(role[["env"]], emptyenv())) {
     return(0L)
   }
@@ -108,7 +108,7 @@ count_settings <- function(role, data) {
   }
 }
 
-check_transferable <- function(origin, bound) {
+check_transferable <- function(bound, stale = NULL) {
   if (length(bound) > 0) {
     refuse(
       "model",
@@ -117,11 +117,11 @@ check_transferable <- function(origin, bound) {
       i = "Pass the data that it was fitted to, or its formula in its place."
     )
   }
-  if (isTRUE(origin[["stale"]])) {
+  if (length(stale) > 0) {
     refuse(
       "model",
-      "This fit used {join(ticked(origin$settings), 'or')}, which no longer
-       gives the same model.",
+      "This fit used {join(ticked(stale))}, and its call no longer gives the
+       same model.",
       i = "Call `model_ols()` on each fit as soon as it is made."
     )
   }

@@ -208,3 +208,47 @@ test_that("an aov fit and a formula in a string are models", {
   )
   expect_refusal(explain_model("mpg ~ ~", mtcars), "argument", "a formula")
 })
+
+test_that("a function that has changed since the lm() fit is not used", {
+  d <- small_data()
+  bend <- function(v) v^2
+  own <- lm(y ~ bend(x), d)
+  bend <- function(v) v^3
+  expect_close(coef(fit(own)), coef(own))
+  expect_refusal(fit(own, d), "model", "`bend`")
+})
+
+test_that("a changed setting is noticed when the fit's data are gone", {
+  gone <- small_data()
+  k <- 2
+  own <- lm(y ~ I(x^k), gone)
+  rm(gone)
+  expect_close(coef(fit(own, small_data())), coef(own))
+  k <- 3
+  expect_refusal(fit(own, small_data()), "model", "`k`")
+})
+
+test_that("an lm() fit keeps the order of its levels", {
+  d <- transform(mixed_data(), g = factor(g))
+  own <- lm(y ~ g, d, contrasts = list(g = "contr.sum"))
+  d$g <- relevel(d$g, "c")
+  expect_close(coef(fit(own)), coef(own))
+  expect_close(coef(fit(own, d)), coef(own))
+})
+
+test_that("an lm() fit may have variables from outside its data", {
+  d <- small_data()
+  first <- lm(y ~ z, d)
+  for (own in list(lm(d$y ~ d$x, d), lm(resid(first) ~ x, d))) {
+    expect_close(coef(explain_model(own)), coef(own))
+  }
+})
+
+test_that("weights that are a column of the fit's data carry over", {
+  d <- mixed_data()
+  train <- d[1:50, ]
+  expect_close(
+    coef(fit(lm(y ~ x, train, weights = train$w), d)),
+    coef(lm(y ~ x, d, weights = w))
+  )
+})
