@@ -1,16 +1,13 @@
 # Gives the columns of new data the types that they had in training.
 
-# Gives a column of new data the type that it had in training, where
-# `prototype` is that column with no rows. Factor codes and units of time then
-# mean what they meant.
 conform_frame <- function(frame, blueprint) {
   typed <- names(frame) %in% names(blueprint$prototypes) | !are_plain(frame)
   for (name in setdiff(names(frame)[typed], blueprint$untyped)) {
     prototype <- blueprint$prototypes[[name]] %||% double()
     frame[[name]] <- conform_column(frame[[name]], prototype, name)
   }
-  if (length(blueprint$untyped) > 0) {
-    lapply(blueprint$variables, check_fixed_units, frame, blueprint$env)
+  if (any(typed) && !blueprint$bare) {
+    lapply(blueprint$variables, check_fixed_units, frame, blueprint)
   }
   frame
 }
@@ -45,7 +42,10 @@ conform_column <- function(x, prototype, name) {
     }
     typed
   } else if (is.matrix(prototype)) {
-    as.matrix(plain)
+    named <- colnames(prototype)
+    reordered <- !anyDuplicated(named) &&
+      setequal(named, colnames(plain) %||% NA)
+    if (reordered) plain[, named, drop = FALSE] else as.matrix(plain)
   } else if (inherits(prototype, "integer64")) {
     c(prototype, plain)
   } else if (is.object(prototype) && !is.object(plain)) {
@@ -87,16 +87,37 @@ refuse_type <- function(name, wanted, given) {
   )
 }
 
-# A known model has no training rows to take the units of a span of time from.
-check_fixed_units <- function(variable, frame, env) {
-  pinned <- pin_units(variable$expr, frame[variable$inputs], env)
-  if (!identical(pinned, variable$expr)) {
+# The units of a span of time can't be pinned inside the user's function, where
+# a training row among the new ones shows them, nor for a known model.
+check_fixed_units <- function(variable, frame, blueprint) {
+  env <- blueprint$env
+  frame <- frame[variable$inputs]
+  fixed <- if (isTRUE(variable$replayable) && !is.null(variable$witness)) {
+    !isFALSE(attempt(agrees_with_witness(variable, frame, env)))
+  } else {
+    length(blueprint$untyped) == 0 ||
+      identical(pin_units(variable$expr, frame, env), variable$expr)
+  }
+  if (!fixed) {
     refuse(
       "term",
       "The units of {ticked(variable$label)} would depend on the other rows.",
       i = "Name them, as in `difftime(end, start, units = \"days\")`."
     )
   }
+}
+
+agrees_with_witness <- function(variable, frame, env) {
+  n <- NROW(frame[[1]])
+  join_rows <- function(x, row) replace(take(x, c(seq_len(n), n)), n + 1, row)
+  value_of <- function(frame) {
+    value <- evaluate_call(variable$replay, frame, env)
+    if (failed(value)) stop(value) else unname(as.matrix(value)[, 1])
+  }
+  isTRUE(all.equal(
+    c(value_of(frame), value_of(variable$witness)),
+    value_of(Map(join_rows, frame, variable$witness[names(frame)]))
+  ))
 }
 
 # Integers and doubles spell 100000 differently when they become labels.

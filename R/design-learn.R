@@ -6,20 +6,19 @@
 #   learnt      whether other training rows would give another `replay`
 #   affine      whether they would only shift and recombine its columns
 #   pinned      its expression with fixed units, if those could vary
+#   witness     a training row, if it reads times: see check_fixed_units()
 learn_variable <- function(variable, form, cases) {
   env <- form$env
   frame <- source <- cases$frame[variable$inputs]
   whole <- cases$whole[variable$inputs]
   # lm() evaluates before it drops rows, and a time series is one only whole.
-  value <- if (
-    isTRUE(form$learns_on_all_rows) || any(vapply(whole, stats::is.ts, NA))
-  ) {
+  series <- any(vapply(whole, inherits, NA, c("ts", "zoo")))
+  value <- if (series || isTRUE(form$learns_on_all_rows)) {
     as_if_column(variable, env, cases)
   }
   if (is.null(value)) {
-    value <- evaluate_variables(list(variable), frame, env, cases$rows$used)[[
-      1
-    ]]
+    rows <- cases$rows$used
+    value <- evaluate_variables(list(variable), frame, env, rows)[[1]]
   } else {
     source <- whole
   }
@@ -35,6 +34,10 @@ learn_variable <- function(variable, form, cases) {
     if (!variable$replayable) {
       value <- as_if_column(variable, env, cases) %||% value
     }
+  }
+  timed <- any(vapply(frame, inherits, NA, c("Date", "POSIXct")))
+  if (timed && !any(vapply(frame, is.matrix, NA))) {
+    variable$witness <- take_rows(frame, 1)
   }
   list(variable = variable, value = value)
 }

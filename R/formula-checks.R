@@ -54,7 +54,10 @@ check_removal <- function(expr, terms, removed, dotted) {
   }
 }
 
-is_offset <- function(expr) rlang::is_call(expr, "offset", ns = c("", "stats"))
+is_offset <- function(expr) {
+  rlang::is_call(expr, "offset", ns = c("", "stats")) ||
+    rlang::is_call(expr) && identical(expr[[1]], str2lang("stats:::offset"))
+}
 
 # These bind less tightly than a formula's own operators.
 CONDITIONS <- c("<", ">", "<=", ">=", "==", "!=", "&", "&&", "!")

@@ -3,8 +3,11 @@
 take_rows <- function(frame, rows) lapply(frame, take, rows)
 
 # A class whose package is not loaded has no method to keep it. A time series
-# is one no longer.
+# is one no longer: zoo would put its rows back in order.
 take <- function(x, rows) {
+  if (inherits(x, "zoo")) {
+    x <- structure(unclass(x), index = NULL, frequency = NULL)
+  }
   if (is.matrix(x)) {
     return(x[rows, , drop = FALSE])
   }

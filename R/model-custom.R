@@ -114,6 +114,10 @@ learn_design.twofold_custom <- function(model, form, cases, n_train = NULL) {
   use_settings(form$env$.settings)
   text <- vapply(frame, function(x) is.character(x) && !is.object(x), NA)
   frame[text] <- lapply(frame[text], factor)
+  for (i in seq_along(form$variables)[!form$bare]) {
+    expr <- form$variables[[i]]$expr
+    form$variables[[i]]$expr <- pin_units(expr, frame, form$env)
+  }
   response <- learn_response(form, cases)
   form[c("response", "raw")] <- list(response$variable, TRUE)
   design <- build_design(learn_types(form, frame), frame, cases$rows$used)
@@ -136,7 +140,7 @@ fit_design.twofold_custom <- function(model, design) {
   list(
     object = object,
     coefficients = if (named) coefficients,
-    packages = packages_behind(object, "predict")
+    packages = packages_behind(list(object, model$predict))
   )
 }
 

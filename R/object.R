@@ -61,8 +61,11 @@ receive <- function(.x, ..., .extras = NULL) {
   .x
 }
 
-# The same for tidy() and glance(), to which other packages pass the same
-# arguments whatever the model. Those that would change the answer are refused.
+# What broom's users, mice and modelsummary pass whatever the model.
+TIDY_EXTRAS <- c("conf.int", "effects", "parametric", "coef_rename", "gof_map")
+
+# The same for tidy() and glance(). Other packages' arguments are refused only
+# where they would change the answer.
 receive_tidy <- function(
   .x,
   ...,
@@ -70,7 +73,7 @@ receive_tidy <- function(
   exponentiate = FALSE,
   vcov = NULL
 ) {
-  .x <- receive(.x, ..., .extras = c("conf.int", "effects", "parametric"))
+  .x <- receive(.x, ..., .extras = TIDY_EXTRAS)
   if (!isFALSE(exponentiate)) {
     refuse(
       "argument",

@@ -115,11 +115,16 @@ evaluate_role <- function(role, data, arg) {
 # would make one that means nothing.
 check_one_grouping <- function(role, data, arg) {
   expr <- without_brackets(role$expr)
+  if (rlang::is_call(expr, c("factor", "as.factor"), n = 1)) {
+    expr <- without_brackets(expr[[2]])
+  }
   if (!rlang::is_call(expr, c(OPERATORS, "|", "&", "c", "cbind", "list"))) {
     return()
   }
   sides <- lapply(as.list(expr)[-1], function(side) {
-    attempt(evaluate_role(list(expr = side, env = role$env), data, arg))
+    side <- list(expr = side, env = role$env)
+    check_one_grouping(side, data, arg)
+    attempt(evaluate_role(side, data, arg))
   })
   per_row <- vapply(sides, NROW, 1L) == nrow(data)
   crossed <- rlang::is_call(expr, ":") && all(vapply(sides, is.factor, NA))
@@ -153,7 +158,7 @@ role_column <- function(expr, values, data) {
 # NULL if the role reads no column, or goes by the rows' positions.
 as_rule <- function(role, data) {
   columns <- column_names(data)
-  if (is.null(role$env) || !any(all.vars(role$expr) %in% columns)) {
+  if (is.null(role$env) || !any(free_names(role$expr)$variables %in% columns)) {
     return(NULL)
   }
   expr <- inline_lookups(role$expr, role$env, columns)

@@ -197,3 +197,9 @@ test_that("odd values of arguments get errors that name the cause", {
   )
   expect_refusal(truth_linear(1e300), "limit", "`beta` is too large")
 })
+
+test_that("tidy() and glance() pass over what modelsummary adds", {
+  x <- explain_model(y ~ x, small_data())
+  expect_identical(tidy(x, conf.int = TRUE, coef_rename = FALSE), tidy(x))
+  expect_identical(glance(x, gof_map = NULL), glance(x))
+})

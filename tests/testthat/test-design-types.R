@@ -182,3 +182,45 @@ test_that("an ordered factor too long for its contrasts is refused by name", {
   )
   expect_length(coef(fit(y ~ factor(grade, ordered = FALSE), d)), 100)
 })
+
+test_that("units of time can't drift inside a function or a learner", {
+  d <- small_data()
+  d$start <- as.POSIXct("2024-01-01", tz = "UTC") + 1000 * d$z
+  d$end <- d$start + 86400 * d$x
+  new <- data.frame(start = d$start[1:3], end = d$start[1:3] + 86400 * 2:4)
+  new$end[[3]] <- NA
+  span <- function(a, b) as.numeric(b - a)
+  trained <- fit(y ~ span(start, end), d)
+  days <- function(x) predict(lm(y ~ x, d), data.frame(x = x))
+  expect_close(predict(trained, new)[1:2], days(2:3))
+  new <- new[1:2, ]
+  new$end[[1]] <- new$start[[1]] + 43200
+  expect_refusal(predict(trained, new), "term", "units")
+  learner <- fit(model_custom(y ~ I(end - start), lm), d)
+  expect_close(predict(learner, new), days(c(0.5, 3)))
+})
+
+test_that("a matrix's columns are matched by name", {
+  d <- small_data()
+  d$m <- cbind(a = d$x, b = d$z)
+  trained <- fit(y ~ m, d)
+  d$m <- d$m[, 2:1]
+  expect_close(predict(trained, d), fitted(lm(y ~ x + z, d)))
+})
+
+test_that("a zoo series in a term predicts rows in any order", {
+  skip_if_not_installed("zoo")
+  d <- small_data()
+  d$series <- zoo::zoo(d$z)
+  expect_close(
+    predict(fit(y ~ log(series), d), data.frame(series = rev(d$z))),
+    rev(fitted(lm(y ~ log(z), d)))
+  )
+})
+
+test_that("arithmetic on labels is refused at any depth", {
+  d <- small_data()
+  for (cluster in c(~ x + z - 1, ~ (x + z) / 2, ~ factor(x + z))) {
+    expect_refusal(explain_model(y ~ w, d, cluster = cluster), "argument")
+  }
+})

@@ -129,3 +129,11 @@ test_that("formulas that would mislead are refused", {
   expect_refusal(fit(y ~ I(x * nowhere), d), "column", "`nowhere`")
   expect_refusal(fit(y ~ x, data.frame(y.x.z = "1;2;3")), "column", "separator")
 })
+
+test_that("an offset is one under any prefix", {
+  d <- small_data()
+  expect_close(
+    coef(fit("y ~ x + stats:::offset(w)", d)),
+    coef(lm(y ~ x + offset(w), d))
+  )
+})
