@@ -166,14 +166,6 @@ is_smeared <- function(contest, name) {
 predict_model <- function(contest, name, plan, progress) {
   scale <- contest$scales[[name]]
   smeared <- is_smeared(contest, name)
-  digest <- if (smeared || plan$kind == "subsample") {
-    training_digest(
-      contest$observed,
-      contest$cases$roles$weights,
-      scale,
-      smeared
-    )
-  }
   model <- contest$models[[name]]
   design <- learn_design(
     model,
@@ -181,14 +173,18 @@ predict_model <- function(contest, name, plan, progress) {
     contest$cases,
     plan$n_train
   )
+  scored <- plan$kind == "subsample"
+  digest <- if (smeared || scored) {
+    training_digest(contest$observed, design, scale, smeared, scored)
+  }
   run <- cross_predict(model, design, plan, progress, digest)
   digests <- unlist(run$digests, recursive = FALSE)
-  if (length(unlist(digests[1])) > 0) {
+  if (scored && length(digests) > 0) {
     run$training_mse <- mean(vapply(digests, `[[`, 0, "mse"))
   }
   run$typical <- run$predicted
   if (!is.null(scale)) {
-    run <- untransform_run(run, scale, plan, smeared)
+    run <- untransform_run(run, design, scale, plan, smeared)
     check_workable(run$predicted, plan, contest$cases$rows$used)
   }
   if (contest$back_transform == "mean") {
@@ -197,40 +193,55 @@ predict_model <- function(contest, name, plan, progress) {
   run
 }
 
-training_digest <- function(observed, weights, scale, smeared) {
+# What a fit's training rows give: its `smearing`, and if they are `scored` its
+# `mse`. Its `inputs` are the columns that it needs of new rows.
+training_digest <- function(observed, design, scale, smeared, scored) {
   force(observed)
-  force(weights)
   force(scale)
-  force(smeared)
-  function(fitted, train) {
-    moments <- if (smeared) {
-      t(smearing_moments(scale, scale$response[train] - fitted, weights[train]))
+  force(scored)
+  weights <- design$weights
+  group <- design$tuning$roles[["group"]]
+  frame <- if (smeared) design$frame[inputs_of(design$blueprint$variables)]
+  rm(design)
+  function(fitted, train, inputs = names(frame)) {
+    clues_of <- clue_reader(fitted, weights, frame[inputs], train)
+    smearing <- if (smeared) {
+      residuals <- scale$response[train] - fitted
+      learn_smearing(scale, residuals, weights[train], clues_of, group[train])
     }
-    if (!is.null(scale)) {
-      fitted <- untransform(scale, fitted, moments)
+    mse <- if (scored) {
+      means <- if (is.null(scale)) fitted else smear(smearing, scale, clues_of)
+      mean_squared_error(observed[train], means, weights[train])
     }
-    list(
-      moments = moments,
-      mse = mean_squared_error(observed[train], fitted, weights[train])
-    )
+    list(smearing = smearing, mse = mse)
   }
 }
 
-untransform_run <- function(run, scale, plan, smeared) {
-  moments_at <- function(i, labels) {
-    if (smeared) {
-      moments <- do.call(rbind, lapply(run$digests[[i]], `[[`, "moments"))
-      moments[replace(labels, labels == 0L, NA), , drop = FALSE]
-    }
+untransform_run <- function(run, design, scale, plan, smeared) {
+  undo <- function(predicted, index, run_number, label) {
+    smearing <- if (smeared) run$digests[[run_number]][[label]]$smearing
+    clues_of <- clue_reader(predicted, design$weights, design$frame, index)
+    smear(smearing, scale, clues_of)
   }
   run$typical <- untransform(scale, run$predicted)
   for (i in seq_len(ncol(plan$folds))) {
-    moments <- moments_at(i, c(run_cells(plan, i)))
-    run$predicted[, i] <- untransform(scale, run$predicted[, i], moments)
+    labels <- c(run_cells(plan, i))
+    for (cells in split(which(labels > 0L), labels[labels > 0L])) {
+      run$predicted[cells, i] <- undo(
+        run$predicted[cells, i],
+        index_of_cells(cells, plan),
+        i,
+        labels[[cells[[1]]]]
+      )
+    }
   }
   if (!is.null(run$fitted)) {
-    moments <- moments_at(1, target_label(plan, 1))
-    run$fitted <- untransform(scale, run$fitted, moments)
+    run$fitted <- undo(
+      run$fitted,
+      seq_along(run$fitted),
+      1,
+      target_label(plan, 1)
+    )
   }
   run
 }

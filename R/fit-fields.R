@@ -5,7 +5,8 @@
 #   values   of each variable that can't be replayed from those; otherwise NULL
 #   observed, fitted, cautions, and what fit_design() gives
 #
-# A known model's fit has no rows, nor anything that goes by row.
+# A known model's fit has no rows. Given data, it has its `errors` there, and
+# what else was known of the rows that it was `tried` on.
 
 new_fit <- function(fields, seed = NULL) {
   new_result(c(fields, seed = seed %||% 1), "twofold_fit")
@@ -50,6 +51,18 @@ fit_fields <- function(model, cases, design, solved) {
 
 known_fields <- function(model) {
   c(list(model = model), model[c("blueprint", "solution", "coefficients")])
+}
+
+known_errors <- function(model, cases, design) {
+  list(
+    errors = design$response - predict_design(model, model, design),
+    tried = list(
+      observed = design$response,
+      frame = design$frame,
+      weights = design$weights,
+      rule = cases$rules$weights$rule
+    )
+  )
 }
 
 # On the model's scale, lined up with the rows of `newdata`.

@@ -15,26 +15,46 @@
 #' @param scale `"model"` for that of the formula's left-hand side, or
 #'   `"original"` to undo a logarithm, root or rescaling there.
 #' @param back_transform With `scale = "original"`: `"mean"` estimates the mean
-#'   by smearing over the training residuals, and `"median"` is the plain
-#'   inverse. A known model always takes the latter.
+#'   by smearing over the training residuals, which are rescaled to each row's
+#'   spread where that is clearly uneven. `"median"` is the plain inverse, which
+#'   a known model always takes.
 #' @param unseen What to do with a factor level that training did not have:
 #'   `"error"`, or `"average"` for the average prediction over the training
 #'   rows' levels.
+#' @param weights,time The new rows' weights and times, for a model that was
+#'   fitted with them: a column of `newdata`, or a vector. By default they are
+#'   found in `newdata` as they were in the training data.
 #'
 #' @section Prediction intervals:
-#' They are conformal, so they assume nothing about the model or the shape of
-#' its errors. One run of 10-fold cross-validation of the whole procedure, which
-#' respects the fit's `group` or `time`, gives held-out errors. Of their \eqn{n}
-#' sizes, that of rank `level` \eqn{(n + 1)} is added to and taken from each
-#' prediction, on the model's scale. With groups, their number takes the place
-#' of \eqn{n} in the correction.
+#' One run of 10-fold cross-validation of the whole procedure gives held-out
+#' errors. This is done at the first call for a fit, and later calls in that R
+#' session are quick. Each error is divided by its row's *width*, and quantiles
+#' of those ratios are multiplied by a new row's width. So nothing is assumed
+#' about the shape of the errors, and each tail has its own quantile. With too
+#' few rows for that (under 199 at 95%, unless the errors are clearly lopsided),
+#' the interval is symmetric. The width allows for three things.
 #'
-#' They hold `level` of new cases *on average*, if those are like the training
-#' rows. They have one width on the model's scale, so they are too narrow where
-#' the spread is large or far outside the data. Weights don't change the width.
-#' A 95% interval needs 19 held-out rows, and 10 groups if there are any. For a
-#' [model_known()], call `fit(model, data)` first, and its errors on `data` are
-#' used.
+#' * **Heteroskedasticity.** Where the errors' size clearly (p < 0.01) depends
+#'   on the prediction, a predictor or the weight, the width follows a
+#'   regression of that size. If the new rows' weights are not known, the
+#'   interval is for a row drawn like the training rows.
+#' * **Leverage.** As in [predict.lm()], the width grows with the distance from
+#'   the training rows. It can't allow for a model whose shape is wrong there.
+#' * **The horizon,** for a fit with `time`. The errors are then forecasts from
+#'   ten origins, up to half of the series ahead, and the width grows as they
+#'   do. Where residuals are autocorrelated, the interval also reaches as far as
+#'   they could wander from their last value. A row whose time is not known is
+#'   taken to be half of the series ahead.
+#'
+#' With `group`, whole groups are held out, and the interval is for a new group.
+#' If no outcome in training was negative, but lower ends would be, they stop at
+#' 0 or become a share of the prediction. That is not done far from the training
+#' rows, or for an autocorrelated series.
+#'
+#' A 95% interval needs 19 held-out rows, and 10 groups if there are any. An
+#' outcome with two values, such as 0 and 1, has none. For a [model_known()],
+#' call `fit(model, data)` first, and its errors on `data` are used.
+#' `vignette("methods")` has the rules in full, and their measured coverage.
 #'
 #' @return A number for each row of `newdata`, and `NA` where a predictor is
 #'   missing. With intervals, a matrix of `fit`, `lwr` and `upr`, as from
@@ -56,7 +76,9 @@ predict.twofold_fit <- function(
   ...,
   scale = "model",
   back_transform = "mean",
-  unseen = "error"
+  unseen = "error",
+  weights = NULL,
+  time = NULL
 ) {
   object <- receive(object, ...)
   if (identical(interval, "confidence")) {
@@ -73,101 +95,64 @@ predict.twofold_fit <- function(
   back_transform <- check_choice(back_transform, c("mean", "median"))
   unseen <- check_choice(unseen, c("error", "average"))
   scale <- if (original) invertible_scale(object$blueprint)
+  roles <- roles_given_for(object, newdata, given_roles("weights", "time"))
 
-  predicted <- if (is.null(newdata) && !is.null(object$rows)) {
-    fitted(object)
-  } else {
-    check_data(newdata)
-    predict_rows(object, newdata, unseen, warn = TRUE)
-  }
-  if (interval == "prediction") {
-    half <- conformal_half_width(object, level)
-    ends <- list(predicted - half, predicted + half)
-  }
-  if (original) {
-    smeared <- back_transform == "mean" &&
-      !is.null(scale$transform) &&
-      !is.null(object$rows)
-    moments <- if (smeared) {
-      residuals <- object$observed - object$fitted
-      t(smearing_moments(scale, residuals, object$roles$weights))
+  smeared <- back_transform == "mean" && !is.null(scale$transform)
+  if (interval == "none" && !smeared) {
+    predicted <- if (is.null(newdata) && !is.null(object$rows)) {
+      fitted(object)
+    } else {
+      check_data(newdata)
+      predict_rows(object, newdata, unseen, warn = TRUE)
     }
-    predicted <- untransform(scale, predicted, moments)
+    return(if (original) untransform(scale, predicted) else predicted)
+  }
+
+  rows <- rows_to_predict(object, newdata, unseen, roles, interval != "none")
+  line_up <- function(x) spread_rows(x, rows$rows, rows$n_data)
+  undo <- function(x) if (original) untransform(scale, x) else x
+  predicted <- if (smeared && rows$n > 0) {
+    smeared_means(object, rows, rows$predicted, scale)
+  } else {
+    undo(rows$predicted)
   }
   if (interval == "none") {
-    return(predicted)
+    return(line_up(predicted))
   }
-  if (original) {
-    ends <- lapply(ends, untransform, scale = scale)
-  }
-  cbind(fit = predicted, lwr = do.call(pmin, ends), upr = do.call(pmax, ends))
-}
-
-conformal_half_width <- function(fit, level) {
-  held_out <- if (is.null(fit$rows)) known_errors(fit) else held_out_errors(fit)
-  sizes <- sort(abs(held_out$errors))
-  n <- length(sizes)
-  least <- ceiling(round(level / (1 - level), 8))
-  if (n < least || held_out$units < least / 2) {
-    noun <- if (n < least) "held-out row" else "group"
-    refuse(
-      "rows",
-      "A {name_interval(level)} needs at least
-       {count_of(if (n < least) least else ceiling(least / 2), noun)}, but the
-       fit has {min(n, if (n >= least) held_out$units)}.",
-      i = "Use more data, or a lower `level`."
-    )
-  }
-  warn_of_uneven_weights(held_out)
-  sizes[[min(share_of(n, level * (1 + 1 / held_out$units)), n)]]
-}
-
-known_errors <- function(fit) {
-  if (is.null(fit[["errors"]])) {
-    refuse(
-      "model",
-      "A known model has no errors to make prediction intervals from.",
-      i = "Call `fit(model, data)` first, with data that hold the outcome."
-    )
-  }
-  list(errors = fit$errors, units = length(fit$errors))
-}
-
-# list(errors, units), from the fit's whole procedure under its own seed.
-held_out_errors <- function(fit) {
-  use_seed(fit[["seed"]] %||% 1)
-  design <- training_design(fit)
-  plan <- make_plan(default_tuning(design$tuning), design$tuning)
-  plan$seed <- draw_seed()
-  check_fixed_response(fit$blueprint$response)
-  run <- with_progress_bar("Cross-validating", function(progress) {
-    add_context(
-      {
-        check_design_size(fit$model, design, plan$n_train)
-        cross_predict(fit$model, design, plan, progress)
-      },
-      "The model can't be cross-validated for a prediction interval."
-    )
-  })
-  errors <- (fit$observed - run$predicted)[plan$folds > 0L]
-  list(
-    errors = errors,
-    units = max(plan$group %||% length(errors)),
-    weights = fit$roles$weights[plan$folds > 0L]
+  ends <- lapply(prediction_ends(object, rows, level), undo)
+  cbind(
+    fit = line_up(predicted),
+    lwr = line_up(do.call(pmin.int, ends)),
+    upr = line_up(do.call(pmax.int, ends))
   )
 }
 
-warn_of_uneven_weights <- function(held_out) {
-  sizes <- abs(held_out$errors)
-  weights <- held_out[["weights"]] %||% 1
-  if (stats::sd(weights) %in% c(0, NA) || stats::sd(sizes) == 0) {
-    return()
+# The design of the complete rows of `newdata`, or else of the fit's own. It
+# gains what is `predicted`, the rows' `weights` and `time` where those are
+# known, and `n_data`. Its `fit` is less the terms that were dropped.
+rows_to_predict <- function(fit, newdata, unseen, roles, timed) {
+  if (is.null(newdata) && !is.null(fit$rows)) {
+    rows <- training_design(fit)
+    rows$time <- as.double(unclass(fit$roles[["time"]]))
+    return(c(
+      rows,
+      list(predicted = fit$fitted, n_data = fit$rows$n_data, fit = fit)
+    ))
   }
-  if (stats::cor(sizes, log(weights)) < -max(0.2, 3 / sqrt(length(sizes)))) {
-    alert(
-      "weights",
-      "Rows of low weight have larger errors, but intervals have one width.",
-      i = "They are too narrow for such rows, and too wide for the others."
-    )
+  check_data(newdata)
+  fit <- without_dropped_terms(fit)
+  rows <- replay_design(fit$blueprint, newdata, warn = TRUE)
+  rows$predicted <- as.double(
+    if (rows$n > 0) predict_design(fit$model, fit, rows, unseen)
+  )
+  weights <- roles$weights %||% role_by_rule(fit, newdata, "weights")
+  if (!all(is.na(weights$values))) {
+    check_weights(weights)
+    rows$weights <- weights$values[rows$rows]
   }
+  if (timed) {
+    time <- roles$time %||% role_by_rule(fit, newdata, "time")
+    rows$time <- on_fit_clock(time, fit, newdata)[rows$rows]
+  }
+  c(rows, list(n_data = nrow(newdata), fit = fit))
 }

@@ -94,7 +94,7 @@ fit.twofold_known <- function(
   if (all(model$blueprint$response$inputs %in% names(data))) {
     cases <- read_cases(list(model), data, given_roles("weights"))
     design <- learn_design(model, cases$forms[[1]], cases)
-    fields$errors <- design$response - predict_design(model, model, design)
+    fields <- c(fields, known_errors(model, cases, design))
   }
   new_result(fields, "twofold_fit")
 }

@@ -85,3 +85,9 @@ without_dropped_terms <- function(fit) {
   fit$solution <- fit$solution[c(TRUE, assign %in% used)]
   fit
 }
+
+# The columns that new rows must have.
+inputs_used <- function(model, blueprint, solution) {
+  fit <- list(model = model, blueprint = blueprint, solution = solution)
+  inputs_of(without_dropped_terms(fit)$blueprint$variables)
+}

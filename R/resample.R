@@ -135,7 +135,12 @@ predict_batch <- function(model, design, plan, run, labels, progress, digest) {
     },
     digests = lapply(seq_along(labels)[!is.null(digest)], function(k) {
       train <- training_index(plan, run, labels[[k]])
-      digest(linear_predictor(design, solved$solutions[, k])[train], train)
+      solution <- solved$solutions[, k]
+      digest(
+        linear_predictor(design, solution)[train],
+        train,
+        inputs_used(model, design$blueprint, solution)
+      )
     })
   )
 }

@@ -29,6 +29,7 @@ from_format_1.twofold_table <- function(x) {
 from_format_1.twofold_fit <- function(x) {
   x <- NextMethod()
   if (is.null(x$rows)) {
+    x$tried <- if (!is.null(x[["errors"]])) list()
     return(x)
   }
   cases <- list(whole = x$data, rows = x$rows)

@@ -107,8 +107,8 @@ models share them.
 Undoing a logarithm or a root estimates the median, which suits absolute
 error but falls short of the mean. Squared error wants the mean, so there the
 inverse is averaged over the residuals of each training set (Duan's
-smearing). That assumes that their spread is even. A \code{\link[=model_known]{model_known()}} has no
-training residuals, and takes the plain inverse.
+smearing), rescaled to each row's spread where that is clearly uneven. A
+\code{\link[=model_known]{model_known()}} has no training residuals, and takes the plain inverse.
 }
 
 \section{Cautions}{

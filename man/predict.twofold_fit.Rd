@@ -13,7 +13,9 @@
   ...,
   scale = "model",
   back_transform = "mean",
-  unseen = "error"
+  unseen = "error",
+  weights = NULL,
+  time = NULL
 )
 
 \method{predict}{twofold_known}(object, newdata = NULL, ...)
@@ -36,12 +38,17 @@ fitted values.}
 \code{"original"} to undo a logarithm, root or rescaling there.}
 
 \item{back_transform}{With \code{scale = "original"}: \code{"mean"} estimates the mean
-by smearing over the training residuals, and \code{"median"} is the plain
-inverse. A known model always takes the latter.}
+by smearing over the training residuals, which are rescaled to each row's
+spread where that is clearly uneven. \code{"median"} is the plain inverse, which
+a known model always takes.}
 
 \item{unseen}{What to do with a factor level that training did not have:
 \code{"error"}, or \code{"average"} for the average prediction over the training
 rows' levels.}
+
+\item{weights, time}{The new rows' weights and times, for a model that was
+fitted with them: a column of \code{newdata}, or a vector. By default they are
+found in \code{newdata} as they were in the training data.}
 }
 \value{
 A number for each row of \code{newdata}, and \code{NA} where a predictor is
@@ -55,19 +62,36 @@ a batch.
 }
 \section{Prediction intervals}{
 
-They are conformal, so they assume nothing about the model or the shape of
-its errors. One run of 10-fold cross-validation of the whole procedure, which
-respects the fit's \code{group} or \code{time}, gives held-out errors. Of their \eqn{n}
-sizes, that of rank \code{level} \eqn{(n + 1)} is added to and taken from each
-prediction, on the model's scale. With groups, their number takes the place
-of \eqn{n} in the correction.
+One run of 10-fold cross-validation of the whole procedure gives held-out
+errors. This is done at the first call for a fit, and later calls in that R
+session are quick. Each error is divided by its row's \emph{width}, and quantiles
+of those ratios are multiplied by a new row's width. So nothing is assumed
+about the shape of the errors, and each tail has its own quantile. With too
+few rows for that (under 199 at 95\%, unless the errors are clearly lopsided),
+the interval is symmetric. The width allows for three things.
+\itemize{
+\item \strong{Heteroskedasticity.} Where the errors' size clearly (p < 0.01) depends
+on the prediction, a predictor or the weight, the width follows a
+regression of that size. If the new rows' weights are not known, the
+interval is for a row drawn like the training rows.
+\item \strong{Leverage.} As in \code{\link[=predict.lm]{predict.lm()}}, the width grows with the distance from
+the training rows. It can't allow for a model whose shape is wrong there.
+\item \strong{The horizon,} for a fit with \code{time}. The errors are then forecasts from
+ten origins, up to half of the series ahead, and the width grows as they
+do. Where residuals are autocorrelated, the interval also reaches as far as
+they could wander from their last value. A row whose time is not known is
+taken to be half of the series ahead.
+}
 
-They hold \code{level} of new cases \emph{on average}, if those are like the training
-rows. They have one width on the model's scale, so they are too narrow where
-the spread is large or far outside the data. Weights don't change the width.
-A 95\% interval needs 19 held-out rows, and 10 groups if there are any. For a
-\code{\link[=model_known]{model_known()}}, call \code{fit(model, data)} first, and its errors on \code{data} are
-used.
+With \code{group}, whole groups are held out, and the interval is for a new group.
+If no outcome in training was negative, but lower ends would be, they stop at
+0 or become a share of the prediction. That is not done far from the training
+rows, or for an autocorrelated series.
+
+A 95\% interval needs 19 held-out rows, and 10 groups if there are any. An
+outcome with two values, such as 0 and 1, has none. For a \code{\link[=model_known]{model_known()}},
+call \code{fit(model, data)} first, and its errors on \code{data} are used.
+\code{vignette("methods")} has the rules in full, and their measured coverage.
 }
 
 \examples{

@@ -97,12 +97,16 @@ every_result <- function() {
   )
 }
 
-# What a user would go on to do with a saved object, as numbers.
-use_result <- function(x) {
+# What a user would go on to do with a saved object, as numbers. The ends of its
+# prediction intervals are at the places that are `named` "end".
+use_result <- function(x, named = FALSE) {
   d <- skewed_data()
   further <- if (inherits(x, "twofold_fit")) {
     c(
-      predict(x, d[1:3, ], "prediction"),
+      setNames(
+        c(predict(x, d[1:3, ], "prediction")),
+        rep(c("", "end"), c(3, 6))
+      ),
       numbers_of(explain_contrast(x, "x", 1, 2))
     )
   } else if (inherits(x, "twofold_reserved")) {
@@ -114,7 +118,8 @@ use_result <- function(x) {
   } else if (inherits(x, "twofold_truth")) {
     simulate(x, seed = 1)$y
   }
-  unname(c(if (inherits(x, "twofold_result")) numbers_of(x), further))
+  numbers <- c(if (inherits(x, "twofold_result")) numbers_of(x), further)
+  if (named) numbers else unname(numbers)
 }
 
 # Everything that a user could go on to get from an object, given its data.

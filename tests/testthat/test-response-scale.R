@@ -30,8 +30,9 @@ RESPONSES <- list(
 )
 
 test_that("each scale returns to the outcome by its training set's residuals", {
-  d <- positive_data()
-  folds <- rep(1:5, 12)
+  # So few rows are always taken to have an even spread.
+  d <- positive_data()[1:25, ]
+  folds <- rep(1:5, 5)
   for (response in names(RESPONSES)) {
     formula <- as.formula(paste(response, "~ z + u"))
     inverse <- RESPONSES[[response]]
@@ -58,7 +59,7 @@ test_that("each scale returns to the outcome by its training set's residuals", {
 })
 
 test_that("models on different scales meet on the outcome", {
-  d <- positive_data()
+  d <- transform(positive_data(), y = exp(1 + z / 2 + sin(1:60) / 2))
   models <- list(raw = y ~ z, thousands = I(y / 1000) ~ z, log = log(y) ~ z)
   compared <- compare_predictions(models, d, split_loo())
   table <- tidy(compared)
@@ -119,4 +120,60 @@ test_that("what can't be undone is refused", {
     "value",
     "row 3"
   )
+})
+
+# Two groups with the same median, and exactly normal logarithms.
+two_spreads <- function(n = 1000) {
+  noise <- withr::with_seed(1, sample(qnorm(ppoints(n))))
+  data.frame(
+    g = rep(c("a", "b"), each = n),
+    x = cos(1:(2 * n)),
+    y = exp(c(0.3 * noise, 1.3 * noise))
+  )
+}
+
+test_that("rows of larger spread are smeared more", {
+  d <- two_spreads()
+  new <- d[c(1, 2000), ]
+  for (response in c("log(y)", "sqrt(y)", "asinh(y)")) {
+    # Only the logarithms have the same shape in both groups.
+    expect_close(
+      predict(fit(reformulate("g", response), d), new, scale = "original"),
+      as.vector(tapply(d$y, d$g, mean)),
+      if (response == "log(y)") 0.005 else 0.05
+    )
+  }
+  trained <- fit(log(y) ~ g + x, d)
+  expect_identical(
+    predict(trained, d[2000, ], scale = "original"),
+    predict(trained, d, scale = "original")[[2000]]
+  )
+})
+
+test_that("each training set learns its own spread", {
+  d <- two_spreads(150)
+  d$y <- d$y * exp(d$x)
+  folds <- rep(1:5, 60)
+  formula <- log(y) ~ g + x
+  models <- list(formula, model_custom(formula, lm), model_lasso(formula, 0.2))
+  for (model in models) {
+    refit <- function(train, test) {
+      predict(fit(model, train), test, scale = "original")
+    }
+    ours <- function(d) {
+      held_out(model, d, split_manual(folds), scale = "original")
+    }
+    expect_close(ours(d), refit_folds(d, folds, refit), REFIT)
+    changed <- transform(d, y = replace(y, folds == 1, 50))
+    changed$x[[6]] <- 9
+    expect_close(ours(changed)[[1]], ours(d)[[1]], REFIT)
+  }
+})
+
+test_that("an outlier among quiet rows does not blow up the others' means", {
+  d <- two_spreads()
+  d$y[[1]] <- exp(4)
+  # Scaled by 1.3 / 0.3 it would be exp(17), and the mean over 10,000.
+  mean <- predict(fit(log(y) ~ g, d), d[2000, ], scale = "original")
+  expect_close(mean, exp(1.3^2 / 2), 0.05)
 })

@@ -4,7 +4,11 @@ test_that("objects saved in each format still print and work", {
     for (name in names(saved$objects)) {
       object <- saved$objects[[name]]
       expect_output(print(object))
-      expect_close(use_result(object), saved$numbers[[name]], REFIT)
+      # Prediction intervals are made when asked for, by the present rule.
+      numbers <- use_result(object, named = TRUE)
+      ends <- rlang::names2(numbers) == "end"
+      expect_true(all(is.finite(numbers[ends])))
+      expect_close(unname(numbers[!ends]), saved$numbers[[name]][!ends], REFIT)
     }
     for (name in names(saved[["contrasted"]])) {
       contrast <- explain_contrast(saved$contrasted[[name]], "x", 1, 2)

@@ -1,0 +1,76 @@
+# How errors grow with the horizon: the time since the last row of training, in
+# steps of the usual gap between times.
+
+# One series shows its slow movements only a few times over, but never fewer.
+LEAST_UNITS_IN_TIME <- 8
+
+# From the `scores` of the held-out rows. Widths grow in a line, at a `rate`.
+learn_growth <- function(fit, held_out, scores) {
+  time <- as.double(unclass(fit$roles$time))
+  times <- sort(unique(time))
+  rank <- match(time, times)
+  step <- stats::median(diff(times))
+  horizon <- (time[held_out$index] - times[held_out$origin]) / step
+  sizes <- abs(scores) / mean(abs(scores))
+  slope <- stats::cov(horizon, sizes) / stats::var(horizon)
+  slope <- max(slope, 0, na.rm = TRUE)
+  rate <- slope / max(1 - slope * mean(horizon), 0.25)
+
+  # Only what the rows of one time share makes them fewer independent units.
+  residuals <- fit$observed - fit$fitted
+  series <- as.vector(rowsum(residuals, rank)) / tabulate(rank)
+  shared <- min(sum(series[rank]^2) / sum(residuals^2), 1, na.rm = TRUE)
+  drift <- learn_drift(series)
+  units <- length(times) * (1 - drift$rho^2) / (1 + drift$rho^2)
+  units <- max(units, LEAST_UNITS_IN_TIME)
+  list(
+    last = max(times),
+    step = step,
+    rate = rate,
+    farthest = max(horizon),
+    drift = if (drift$clear) drift,
+    widths = 1 + rate * horizon,
+    blocks = block_times(length(times))[rank[held_out$index]],
+    units = 1 / (shared^2 / units + (1 - shared^2) / length(time))
+  )
+}
+
+# The mean residual of each time, as an AR(1) series. Residuals understate the
+# persistence of errors, so `rho` is raised by its bias and 1.5 standard errors.
+learn_drift <- function(series) {
+  n <- length(series)
+  seen <- persistence(series)
+  rho <- min(seen + 5 / n + 1.5 * sqrt((1 - seen^2) / n), 1)
+  shocks <- series[-1] - rho * series[-n]
+  list(
+    clear = seen > 2 / sqrt(n),
+    n = n,
+    rho = rho,
+    last = series[[n]],
+    recent = mean(utils::tail(series, ceiling(sqrt(n)))),
+    mean = mean(shocks),
+    sd = stats::sd(shocks)
+  )
+}
+
+# A row of unknown time may lie as far ahead as any that was held out.
+horizon_of <- function(growth, time) {
+  horizon <- pmax.int(((time %||% NA) - growth$last) / growth$step, 0)
+  replace(horizon, is.na(horizon), growth$farthest)
+}
+
+# Past errors don't show where a persistent series stands now. These are the
+# least and greatest errors to expect from there: by the series' own forecast,
+# or if it stays at its recent level.
+drift_ends <- function(drift, horizon, level) {
+  horizon <- pmax.int(horizon, 1)
+  total <- function(r) if (r < 1) (1 - r^horizon) / (1 - r) else horizon
+  rho <- drift$rho
+  centre <- rho^horizon * drift$last + drift$mean * total(rho)
+  first <- stats::qt((1 + level) / 2, drift$n - 2) * drift$sd
+  half <- first * sqrt(total(rho^2) + total(rho)^2 / drift$n)
+  list(
+    pmin.int(centre - half, drift$recent - first),
+    pmax.int(centre + half, drift$recent + first)
+  )
+}

@@ -1,0 +1,213 @@
+# Prediction intervals: quantiles of held-out errors, each over its row's width.
+#
+# A row's width is the product of its spread (spread.R), sqrt(1 + leverage) and
+# what its horizon adds (fit-horizon.R). A calibration has what gives those, and
+#   errors, predicted, widths   of the held-out rows
+#   n, units   the number of those rows, and of the independent ones among them
+
+# The lower and upper ends, for `rows` as from rows_to_predict().
+prediction_ends <- function(fit, rows, level) {
+  weighted <- !is.null(rows$weights)
+  calibration <- remembered(
+    fit,
+    paste("calibration", weighted),
+    calibrate(fit, weighted)
+  )
+  rule <- remembered(
+    fit,
+    sprintf("rule %s %a", weighted, level),
+    interval_rule(calibration, level)
+  )
+  predicted <- rows$predicted
+  if (rows$n == 0) {
+    return(list(double(), double()))
+  }
+  leverage <- 0
+  if (!is.null(calibration$decomposition)) {
+    leverage <- leverage_among(
+      leverage_columns(rows$fit, rows, predicted),
+      rows$n,
+      calibration$intercept,
+      calibration$decomposition
+    )$leverage
+  }
+  clues <- spread_clues(predicted, rows$weights, rows$frame)
+  widths <- spread_at(calibration$spread, clues) * sqrt(1 + leverage)
+  growth <- calibration$growth
+  if (!is.null(growth)) {
+    horizon <- horizon_of(growth, rows[["time"]])
+    widths <- widths * (1 + growth$rate * horizon)
+  }
+  lower <- predicted + rule$ends[[1]] * widths
+  upper <- predicted + rule$ends[[2]] * widths
+  if (!is.null(growth$drift)) {
+    ends <- drift_ends(growth$drift, horizon, level)
+    lower <- pmin.int(lower, predicted + ends[[1]])
+    upper <- pmax.int(upper, predicted + ends[[2]])
+  } else if (!is.null(rule$share)) {
+    # Far from the training rows, nothing shows that the outcome ends at 0.
+    near <- leverage <= 2 * calibration$most_leverage
+    floor <- rule$share * pmax.int(predicted, 0)
+    if (rule$share == 0) {
+      floor <- pmax.int(lower, 0)
+    }
+    lower[near] <- floor[near]
+    upper <- pmax.int(lower, upper)
+  }
+  list(lower, upper)
+}
+
+calibrate <- function(fit, weighted) {
+  if (is.null(fit$rows)) {
+    return(calibrate_known(fit, weighted))
+  }
+  check_many_values(fit$observed, fit$blueprint)
+  design <- training_design(fit)
+  held_out <- remembered(fit, "errors", held_out_errors(fit, design, TRUE))
+  index <- held_out$index
+  intercept <- fit$blueprint$intercept || !has_trait(fit$model, "linear")
+  columns <- leverage_columns(fit, design, fit$fitted)
+  own <- leverage_among(columns, design$n, intercept)
+  # Held out, a row of leverage h has h / (1 - h), unless it alone sets a term.
+  h <- replace(own$leverage, own$leverage > 1 - 1e-6, 0.5)
+  widths <- 1 / sqrt(1 - h[index])
+  unit <- held_out$group
+  units <- max(unit %||% Inf)
+  growth <- NULL
+  if (!is.null(held_out$origin)) {
+    growth <- learn_growth(fit, held_out, held_out$errors / widths)
+    widths <- widths * growth$widths
+    unit <- growth$blocks
+    units <- growth$units
+  }
+  inputs <- inputs_used(fit$model, fit$blueprint, fit$solution)
+  clues <- spread_clues(
+    held_out$predicted,
+    if (weighted) fit$roles$weights[index],
+    take_rows(fit$frame[inputs], index)
+  )
+  spread <- learn_spread(held_out$errors / widths, clues, unit)
+  list(
+    errors = held_out$errors,
+    predicted = held_out$predicted,
+    widths = widths * spread_at(spread, clues),
+    n = length(unique(index)),
+    units = units,
+    never_negative = min(fit$observed) >= 0,
+    spread = spread,
+    growth = growth,
+    intercept = intercept,
+    decomposition = own$decomposition,
+    most_leverage = max(own$leverage)
+  )
+}
+
+# All of a known model's errors are held out. A fit of format 1 has no clues.
+calibrate_known <- function(fit, weighted) {
+  errors <- fit[["errors"]]
+  if (is.null(errors)) {
+    refuse(
+      "model",
+      "A known model has no errors to make prediction intervals from.",
+      i = "Call `fit(model, data)` first, with data that hold the outcome."
+    )
+  }
+  tried <- fit$tried
+  check_many_values(tried$observed, fit$blueprint)
+  predicted <- tried$observed - errors
+  clues <- spread_clues(predicted, if (weighted) tried$weights, tried$frame)
+  spread <- if (length(tried) > 0) learn_spread(errors, clues)
+  list(
+    errors = errors,
+    predicted = predicted,
+    widths = spread_at(spread, clues),
+    n = length(errors),
+    units = Inf,
+    never_negative = min(tried$observed %||% -1) >= 0,
+    spread = spread,
+    most_leverage = 0
+  )
+}
+
+check_many_values <- function(observed, blueprint) {
+  if (length(unique(observed)) == 2) {
+    refuse(
+      "response",
+      "{ticked(response_name(blueprint))} takes only two values, so it has no
+       prediction interval.",
+      i = "A new outcome is one or the other, and a range can say no more. For a
+           0/1 outcome, the prediction itself estimates the chance of a 1."
+    )
+  }
+}
+
+# The `ends`, in widths from the prediction, and any `share` (see below).
+interval_rule <- function(calibration, level) {
+  check_enough(calibration, level)
+  scores <- calibration$errors / calibration$widths
+  n <- calibration$n
+  units <- calibration$units
+  tail <- (1 - level) / 2
+  # Few independent units show too little of the tails, as in Student's t.
+  stretch <- stats::qt(tail, units - 1) / stats::qnorm(tail)
+  # Each tail needs rows of its own: five, or one if the errors are lopsided.
+  lopsided <- abs(mean(sign(scores))) * sqrt(min(n, units)) >
+    stats::qnorm(0.995)
+  beyond <- round((n + 1) * tail, 8)
+  if (beyond < 5 - 4 * lopsided || (units + 1) * tail < 1) {
+    half <- stretch * conformal_quantile(abs(scores), level, n)
+    ends <- c(-half, half)
+  } else {
+    centre <- stats::median(scores)
+    ends <- c(
+      -conformal_quantile(-scores, 1 - tail, n),
+      conformal_quantile(scores, 1 - tail, n)
+    )
+    ends <- ends + (stretch - 1) * (ends - centre)
+  }
+  list(ends = ends, share = lower_share(calibration, ends[[1]], tail))
+}
+
+# A new score stays under this with probability p, if `scores` are from n rows.
+conformal_quantile <- function(scores, p, n) {
+  rank <- min(share_of(length(scores), p * (1 + 1 / n)), length(scores))
+  sort.int(scores, partial = rank)[[rank]]
+}
+
+# Where outcomes were never negative but lower ends would be, 0 is a bound. The
+# lower end is then this share of the prediction, if that had the smaller
+# quantile loss on the held-out rows; a share of 0 only stops it at the bound.
+lower_share <- function(calibration, end, tail) {
+  predicted <- calibration$predicted
+  lower <- predicted + end * calibration$widths
+  if (!calibration$never_negative || mean(lower < 0) <= tail) {
+    return(NULL)
+  }
+  n <- min(calibration$n, calibration$units)
+  if ((n + 1) * tail < 1) {
+    return(0)
+  }
+  observed <- predicted + calibration$errors
+  shares <- ifelse(predicted > 0, observed / predicted, Inf)
+  share <- max(-conformal_quantile(-shares, 1 - tail, n), 0)
+  loss <- function(lower) {
+    gap <- observed - pmax.int(lower, 0)
+    sum(gap * (tail - (gap < 0)))
+  }
+  if (share < 1 && loss(share * predicted) < loss(lower)) share else 0
+}
+
+check_enough <- function(calibration, level) {
+  least <- ceiling(round(level / (1 - level), 8))
+  rows <- calibration$n < least
+  if (rows || is.null(calibration$growth) && calibration$units < least / 2) {
+    needed <- if (rows) least else ceiling(least / 2)
+    refuse(
+      "rows",
+      "A {name_interval(level)} needs at least
+       {count_of(needed, if (rows) 'held-out row' else 'group')}, but the fit
+       has {if (rows) calibration$n else calibration$units}.",
+      i = "Use more data, or a lower `level`."
+    )
+  }
+}

@@ -1,0 +1,77 @@
+# Duan's smearing, with the residuals rescaled to each row's spread (spread.R).
+#
+# A smearing has the `spread`, and the `moments` that untransform() takes: one
+# row if that is even, and otherwise a row for each of the spreads in `nodes`.
+
+# `clues_of` is a clue_reader() of the training rows.
+learn_smearing <- function(scale, residuals, weights, clues_of, unit = NULL) {
+  rows <- rows_for_spread(length(residuals))
+  spread <- learn_spread(residuals[rows], clues_of(rows), unit[rows])
+  if (is.null(spread)) {
+    return(list(moments = t(smearing_moments(scale, residuals, weights))))
+  }
+  ends <- range(residuals)
+  clues <- clues_of(seq_along(residuals), clues_used(spread))
+  scaled <- residuals / spread_at(spread, clues)
+  nodes <- seq(exp(spread$range[[1]]), exp(spread$range[[2]]), length.out = 5)
+  moments <- lapply(nodes, function(node) {
+    # An outlier among quiet rows must not grow past any residual that was seen.
+    rescaled <- pmin.int(pmax.int(node * scaled, ends[[1]]), ends[[2]])
+    smearing_moments(scale, rescaled, weights)
+  })
+  list(spread = spread, nodes = nodes, moments = do.call(rbind, moments))
+}
+
+# A function that gives the clues of only some `rows` and `inputs`. The rows are
+# those at `index` in the `weights` and the `frame`.
+clue_reader <- function(
+  predicted,
+  weights,
+  frame,
+  index = seq_along(predicted)
+) {
+  function(rows = seq_along(index), inputs = names(frame)) {
+    at <- index[rows]
+    columns <- take_rows(frame[names(frame) %in% inputs], at)
+    spread_clues(predicted[rows], weights[at], columns)
+  }
+}
+
+# The mean outcome of a clue_reader()'s rows; with no smearing, the plain inverse.
+smear <- function(smearing, scale, clues_of) {
+  clues <- clues_of(inputs = clues_used(smearing$spread))
+  moments <- smearing$moments
+  if (!is.null(smearing$spread)) {
+    at <- pmin.int(spread_at(smearing$spread, clues), max(smearing$nodes))
+    between <- function(y) stats::splinefun(smearing$nodes, y)(at)
+    moments <- do.call(
+      cbind,
+      lapply(matrix_columns(moments), function(y) {
+        if (scale$transform == "root") between(y) else exp(between(log(y)))
+      })
+    )
+  }
+  untransform(scale, clues$.predicted, moments)
+}
+
+# A fit's predicted means in the outcome's own units, for the rows of a design.
+# Its `weights`, if any, are those of the rows.
+smeared_means <- function(
+  fit,
+  design,
+  predicted = predict_design(fit$model, fit, design, "average"),
+  scale = invertible_scale(fit$blueprint)
+) {
+  if (is.null(scale$transform) || is.null(fit$rows)) {
+    return(untransform(scale, predicted))
+  }
+  weighted <- !is.null(design$weights)
+  smearing <- remembered(fit, paste("smearing", weighted), {
+    weights <- fit$roles$weights
+    frame <- fit$frame[inputs_used(fit$model, fit$blueprint, fit$solution)]
+    clues_of <- clue_reader(fit$fitted, if (weighted) weights, frame)
+    residuals <- fit$observed - fit$fitted
+    learn_smearing(scale, residuals, weights, clues_of, fit$roles[["group"]])
+  })
+  smear(smearing, scale, clue_reader(predicted, design$weights, design$frame))
+}
