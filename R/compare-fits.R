@@ -77,7 +77,7 @@ compare_fits <- function(
     (if (is.null(at) && !is.null(fit$rows)) {
       fitted(fit)
     } else {
-      predict_rows(fit, new)
+      predict_rows(fit, new, warn = TRUE)
     })[
       numbers
     ]

@@ -46,8 +46,11 @@ categories_of <- function(x, variable) {
 choose_ends <- function(x, variable, from, to) {
   categories <- categories_of(x, variable)
   if (!is.null(categories)) {
-    from <- from %||% c(setdiff(categories, to), categories)[1]
-    return(list(from = from, to = to %||% setdiff(categories, from)))
+    besides <- function(end) {
+      setdiff(categories, if (is.character(end)) tidy_text(end) else end)
+    }
+    from <- from %||% c(besides(to), categories)[1]
+    return(list(from = from, to = to %||% besides(from)))
   }
   if (!is.null(from) && !is.null(to)) {
     return(list(from = from, to = to))

@@ -2,7 +2,8 @@
 # models share: the cases.
 
 # `roles` is a named list of per-row arguments (roles.R). A `split` may add its
-# own. No model may use the columns in `unavailable`. The cases have
+# own. No model may use the columns in `unavailable`. Data that were `drawn`
+# from a truth came from no file, and can't have been misread. The cases have
 #   forms          one for each model
 #   whole, frame   the columns that those use: for all rows, and for those used
 #   sound          which of them are complete, finite numbers
@@ -13,7 +14,8 @@ read_cases <- function(
   data,
   roles = list(),
   split = NULL,
-  unavailable = NULL
+  unavailable = NULL,
+  drawn = FALSE
 ) {
   check_data(data)
   n <- nrow(data)
@@ -42,9 +44,15 @@ read_cases <- function(
   )
   check_available(forms, unavailable)
   clean <- read_columns(data, unique(unlist(lapply(forms, form_inputs))))
-  check_text_columns(forms, clean)
+  if (!drawn) {
+    check_text_columns(forms, clean)
+  }
   calls <- unlist(lapply(unname(forms), computed_variables), recursive = FALSE)
   whole <- restore_types(clean, data, inputs_of(calls))
+  if (length(calls) > 0) {
+    envs <- lapply(forms, .subset2, "env")
+    whole <- tidy_inputs(whole, lapply(calls, .subset2, "expr"), envs)
+  }
 
   # Most columns are complete and finite, and need no further look.
   ends <- extremes(clean)
@@ -60,7 +68,9 @@ read_cases <- function(
   }
   keep <- function(x) if (length(rows$used) == n) x else take_rows(x, rows$used)
   frame <- drop_unused_levels(keep(whole), calls)
-  check_misread(forms, clean_frame(frame), data, rows$used, sound, ends)
+  if (!drawn) {
+    check_misread(forms, clean, data, rows$used, sound, ends)
+  }
   list(
     forms = forms,
     columns = columns,

@@ -62,20 +62,13 @@ clean_column <- function(x, name) {
     x <- strip_labels(x)
   }
   if (is.factor(x)) {
-    blank <- is_blank(levels(x), name)
-    if (any(blank)) {
-      levels(x)[blank] <- NA
-    }
-    x
+    tidy_categories(x, name)
   } else if (is.character(x) && NCOL(x) == 1) {
-    x <- as.vector(x)
-    distinct <- unique(x)
-    blanks <- distinct[is_blank(distinct, name)]
-    if (length(blanks) > 0) replace(x, x %in% blanks, NA) else x
+    tidy_categories(as.vector(x), name)
   } else if (inherits(x, "Timespan")) {
     as.difftime(as.double(x), units = "secs")
   } else if (inherits(x, c("Date", "POSIXt", "difftime"))) {
-    check_years(if (inherits(x, "POSIXlt")) as.POSIXct(x) else x, name)
+    if (inherits(x, "POSIXlt")) as.POSIXct(x) else x
   } else if ((is.logical(x) || is.integer(x)) && NCOL(x) == 1) {
     as.vector(unclass(x))
   } else {
@@ -92,21 +85,6 @@ clean_frame <- function(frame) {
     frame[[j]] <- clean_column(frame[[j]], names(frame)[[j]])
   }
   frame
-}
-
-# as.Date() reads "14/01/2024" as the 20th of January in the year 14.
-check_years <- function(x, name) {
-  per_day <- if (inherits(x, "POSIXct")) 86400 else 1
-  early <- which(as.double(x) / per_day < -969 * 365.25 & is.finite(x))
-  if (length(early) > 0 && !inherits(x, "difftime")) {
-    refuse(
-      "value",
-      "{ticked(name)} has dates before the year 1000, such as
-       {format(x[[early[[1]]]])} in row {early[[1]]}.",
-      i = "Read them again with their `format`, such as \"%d/%m/%Y\"."
-    )
-  }
-  x
 }
 
 # A double vector or matrix. Dates count days, and times seconds.
@@ -139,7 +117,42 @@ strip_labels <- function(x) {
   replace(values, which(declared), NA)
 }
 
-is_blank <- function(text, name) {
+trim <- function(text) trimws(text, whitespace = "[\\h\\v]")
+
+# One spelling for text that looks the same: composed accents, and no spaces,
+# seen or unseen, at the ends.
+tidy_text <- function(text) {
+  odd <- grep("^\\s|\\s$|[^\\x01-\\x7f]", text, perl = TRUE, useBytes = TRUE)
+  if (length(odd) > 0) {
+    odd <- odd[utf8::utf8_valid(text[odd])]
+    text[odd] <- trimws(
+      utf8::utf8_normalize(text[odd]),
+      whitespace = "[\\h\\v\u200b\ufeff]"
+    )
+  }
+  text
+}
+
+# Text or a factor with its labels tidied, and `blank` for the empty ones. A
+# level keeps the place of its tidy spelling.
+tidy_categories <- function(x, name, blank = NA) {
+  old <- if (is.factor(x)) levels(x) else unique(x)
+  check_encoding(old, name)
+  new <- tidy_text(old)
+  new[!nzchar(new)] <- blank
+  if (identical(new, old)) {
+    return(x)
+  }
+  if (!is.factor(x)) {
+    return(new[match(x, old)])
+  }
+  kept <- is.na(old) | !is.na(new) & (new == old | !new %in% old)
+  levels <- unique(new[kept])
+  codes <- replace(match(new, levels), is.na(new) & !is.na(old), NA)
+  `attributes<-`(codes[x], replace(attributes(x), "levels", list(levels)))
+}
+
+check_encoding <- function(text, name) {
   broken <- text[!validEnc(text)]
   if (length(broken) > 0) {
     refuse(
@@ -149,7 +162,6 @@ is_blank <- function(text, name) {
       i = "Read the file again, naming its encoding."
     )
   }
-  grepl("^[\\h\\v]*$", text, perl = TRUE)
 }
 
 column_kind <- function(x) {

@@ -17,6 +17,9 @@ conform_frame <- function(frame, blueprint) {
 conform_column <- function(x, prototype, name) {
   if (is.factor(prototype)) {
     text <- as.character(x)
+    new <- which(!text %in% levels(prototype))
+    same <- match(tidy_text(text[new]), tidy_text(levels(prototype)))
+    text[new[!is.na(same)]] <- levels(prototype)[same[!is.na(same)]]
     levels <- union(levels(prototype), text[!is.na(text)])
     return(factor(
       text,

@@ -88,7 +88,12 @@ coding_matrix <- function(variable, full) {
 level_codes <- function(value, coding) {
   value <- as_categories(value)
   unseen <- length(coding$levels) + 1L
-  match(levels(value), coding$levels, nomatch = unseen)[as.integer(value)]
+  codes <- match(levels(value), coding$levels, nomatch = unseen)
+  # Fits of format 1 kept their levels untidied.
+  if (any(codes == unseen)) {
+    codes <- match(levels(value), tidy_text(coding$levels), nomatch = unseen)
+  }
+  codes[as.integer(value)]
 }
 
 # A named list of columns. An unseen level gets the training average of each,

@@ -1,194 +1,187 @@
-# Catches files that were read wrongly but gave numbers. What is all but certain
-# is an error, and what may be meant is a warning.
+# Catches values that are not what they seem. Each check takes a clean column,
+# its `rows` in the user's data, and an `escape`: the words that say how to have
+# the values taken as they are. Those in `known` are taken so already.
 
-# The formula's names may be in the first rows, under a title or with no header.
-check_header <- function(models, data, columns) {
-  named <- unlist(lapply(models, function(model) all.vars(model$formula)))
-  if (all(named %in% c(columns, "."))) {
-    return()
-  }
-  wanted <- unique(unlist(lapply(models, function(model) {
-    symbol_names(formula_variables(model$formula))
-  })))
-  absent <- setdiff(wanted, c(columns, "."))
-  for (row in seq_len(if (length(absent) > 0) min(nrow(data), 10) else 0)) {
-    text <- Filter(function(x) is.character(x) || is.factor(x), c(data))
-    cells <- c(
-      vapply(text, function(x) as.character(x[[row]]), ""),
-      row.names(data)[[row]]
-    )
-    words <- trim(unlist(strsplit(cells[validEnc(cells)], "[,;\t\"]")))
-    if (any(absent %in% c(words, make.names(words)))) {
-      refuse(
-        "column",
-        "`data` has no column {join(ticked(absent), 'or')}, but row {row} holds
-         such a name.",
-        i = "Read the file again with its header, skipping any title above it."
-      )
-    }
-  }
-}
-
-# `ends` has the extremes of each column, which hold for those named in `sound`.
-check_misread <- function(forms, frame, data, rows, sound, ends) {
-  numeric <- names(frame) %in% sound
-  others <- which(!numeric)
-  for (j in others[vapply(frame[others], is_plain_number, NA)]) {
-    numeric[[j]] <- TRUE
-    ends[, j] <- suppressWarnings(range(frame[[j]], na.rm = TRUE))
-  }
-  bare <- function(name) {
-    is_bare <- function(variable) identical(variable$expr, as.name(name))
-    any(vapply(
-      forms,
-      function(form) any(vapply(form$variables, is_bare, NA)),
-      NA
-    ))
-  }
-  dated <- numeric & ends[1, ] > 19000100 & ends[2, ] < 21001232
-  for (name in names(frame)[dated]) {
-    if (bare(name)) check_compact_dates(frame[[name]], name)
-  }
-  coded <- numeric & (-ends[1, ] %in% GAP_CODES | ends[2, ] %in% GAP_CODES[-1])
-  for (name in names(frame)[coded]) {
-    warn_of_gap_codes(frame[[name]], name, rows)
-  }
-  check_totals(frame[numeric], forms[[1]]$response$inputs[[1]], rows)
-
-  original <- .subset(data, match(names(frame), column_names(data)))
-  for (j in which(!are_plain(original))) {
-    name <- names(frame)[[j]]
-    if (inherits(original[[j]], "haven_labelled") && bare(name)) {
-      warn_of_labels(frame[[j]], attr(original[[j]], "labels"), name)
-    }
-  }
-  warn_of_dropped_marks(frame[numeric], attr(data, "spec"))
-  warn_of_shift(data)
-}
-
-is_plain_number <- function(x) is.numeric(x) && is.null(attributes(x))
-
-check_compact_dates <- function(x, name) {
-  values <- unique(x[!is.na(x)])
-  dates <- as.Date(format(values, scientific = FALSE), "%Y%m%d")
-  if (length(values) >= 5 && all(values == round(values)) && !anyNA(dates)) {
-    label <- label_of(as.name(name))
-    refuse(
-      "text",
-      "{ticked(name)} holds dates as numbers, such as
-       {format(values[[1]], scientific = FALSE)}.",
-      i = "Turn them into dates with
-           `as.Date(as.character({label}), \"%Y%m%d\")`.",
-      i = "If they are amounts, write `I({label})`."
-    )
-  }
-}
-
-GAP_CODES <- 10^(1:9) - 1
+NINES <- 10^(1:9) - 1
+GAP_CODES <- c(-NINES, NINES[-1], -99.9, -99.99, -999.9, -999.99, 999.9, 9999.9)
 
 # A run of nines that lies beyond the other values by more than their range, or
-# that is their only negative one.
-warn_of_gap_codes <- function(x, name, rows) {
-  for (code in intersect(
-    range(x, na.rm = TRUE),
-    c(-GAP_CODES, GAP_CODES[-1])
-  )) {
-    others <- x[which(x != code)]
-    if (length(others) < 5) {
+# that is their only negative one. Codes come in families, such as 97, 98 and
+# 99, which do not count among the others. Those of `training` do.
+check_gap_codes <- function(x, name, rows, escape, known, training = NULL) {
+  codes <- intersect(range_of(x), GAP_CODES)
+  for (code in setdiff(codes, known)) {
+    if (code %in% training) {
       next
     }
-    ends <- range(others)
+    others <- c(x, training)
+    family <- c(code - sign(code) * 0:3, -NINES, NINES[-(1:2)])
+    ends <- range_of(others <- others[!others %in% c(family, NA, Inf, -Inf)])
     apart <- min(abs(code - ends)) > diff(ends) && (diff(ends) > 0 || code < 0)
-    if (code < 0 && ends[[1]] >= 0 || apart && code != -9) {
-      alert(
-        "misread",
+    alone <- code < 0 && ends[[1]] >= 0
+    if (length(others) >= 5 && (alone || apart && code != -9)) {
+      refuse(
+        "value",
         "{ticked(name)} is {format(code, scientific = FALSE)} in
          {name_rows(rows[which(x == code)])}, far from its other values.",
-        i = "If that means missing, set it to NA."
+        i = "If that means missing, set it to NA.",
+        i = "If it is a real value, {escape}."
       )
     }
   }
 }
 
-# A spreadsheet's last or first row may add up the others.
-check_totals <- function(frame, response, rows) {
-  n <- length(rows)
-  for (at in if (n > 5 && response %in% names(frame)) c(n, 1)) {
-    is_total <- function(x) {
-      isTRUE(
-        x[[at]] > 0 &&
-          abs(sum(as.double(x)) / x[[at]] - 2) < 1e-6 &&
-          sum(x > 0) > 5
-      )
-    }
-    if (is_total(frame[[response]])) {
-      totals <- names(Filter(is_total, frame))
-      tell <- if (length(totals) > 1) refuse else alert
-      tell(
-        if (length(totals) > 1) "rows" else "misread",
-        "Row {rows[[at]]} holds the total of the other rows in
-         {join(ticked(totals))}.",
-        i = "Remove it, if it is not a case."
-      )
-    }
-  }
-}
+range_of <- function(x) c(min(x, Inf, na.rm = TRUE), max(x, -Inf, na.rm = TRUE))
 
-warn_of_labels <- function(x, labels, name) {
-  codes <- unique(x[!is.na(x)])
-  if (is.numeric(x) && length(codes) > 2 && all(codes %in% labels)) {
-    alert(
-      "misread",
-      "{ticked(name)} holds codes for
-       {join(quoted(names(labels)[labels %in% codes]))},
-       taken as amounts.",
-      i = "Write `factor({label_of(as.name(name))})` for categories, or
-           `as.numeric()` for a scale."
+GAP_PATTERN <- paste0(
+  "^(#?n/?a|n[.]a[.]?|<na>|nan|null|#(value|ref|num|null|div/0)!|#name[?]",
+  "|[.?]|--+|-99+)$"
+)
+
+check_gap_words <- function(x, values, name, rows, escape, known) {
+  words <- setdiff(values[looks_like(GAP_PATTERN, values)], known)
+  if (length(words) > 0) {
+    refuse(
+      "text",
+      "{ticked(name)} is {join(quoted(words), 'or')} in
+       {name_rows(rows[x %in% words])}.",
+      i = "If that means missing, set it to NA.",
+      i = "If it is a real category, {escape}."
     )
   }
 }
 
-# readr takes a mark that is not its decimal point for a thousands separator, so
-# "3,5" becomes 35. Its `spec` records where it dropped one.
-warn_of_dropped_marks <- function(frame, spec) {
-  if (!inherits(spec, "col_spec")) {
+# `values` that differ only in case, inner spaces, a closing stop or the shape
+# of a character.
+check_spellings <- function(values, name, escape, known) {
+  values <- values[utf8::utf8_valid(values) %in% TRUE]
+  key <- utf8::utf8_normalize(
+    values,
+    map_case = TRUE,
+    map_compat = TRUE,
+    map_quote = TRUE,
+    remove_ignorable = TRUE
+  )
+  key <- gsub("(?<=\\s)\\s+|(?<=\\w)[.,;]$", "", key, perl = TRUE)
+  clash <- key %in% key[duplicated(key)]
+  if (!any(clash)) {
     return()
   }
-  grouped <- names(Filter(
-    function(x) inherits(x, "collector_number"),
-    spec$cols
-  ))
-  doubtful <- function(x) {
-    x <- x[!is.na(x)]
-    all(x == round(x)) &&
-      (identical(spec[["delim"]], ";") || all(abs(x) < 1000))
-  }
-  names <- names(Filter(doubtful, frame[intersect(grouped, names(frame))]))
-  if (length(names) > 0) {
-    alert(
-      "misread",
-      "readr dropped the marks in {join(ticked(names))} as thousands
-       separators.",
-      i = "If they were decimal marks, read the file again with the right
-           `locale`."
+  sets <- split(values[clash], match(key[clash], key))
+  sets <- Filter(function(set) !all(set %in% known), sets)
+  if (length(sets) > 0) {
+    sets <- vapply(utils::head(sets, 3), function(set) join(quoted(set)), "")
+    refuse(
+      "text",
+      "{ticked(name)} has categories that look like spellings of one:
+       {paste(sets, collapse = '; ')}.",
+      i = "If they are the same, give them one spelling.",
+      i = "If they differ, {escape}."
     )
   }
 }
 
-# read.csv() takes a first column without a name for row names. A comma at the
-# end of each data line then moves every name one column on.
-warn_of_shift <- function(data) {
-  last <- .subset2(data, length(data))
+check_compact_dates <- function(x, name, escape) {
+  ends <- range_of(x)
+  if (!are_compact(ends[[1]], ends[[2]]) || any(x %% 1 != 0, na.rm = TRUE)) {
+    return()
+  }
+  values <- as.character(as.integer(unique(x[!is.na(x)])))
+  if (length(values) >= 5 && !anyNA(as.Date(values, "%Y%m%d"))) {
+    refuse(
+      "text",
+      "{ticked(name)} holds dates as numbers, such as {values[[1]]}.",
+      i = "Convert them with
+           `as.Date(as.character({label_of(as.name(name))}), \"%Y%m%d\")`.",
+      i = "If they are amounts, {escape}."
+    )
+  }
+}
+
+are_compact <- function(least, most) least > 19000100 & most < 21001232
+
+# as.Date() reads "14/01/2024" as the 20th of January in the year 14. A series
+# that runs on through the next centuries is real.
+check_years <- function(x, name, rows, escape, training = NULL) {
+  years <- function(x) {
+    1970.01 + as.double(x) / 365.2425 / if (inherits(x, "POSIXt")) 86400 else 1
+  }
+  early <- which(years(x) < 100 & is.finite(x))
   if (
-    is.character(.row_names_info(data, 0L)) &&
-      is.logical(last) &&
-      all(is.na(last))
+    length(early) > 0 &&
+      !any(
+        years(x) >= 100 & years(x) < 1000,
+        years(training) < 1000,
+        na.rm = TRUE
+      )
   ) {
-    alert(
-      "misread",
-      "`data` has row names and an empty last column, so its names may be
-       shifted.",
-      i = "Do the file's data lines end in a separator that its header lacks?"
+    refuse(
+      "value",
+      "{ticked(name)} has dates before the year 100, such as
+       {format(x[[early[[1]]]])} in row {rows[[early[[1]]]]}.",
+      i = "Convert them again with their `format`, such as \"%d/%m/%Y\", where
+           %Y is a year of four digits and %y one of two.",
+      i = "If they are that old, {escape}."
+    )
+  }
+}
+
+NO_ANSWER_PATTERN <-
+  "know|refus|answer|respon|applic|miss|declin|sure|skip|^(dk|n/?a|iap)\\b"
+
+# The codes of a survey are amounts only if there are two, or if any labels just
+# anchor a scale, as 1 = "poor" and 7 = "good" do.
+check_labels <- function(x, labels, name, escape) {
+  codes <- unique(x[!is.na(x)])
+  labels <- labels[unclass(labels) %in% codes]
+  bare <- setdiff(codes, labels)
+  anchors <- min(codes, Inf) %in%
+    labels &&
+    all(labels >= 0 & ((labels - 1) %in% bare | (labels + 1) %in% bare)) &&
+    !any(looks_like(NO_ANSWER_PATTERN, names(labels)))
+  if (length(codes) > 2 && length(labels) > 0 && !anchors) {
+    refuse(
+      "value",
+      "{ticked(name)} holds codes that would be taken as amounts:
+       {join(paste(labels, '=', quoted(names(labels))))}.",
+      i = if (length(bare) > 0) {
+        "If a code means missing, set it to NA."
+      } else {
+        "For categories, write `haven::as_factor({label_of(as.name(name))})`."
+      },
+      i = "If they are amounts, {escape}."
+    )
+  }
+}
+
+# The row that adds up the others, or NULL. In a series that doubles each value
+# does so, and none is a total. A few small counts may do so by chance, so they
+# count only in the first or last row of the `response`.
+find_total <- function(x, response) {
+  total <- sum(as.double(x), na.rm = TRUE) / 2
+  if (!is.finite(total) || total == 0) {
+    return(NULL)
+  }
+  at <- if (response) {
+    if (anyNA(x)) range(which(!is.na(x))) else c(1, length(x))
+  }
+  at <- c(at, if (total > 500 || 2 * total != round(2 * total)) which.max(x))
+  at <- at[abs(x[at] / total - 1) < 5e-5][1]
+  shares <- if (isTRUE(at > 0)) x[-at] / total
+  near <- function(share) any(abs(shares / share - 1) < 0.02, na.rm = TRUE)
+  doubling <- near(1 / 2) && near(1 / 4) && near(1 / 8)
+  if (sum(shares > 0, na.rm = TRUE) >= 5 && !doubling) at
+}
+
+# `x` has all rows, because a total includes those that are dropped.
+check_total <- function(x, name, rows, escape, response = TRUE) {
+  at <- find_total(x, response)
+  if (!is.null(at) && at %in% rows) {
+    refuse(
+      "rows",
+      "Row {at} holds the total of the other rows in {ticked(name)}.",
+      i = "If it is not a case, remove it.",
+      i = "If it is one, {escape}."
     )
   }
 }

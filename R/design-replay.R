@@ -7,6 +7,8 @@ replay_design <- function(blueprint, newdata, arg = "newdata", warn = FALSE) {
   optional <- intersect(blueprint$constants, column_names(newdata))
   wanted <- c(inputs_of(blueprint$variables), optional)
   frame <- read_columns(newdata, wanted, arg, typed = wanted)
+  exprs <- lapply(blueprint$variables, .subset2, "expr")
+  frame <- tidy_inputs(frame, exprs, blueprint$env)
   replay_frame(blueprint, frame, seq_len(nrow(newdata)), warn)
 }
 

@@ -25,121 +25,158 @@ QUANTITY_PATTERN <-
 # A factor with no more levels than this is taken at its word.
 TRUSTED_LEVELS <- 15
 
-trim <- function(text) trimws(text, whitespace = "[\\h\\v]")
-
 looks_like <- function(pattern, text) {
   grepl(pattern, text, ignore.case = TRUE, perl = TRUE)
 }
 
-# Refuses a column that holds numbers or dates as text.
-check_text <- function(x, name) {
+# Refuses a column that holds numbers or dates as text. `escape` says how to
+# have it taken as categories, where it can be.
+check_text <- function(x, name, escape = NULL) {
   if (!is.character(x) && nlevels(x) <= TRUSTED_LEVELS) {
     return()
   }
   values <- if (is.factor(x)) levels(x) else unique(x)
   values <- values[!is.na(values)]
+  if (!any(grepl("[0-9]", values, perl = TRUE))) {
+    return()
+  }
   rows <- tabulate(match(x, values), length(values))
   mostly <- function(flags) {
     sum(flags) > length(flags) / 2 || sum(rows[flags]) > sum(rows) / 2
   }
-  text <- trim(values)
-  dates <- looks_like(DATE_PATTERN, text)
-  numbers <- looks_like(NUMBER_PATTERN, text) & !dates
-  quantities <- looks_like(QUANTITY_PATTERN, text) & !numbers
-  units <- unique(gsub("[0-9.,:+ -]", "", text[quantities]))
+  dates <- looks_like(DATE_PATTERN, values)
+  if (mostly(dates)) {
+    refuse_text(x, name, "dates", values[dates], escape)
+  }
+  numbers <- looks_like(NUMBER_PATTERN, values) & !dates
+  quantities <- looks_like(QUANTITY_PATTERN, values) & !numbers
+  units <- unique(gsub("[0-9.,:+ -]", "", values[quantities]))
   if (
     sum(quantities) > TRUSTED_LEVELS && length(units) == 1 && mostly(quantities)
   ) {
-    example <- values[quantities][[1]]
-    refuse_text(
-      name,
-      "numbers",
-      example,
-      "`readr::parse_number()` or the like",
-      "such as"
-    )
+    refuse_text(x, name, "numbers", values[quantities | numbers], escape)
   }
-  faults <- is.na(suppressWarnings(as.numeric(text)))
-  if (mostly(dates)) {
-    refuse_text(name, "dates", values[dates][[1]], "`as.Date()`", "such as")
+  if (mostly(numbers) && (!is.factor(x) || anyNA(as_number(values)))) {
+    refuse_text(x, name, "numbers", values[numbers], escape)
   }
-  if (!mostly(numbers) || (is.factor(x) && !any(faults))) {
-    return()
-  }
-  if (any(faults)) {
-    remedy <- "the reader's options for missing values and separators"
-    refuse_text(name, "numbers", values[faults], remedy, "because of")
-  }
-  refuse_text(name, "numbers", values[[1]], "`as.numeric()`", "such as")
 }
 
-refuse_text <- function(name, kind, values, remedy, link) {
+as_number <- function(text) suppressWarnings(as.numeric(text))
+
+# `values` are those of `x` that are of the `kind`. The others are strays.
+refuse_text <- function(x, name, kind, values, escape) {
+  strays <- which(!is.na(x) & !x %in% values)
+  words <- unique(as.character(x[strays]))
+  marked <- if (kind == "numbers") values[is.na(as_number(values))]
+  shown <- utils::head(if (length(marked) > 0) marked else values, 3)
+  label <- label_of(as.name(name))
+  text <- if (is.factor(x)) paste0("as.character(", label, ")") else label
+  convert <- if (kind == "dates") advise_dates else advise_numbers
   refuse(
     "text",
-    "{ticked(name)} holds {kind} as text, {link} {join(quoted(values))}.",
-    i = "Turn them into {kind} with {remedy}.",
-    i = "If they are categories, write `factor({label_of(as.name(name))})`."
+    "{ticked(name)} holds {kind} as text, such as {join(quoted(shown))}.",
+    i = if (length(strays) > 0) {
+      "It also has {join(quoted(words))} in {name_rows(strays)}. Remove a row
+       that is not a case, such as a total, and set a missing value to NA."
+    },
+    i = "{convert(values, text)}",
+    i = if (!is.null(escape)) "If they are categories, {escape}."
   )
 }
 
-# R would order text by the alphabet.
-ORDERINGS <- c("<", ">", "<=", ">=", "pmin", "pmax", "rank")
-
-# The columns that any of `exprs` passes directly to one of the `functions`.
-columns_within <- function(exprs, functions) {
-  unlist(lapply(Filter(is.call, exprs), function(expr) {
-    parts <- as.list(expr)[-1]
-    direct <- if (rlang::is_call(expr, functions)) symbol_names(parts)
-    c(direct, columns_within(parts, functions))
-  }))
+# How to convert the numbers in `values`, which the code `text` gives. Where a
+# mark can be read in two ways, it gives both.
+advise_numbers <- function(values, text) {
+  digits <- gsub("[^0-9.,-]", "", values)
+  fits <- function(group, point) {
+    whole <- sprintf("^-?([1-9][0-9]{0,2}([%s][0-9]{2,3})*[%1$s]", group)
+    all(grepl(
+      sprintf("%s[0-9]{3}|[0-9]*)([%s][0-9]+)?$", whole, point),
+      digits
+    ))
+  }
+  plain <- !anyNA(as_number(values))
+  # Dropping these would change the number.
+  simple <- !any(looks_like("[(<>~:\u2212]|[0-9]e[-+]?[0-9]", values))
+  ways <- c(
+    point = if (plain) {
+      "`as.numeric(%s)`"
+    } else if (simple && fits(",", ".")) {
+      '`as.numeric(gsub("[^0-9.-]", "", %s))`'
+    },
+    comma = if (simple && any(grepl("[.,]", digits)) && fits(".", ",")) {
+      '`as.numeric(chartr(",", ".", gsub("[^0-9,-]", "", %s)))`'
+    }
+  )
+  ways <- paste0(
+    sprintf(as.character(ways), text),
+    if (length(ways) > 1) paste(" if the decimal mark is a", names(ways))
+  )
+  if (length(ways) == 0) {
+    return("Write each as a plain number, such as -1234.5, and read it again.")
+  }
+  paste0("Convert them with ", paste(ways, collapse = ", or "), ".")
 }
 
-# as.numeric() of a factor gives the positions of its levels.
-check_level_numbers <- function(x, name) {
-  labels <- trim(levels(x))
+# The same for dates, with each format that reads them all.
+advise_dates <- function(values, text) {
+  day <- sub("[ T]+[0-9]{1,2}:[0-9]{2}.*", "", values[[1]])
+  clock <- substring(values[[1]], nchar(day) + 1)
+  clock <- sub("[0-9]+:[0-9]+", "%H:%M", clock)
+  clock <- sub(":[0-9.]+", ":%OS", sub("[-+][0-9:]+$", "%z", clock))
+  clock <- sub("%H(.*)[AaPp][Mm]", "%I\\1%p", clock)
+  places <- gregexpr("[0-9]+|[[:alpha:]]+", day)
+  parts <- regmatches(day, places)[[1]]
+  named <- !grepl("[0-9]", parts)
+  long <- !named & nchar(parts) == 4
+  monthly <- length(parts) == 2
+  orders <- if (monthly) c("my", "ym") else c("dmy", "mdy", "ymd")
+  if (monthly) {
+    values <- paste("1", values)
+    text <- sprintf('paste("1", %s)', text)
+  }
+  formats <- unlist(lapply(strsplit(orders, ""), function(order) {
+    if (length(order) == length(parts) && all(order[named] == "m")) {
+      codes <- replace(replace(order, named, "b"), long & order == "y", "Y")
+      regmatches(day, places) <- list(paste0("%", codes))
+      format <- paste0(if (monthly) "%d ", day, clock)
+      valid <- all(order[long] == "y") &&
+        !anyNA(strptime(values, format, "UTC"))
+      if (valid) format
+    }
+  }))
+  if (length(formats) == 0) {
+    return("Write them in one form, and give `as.Date()` that `format`.")
+  }
+  call <- if (nzchar(clock)) {
+    'as.POSIXct(%s, "UTC", "%s")'
+  } else {
+    'as.Date(%s, "%s")'
+  }
+  paste0(
+    "Convert them with ",
+    join(ticked(sprintf(call, text, formats)), "or"),
+    if (length(formats) > 1) ", whichever order is meant",
+    "."
+  )
+}
+
+# as.numeric() gives a factor's positions, and NA for a number with marks.
+check_conversion <- function(x, name, escape) {
+  labels <- if (is.factor(x)) levels(x) else unique(x[!is.na(x)])
   numbers <- looks_like(NUMBER_PATTERN, labels)
-  if (sum(numbers) > length(labels) / 2 && any(labels != seq_along(labels))) {
+  if (!is.factor(x)) {
+    if (anyNA(as_number(labels[numbers]))) {
+      refuse_text(x, name, "numbers", labels[numbers], NULL)
+    }
+  } else if (sum(numbers) > sum(!numbers) && any(labels != seq_along(labels))) {
+    text <- paste0("as.character(", label_of(as.name(name)), ")")
     refuse(
       "text",
       "{ticked(name)} is a factor, so as a number it would be 1, 2, 3 and not
        {join(quoted(labels), most = 3)}.",
-      i = "Write `as.numeric(as.character({label_of(as.name(name))}))`."
-    )
-  }
-}
-
-GAP_PATTERN <-
-  "^(#?n/?a|n[.]a[.]|nan|null|#(value|ref|num|null|div/0)!|[.?]|--+)$"
-
-warn_of_gap_words <- function(x, name) {
-  words <- if (is.factor(x)) levels(droplevels(x)) else unique(x)
-  words <- words[looks_like(GAP_PATTERN, trim(words))]
-  if (length(words) > 0) {
-    alert(
-      "misread",
-      "{ticked(name)} has {join(quoted(words))}, taken as
-       {agree(length(words), 'a category', 'categories')}.",
-      i = "If that means missing, set it to NA."
-    )
-  }
-}
-
-warn_of_spellings <- function(x, name) {
-  values <- if (is.factor(x)) levels(droplevels(x)) else unique(x[!is.na(x)])
-  key <- utf8::utf8_normalize(
-    enc2utf8(values),
-    map_case = TRUE,
-    map_compat = TRUE
-  )
-  key <- sub("(?<=\\w)[.,;]$", "", gsub("\\s+", " ", trim(key)), perl = TRUE)
-  clashes <- Filter(function(set) length(set) > 1, split(values, key))
-  if (length(clashes) > 0) {
-    sets <- vapply(clashes, function(set) join(quoted(set)), "")
-    alert(
-      "spelling",
-      "{ticked(name)} has categories that look like spellings of one:
-       {paste(utils::head(sets, 3), collapse = '; ')}.",
-      i = "They are kept apart. Recode them if they are the same."
+      i = "{advise_numbers(labels[numbers], text)}",
+      i = "If the positions are meant, {escape}."
     )
   }
 }
@@ -190,37 +227,4 @@ caution_identifiers <- function(names) {
     names,
     vapply(lapply(names, as.name), label_of, "")
   )
-}
-
-check_text_columns <- function(forms, frame) {
-  text <- frame[!are_plain(frame)]
-  text <- names(text)[vapply(
-    text,
-    function(x) is.character(x) || is.factor(x),
-    NA
-  )]
-  if (length(text) == 0) {
-    return()
-  }
-  exprs <- lapply(forms, function(form) {
-    lapply(c(list(form$response), form$variables), `[[`, "expr")
-  })
-  exprs <- unlist(exprs, use.names = FALSE)
-  bare <- intersect(text, symbol_names(exprs))
-  compared <- intersect(text, columns_within(exprs, ORDERINGS))
-  for (name in union(bare, compared)) {
-    check_text(frame[[name]], name)
-  }
-  for (name in intersect(
-    text,
-    columns_within(exprs, c("as.numeric", "as.double", "as.integer"))
-  )) {
-    check_level_numbers(frame[[name]], name)
-  }
-  for (name in text) {
-    warn_of_spellings(frame[[name]], name)
-  }
-  for (name in union(bare, intersect(text, columns_within(exprs, "factor")))) {
-    warn_of_gap_words(frame[[name]], name)
-  }
 }

@@ -37,23 +37,24 @@
 #' * Inside a term, a column means what it means to R, so
 #'   `haven::as_factor(g)`, `as.numeric(wait, "days")` and `g == ""` all work as
 #'   in [lm()]. The rules below apply to the term's value.
-#' * Integers, 64-bit integers and labelled codes count as plain numbers. Dates
-#'   count days and date-times seconds. A span of time keeps the units that it
-#'   had in training, and other units in new data are converted or refused.
+#' * Integers and 64-bit integers count as plain numbers. Dates count days and
+#'   date-times seconds. A span of time keeps the units that it had in training,
+#'   and other units in new data are converted or refused.
 #' * Text, factors and logicals are categories, coded by their contrasts or
 #'   those of `options("contrasts")`. Levels without rows are ignored.
-#' * Text that is mostly numbers, dates or many amounts of one unit is refused,
-#'   naming the values at fault; so is a factor of over 15 levels that looks so.
-#'   Write `factor(x)` if categories are meant.
-#' * Categories that differ only in case, spaces, a closing full stop or their
-#'   Unicode form draw a warning.
+#' * Text that differs only in the spaces around it or in how its accents are
+#'   encoded is one category, in new data too, and in a term such as `g == "a"`.
+#'   A term that reads characters, such as `substr()`, sees them all.
 #' * A column with a category for every row, or for most rows, is refused as an
 #'   identifier.
 #'
 #' @section Groups and clusters:
-#' Their labels are matched exactly, 64-bit integers too. Plain numbers beyond
-#' 2^53 are refused, because R has already rounded them. `firm + year` is
-#' refused, because it would add the labels up.
+#' Their labels, and those of folds, are read as categories are. So `"c1 "` is
+#' `"c1"`, while `"C1"` beside `"c1"` is refused, as are `"N/A"` and -999. Write
+#' `cluster = factor(firm)` or `I(firm)` if such labels are real. Numbers are
+#' matched exactly, 64-bit integers too. Plain numbers beyond 2^53 are refused,
+#' because R has already rounded them. `firm + year` is refused, because it
+#' would add the labels up.
 #'
 #' @section Fits as models:
 #' A result of [fit()] or [explain_model()], and an [lm()] fit, can stand
@@ -71,16 +72,33 @@
 #' computed for new rows.
 #'
 #' @section Files that were read wrongly:
-#' These are refused, naming the cause: column names that sit in the first rows;
-#' dates before the year 1000, or written as numbers such as 20240105;
-#' `as.numeric()` of a factor of numbers; and a first or last row that totals
-#' the others, in the response and a predictor.
+#' Data that seem misread are refused, with the cause and its remedy. That holds
+#' for training data, new data, weights, times, groups and the values given to
+#' [score_predictions()]. The signs are these.
 #'
-#' These draw a warning, because they may be meant: a category such as `"N/A"`;
-#' a far-off run of nines, such as -999; labelled codes used as amounts; numbers
-#' from which readr dropped what may be decimal marks; and an empty last column
-#' beside row names, the sign of shifted names. Those last two can be seen only
-#' in a data frame as its reader returned it.
+#' * A run of nines, such as -999 or 99, lies far from the other values, or is
+#'   the only negative one. New data are judged beside the training rows.
+#' * A category looks like a gap, as `"N/A"` does, or differs from another only
+#'   in case, inner spaces, a closing full stop or the shape of a character.
+#' * Text is mostly numbers, dates or many amounts of one unit. A factor of up
+#'   to 15 levels is taken at its word, except by `as.numeric()`.
+#' * A row holds the total of the others.
+#' * A survey's labelled codes, such as 98 = "Don't know", would be used as
+#'   amounts. Two codes may be, as may a scale with labels at its ends.
+#' * Dates fall before the year 100, or are numbers such as 20240105.
+#' * readr seems to have taken a decimal comma for a thousands separator. This
+#'   shows only in a data frame as readr returned it.
+#' * The column names sit in the first rows, or seem shifted by one because the
+#'   data have row names and an empty last column. Remove that column if the
+#'   names are right.
+#'
+#' Such values can be real: AA, Aa and aa are three genotypes, and "NA" may be
+#' Namibia. To have a column taken as it is, write `factor(g)` or `I(x)` in its
+#' place, as in `y ~ factor(g) + log(I(x))` or `weights = I(w)`. Where there is
+#' no formula, wrap the values, as in `newdata$x <- I(newdata$x)`. A term that
+#' names a code, as `ifelse(x == -999, 0, x)` does, has allowed for it.
+#'
+#' A code that lies among the real values, such as 99 among ages, can't be seen.
 #'
 #' @section Conditions:
 #' Errors have class `twofold_error` and one of `twofold_error_argument`,

@@ -135,6 +135,9 @@ check_settings <- function(values, name, arg, x) {
     refuse_argument(values, arg, paste("values of", ticked(name)))
   }
   column <- column_of(x, name)
+  if (is.character(values) || is.factor(values)) {
+    values <- tidy_text(as.character(values))
+  }
   if (
     is_categorical(x, name) &&
       !is.null(categories) &&
@@ -200,6 +203,7 @@ check_at <- function(at, variable, x) {
   if (!is.data.frame(at)) {
     at <- expand.grid(as.list(at), stringsAsFactors = FALSE)
   }
+  check_new_data(x, at)
   read_columns(at, names(at), "at")
 }
 

@@ -65,7 +65,8 @@ known_errors <- function(model, cases, design) {
   )
 }
 
-# On the model's scale, lined up with the rows of `newdata`.
+# On the model's scale, lined up with the rows of `newdata`. With `warn` those
+# come from the user, and are checked.
 predict_rows <- function(
   fit,
   newdata,
@@ -75,6 +76,9 @@ predict_rows <- function(
 ) {
   fit <- without_dropped_terms(fit)
   design <- replay_design(fit$blueprint, newdata, arg, warn)
+  if (warn) {
+    check_new_data(fit, newdata)
+  }
   predicted <- if (design$n > 0) predict_design(fit$model, fit, design, unseen)
   spread_rows(as.double(predicted), design$rows, nrow(newdata))
 }

@@ -68,13 +68,18 @@ resolve_role <- function(role, data, arg) {
   if (is.null(values)) {
     return(NULL)
   }
-  column <- role_column(role$expr, values, data)
+  escaped <- rlang::is_call(role$expr, ESCAPES, n = 1)
+  column <- role_column(
+    if (escaped) role$expr[[2]] else role$expr,
+    values,
+    data
+  )
   resolved <- list(
     values = as_role_values(values, nrow(data), arg, grouping),
     label = column %||% role[["label"]] %||% arg,
     column = column,
     uses = all.names(role$expr),
-    rule = if (!is.null(column)) {
+    rule = if (!is.null(column) && !escaped) {
       column_role(column)
     } else if (identical(seed, globalenv()$.Random.seed)) {
       as_rule(role, data)
@@ -83,6 +88,7 @@ resolve_role <- function(role, data, arg) {
   if (arg == "time") {
     check_time(resolved)
   }
+  check_role(role, values, data, arg)
   resolved
 }
 
@@ -96,6 +102,7 @@ evaluate_role <- function(role, data, arg) {
   }
   inputs <- intersect(free_names(role$expr)$variables, columns)
   frame <- read_columns(data, inputs, typed = inputs)
+  frame <- tidy_inputs(frame, list(role$expr), role$env)
   exact <- vapply(
     inputs,
     function(name) inherits(data[[name]], "integer64"),

@@ -99,6 +99,9 @@ score_predictions <- function(
 }
 
 prediction_columns <- function(predicted) {
+  if (inherits(predicted, "AsIs")) {
+    return(lapply(prediction_columns(without_as_is(predicted)), I))
+  }
   if (is.matrix(predicted)) {
     predicted <- as.data.frame(predicted, optional = TRUE)
   }
@@ -117,6 +120,7 @@ prediction_columns <- function(predicted) {
 }
 
 scored_column <- function(values, label, n) {
+  original <- values
   values <- clean_column(values, label)
   check_text(values, label)
   if (!(is.numeric(values) || is.logical(values)) || is.matrix(values)) {
@@ -131,6 +135,10 @@ scored_column <- function(values, label, n) {
       "{ticked(label)} has {count_of(length(values), 'value')}, but `observed`
        has {format_count(n)}."
     )
+  }
+  check_column(original, label)
+  if (label == "observed" && !inherits(original, "AsIs")) {
+    check_total(values, label, seq_len(n), escape_by_wrapping(label))
   }
   list(values = as.double(values), label = label)
 }

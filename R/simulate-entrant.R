@@ -20,6 +20,9 @@ test_points <- function(sampler, at) {
     data$y <- NULL
   }
   mean <- if (is.null(at) && !drawn) truth$mean else true_mean(truth, data)
+  if (!is.null(at)) {
+    check_points(truth, at)
+  }
   if (length(mean) == 0 || anyNA(mean)) {
     refuse("rows", "`at` needs at least one case, and no missing values.")
   }
@@ -27,9 +30,19 @@ test_points <- function(sampler, at) {
   list(data = data, mean = mean, noise = noise, drawn = drawn)
 }
 
+check_points <- function(truth, at) {
+  if (!is.null(truth[["fit"]])) {
+    return(check_new_data(truth$fit, at))
+  }
+  for (name in intersect(names(truth[["slopes"]]), names(at))) {
+    known <- truth[["frame"]][[name]]
+    check_column(at[[name]], name, training = known)
+  }
+}
+
 # The model's cases in a sample.
 read_sample <- function(model, data) {
-  cases <- read_cases(list(model), data)
+  cases <- read_cases(list(model), data, drawn = TRUE)
   if (length(cases$rows$used) < nrow(data)) {
     refuse("rows", "It can't use every row. {describe_dropped(cases$rows)}")
   }

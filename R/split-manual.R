@@ -19,6 +19,9 @@ split_manual <- function(folds) {
       "a label for each row, a matrix of them or an rset"
     )
   }
+  if (!inherits(folds, "AsIs") && !rlang::is_call(substitute(folds), ESCAPES)) {
+    lapply(runs, check_column, "folds")
+  }
   labels <- lapply(runs, function(run) number_folds(as_labels(run, "folds")))
   new_split("manual", labels = unname(do.call(cbind, labels)))
 }

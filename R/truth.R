@@ -114,6 +114,7 @@ truth_linear <- function(beta, cov = 0, sigma = 1, intercept = 0, x = NULL) {
     names(x) <- names
   }
   frame <- numeric_predictors(x, names(slopes), "x")
+  Map(check_column, c(x)[names(frame)], names(frame))
   new_truth(
     "fixed",
     paste("a fixed design of", count_of(length(beta), "predictor")),
@@ -217,6 +218,9 @@ truth_from_data <- function(model, data, seed = NULL, others = NULL) {
     scale$outcome$inputs
   )
   frame <- take_rows(read_columns(data, kept, typed = kept), design$rows)
+  for (name in setdiff(kept, names(cases$frame))) {
+    check_other(data[[name]], name, design$rows)
+  }
   frame <- drop_unused_levels(frame, computed_variables(form))
   names <- design$blueprint$names
   new_truth(

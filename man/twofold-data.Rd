@@ -51,16 +51,14 @@ Row numbers in messages and results are positions in \code{data}.
 \item Inside a term, a column means what it means to R, so
 \code{haven::as_factor(g)}, \code{as.numeric(wait, "days")} and \code{g == ""} all work as
 in \code{\link[=lm]{lm()}}. The rules below apply to the term's value.
-\item Integers, 64-bit integers and labelled codes count as plain numbers. Dates
-count days and date-times seconds. A span of time keeps the units that it
-had in training, and other units in new data are converted or refused.
+\item Integers and 64-bit integers count as plain numbers. Dates count days and
+date-times seconds. A span of time keeps the units that it had in training,
+and other units in new data are converted or refused.
 \item Text, factors and logicals are categories, coded by their contrasts or
 those of \code{options("contrasts")}. Levels without rows are ignored.
-\item Text that is mostly numbers, dates or many amounts of one unit is refused,
-naming the values at fault; so is a factor of over 15 levels that looks so.
-Write \code{factor(x)} if categories are meant.
-\item Categories that differ only in case, spaces, a closing full stop or their
-Unicode form draw a warning.
+\item Text that differs only in the spaces around it or in how its accents are
+encoded is one category, in new data too, and in a term such as \code{g == "a"}.
+A term that reads characters, such as \code{substr()}, sees them all.
 \item A column with a category for every row, or for most rows, is refused as an
 identifier.
 }
@@ -68,9 +66,12 @@ identifier.
 
 \section{Groups and clusters}{
 
-Their labels are matched exactly, 64-bit integers too. Plain numbers beyond
-2^53 are refused, because R has already rounded them. \code{firm + year} is
-refused, because it would add the labels up.
+Their labels, and those of folds, are read as categories are. So \code{"c1 "} is
+\code{"c1"}, while \code{"C1"} beside \code{"c1"} is refused, as are \code{"N/A"} and -999. Write
+\code{cluster = factor(firm)} or \code{I(firm)} if such labels are real. Numbers are
+matched exactly, 64-bit integers too. Plain numbers beyond 2^53 are refused,
+because R has already rounded them. \code{firm + year} is refused, because it
+would add the labels up.
 }
 
 \section{Fits as models}{
@@ -92,16 +93,34 @@ computed for new rows.
 
 \section{Files that were read wrongly}{
 
-These are refused, naming the cause: column names that sit in the first rows;
-dates before the year 1000, or written as numbers such as 20240105;
-\code{as.numeric()} of a factor of numbers; and a first or last row that totals
-the others, in the response and a predictor.
+Data that seem misread are refused, with the cause and its remedy. That holds
+for training data, new data, weights, times, groups and the values given to
+\code{\link[=score_predictions]{score_predictions()}}. The signs are these.
+\itemize{
+\item A run of nines, such as -999 or 99, lies far from the other values, or is
+the only negative one. New data are judged beside the training rows.
+\item A category looks like a gap, as \code{"N/A"} does, or differs from another only
+in case, inner spaces, a closing full stop or the shape of a character.
+\item Text is mostly numbers, dates or many amounts of one unit. A factor of up
+to 15 levels is taken at its word, except by \code{as.numeric()}.
+\item A row holds the total of the others.
+\item A survey's labelled codes, such as 98 = "Don't know", would be used as
+amounts. Two codes may be, as may a scale with labels at its ends.
+\item Dates fall before the year 100, or are numbers such as 20240105.
+\item readr seems to have taken a decimal comma for a thousands separator. This
+shows only in a data frame as readr returned it.
+\item The column names sit in the first rows, or seem shifted by one because the
+data have row names and an empty last column. Remove that column if the
+names are right.
+}
 
-These draw a warning, because they may be meant: a category such as \code{"N/A"};
-a far-off run of nines, such as -999; labelled codes used as amounts; numbers
-from which readr dropped what may be decimal marks; and an empty last column
-beside row names, the sign of shifted names. Those last two can be seen only
-in a data frame as its reader returned it.
+Such values can be real: AA, Aa and aa are three genotypes, and "NA" may be
+Namibia. To have a column taken as it is, write \code{factor(g)} or \code{I(x)} in its
+place, as in \code{y ~ factor(g) + log(I(x))} or \code{weights = I(w)}. Where there is
+no formula, wrap the values, as in \code{newdata$x <- I(newdata$x)}. A term that
+names a code, as \code{ifelse(x == -999, 0, x)} does, has allowed for it.
+
+A code that lies among the real values, such as 99 among ages, can't be seen.
 }
 
 \section{Conditions}{

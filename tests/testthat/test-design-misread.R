@@ -37,13 +37,6 @@ expect_clean <- function(trained, data = claims()) {
   expect_close(coef(trained), coef(lm(cost ~ age + dose + sex, data)))
 }
 
-expect_alert <- function(code, ...) {
-  expect_says(
-    conditionMessage(expect_warning(code, class = "twofold_warning")),
-    ...
-  )
-}
-
 test_that("files read rightly give the clean result, with any reader", {
   d <- claims()
   gappy <- transform(d, age = replace(age, 3, NA), sex = replace(sex, 5, NA))
@@ -83,7 +76,8 @@ test_that("the wrong separator, decimal mark or header is named", {
     "EUR"
   )
   trailing <- paste0(as_lines(d), c("", rep(",", 24)))
-  expect_alert(fit_file(trailing, formula = cost ~ age), "may be shifted")
+  expect_refusal(fit_file(trailing, formula = cost ~ age), "column", "shifted")
+  expect_clean(fit_file(replace(trailing, 1, paste0(trailing[[1]], ","))))
 
   skip_if_not_installed("readr")
   expect_refusal(
@@ -91,8 +85,9 @@ test_that("the wrong separator, decimal mark or header is named", {
     "column",
     "wrong separator"
   )
-  expect_alert(
+  expect_refusal(
     fit_file(european, readr::read_delim, cost ~ age, ";"),
+    "value",
     "`cost`",
     "decimal marks"
   )
@@ -123,7 +118,7 @@ test_that("dates in any spelling are never taken for something else", {
   expect_refusal(
     fit_spelt("%d/%m/%Y", cost ~ as.Date(day)),
     "value",
-    "before the year 1000"
+    "before the year 100"
   )
   expect_close(
     coef(fit_spelt("%F", cost ~ as.Date(day))),
@@ -135,12 +130,14 @@ test_that("dates in any spelling are never taken for something else", {
 test_that("codes for gaps, units and totals are named", {
   d <- claims()
   fit_changed <- function(...) fit_file(as_lines(transform(d, ...)))
-  expect_alert(
+  expect_refusal(
     fit_changed(age = replace(age, c(3, 8), -99)),
+    "value",
     "`age` is -99 in rows 3 and 8"
   )
-  expect_alert(fit_changed(cost = replace(cost, 2, 99999)), "99999 in row 2")
-  expect_alert(fit_changed(sex = replace(sex, 3, "#N/A")), "\"#N/A\"")
+  expect_refusal(fit_changed(cost = replace(cost, 2, 99999)), "value", "row 2")
+  expect_refusal(fit_changed(dose = replace(dose, 1:3, 97:99)), "value", "99")
+  expect_refusal(fit_changed(sex = replace(sex, 3, "#N/A")), "text", "#N/A")
   expect_no_warning(fit_changed(age = replace(age, 1:2, c(75, 99))))
   expect_refusal(
     fit_changed(dose = paste(1:24 / 4, "mg")),
@@ -152,7 +149,13 @@ test_that("codes for gaps, units and totals are named", {
   totalled <- rbind(d[1:3], colSums(d[1:3]))
   expect_refusal(fit(cost ~ ., totalled), "rows", "Row 25 holds the total")
   totalled$age[25] <- mean(d$age)
-  expect_alert(fit(cost ~ age, totalled), "Row 25")
+  expect_refusal(fit(cost ~ age, totalled), "rows", "Row 25")
+  expect_refusal(fit(cost ~ age, totalled[order(totalled$age), ]), "rows")
+  expect_refusal(fit(age ~ dose, totalled), "rows", "Row 25", "`dose`")
+  totalled$age[3] <- NA
+  expect_refusal(fit(cost ~ age, totalled), "rows", "Row 25")
+  expect_length(coef(fit(I(cost) ~ age, totalled)), 2)
+  expect_length(coef(fit(cost ~ age, transform(d, cost = 2^(0:23)))), 2)
   expect_refusal(
     fit(cost ~ as.numeric(age), transform(d, age = factor(age))),
     "text",
@@ -180,7 +183,66 @@ test_that("SPSS and Stata files keep their gaps, and codes are not amounts", {
   haven::write_dta(d, file)
   for (data in c(read, list(haven::read_dta(file)))) {
     expect_clean(fit(cost ~ age + dose + factor(sex), data), gappy)
-    expect_alert(fit(cost ~ region, data), "\"north\"", "taken as amounts")
+    expect_refusal(fit(cost ~ region, data), "value", "north", "as amounts")
+    expect_length(coef(fit(cost ~ haven::as_factor(region), data)), 3)
     expect_length(coef(fit(cost ~ factor(region), data)), 3)
   }
+})
+
+test_that("a partly labelled column is refused, in new data too", {
+  skip_if_not_installed("haven")
+  d <- claims()
+  coded <- d
+  coded$age <- haven::labelled(d$age, c("Don't know" = 98))
+  trained <- fit(cost ~ age + dose + sex, coded)
+  expect_clean(trained)
+  coded$age[3] <- 98
+  for (formula in c(cost ~ age, cost ~ log(age), age ~ cost)) {
+    expect_refusal(fit(formula, coded), "value", "98 = \"Don't know\"")
+  }
+  expect_refusal(predict(trained, coded[3, ]), "value", "Don't know")
+  expect_refusal(score_predictions(coded$age, d$age), "value", "Don't know")
+  expect_length(coef(fit(cost ~ I(age), coded)), 2)
+  rated <- function(...) {
+    fit(cost ~ age, transform(d, age = haven::labelled(rep(1:8, 3), c(...))))
+  }
+  expect_length(coef(rated(poor = 1, good = 8)), 2)
+  expect_refusal(rated(poor = 1, good = 7, other = 8), "value", "other")
+  expect_refusal(rated(poor = 1, Refused = 8), "value", "Refused")
+})
+
+test_that("readr's right reading of marks passes, and its wrong one stops", {
+  skip_if_not_installed("readr")
+  d <- transform(claims(), age = 61 * age + 1000)
+  marked <- function(x, digits) {
+    formatC(x, digits, format = "f", big.mark = ".", decimal.mark = ",")
+  }
+  lines <- c("age;cost", paste0(marked(d$age, 0), ";", marked(d$cost, 2)))
+  expect_close(
+    coef(fit_file(lines, readr::read_csv2, cost ~ age)),
+    coef(lm(cost ~ age, d))
+  )
+  for (formula in c(cost ~ age, age ~ 1)) {
+    expect_refusal(
+      fit_file(lines, readr::read_delim, formula),
+      "value",
+      "readr"
+    )
+  }
+  comma <- readr::locale(decimal_mark = ",")
+  expect_close(
+    coef(fit_file(lines, readr::read_delim, cost ~ age, locale = comma)),
+    coef(lm(cost ~ age, d))
+  )
+  expect_length(coef(fit_file(lines, readr::read_delim, I(cost) ~ I(age))), 2)
+})
+
+test_that("old dates are valid data", {
+  d <- claims()
+  slope <- coef(lm(cost ~ day, d))[[2]]
+  d$day <- as.Date("0812-01-01") + 13 * 1:24
+  expect_close(coef(fit(cost ~ day, d))[[2]], slope)
+  d$day <- as.Date("0012-01-01") + 13 * 1:24
+  expect_refusal(fit(cost ~ day, d), "value", "`I(day)`")
+  expect_close(predict(fit(cost ~ I(day), d), d), fitted(lm(cost ~ day, d)))
 })

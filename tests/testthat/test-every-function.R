@@ -112,12 +112,22 @@ test_that("values that can't be used are refused, naming the column", {
   )
 })
 
-test_that("near-duplicate spellings draw a warning", {
+test_that("misread values give the clean result or stop, but for an escape", {
   d <- plain_data()
-  d$g[c(1, 4, 7, 10)] <- "A "
+  padded <- transform(d, g = replace(g, 1:6, paste0(" ", g[1:6])))
+  spelt <- transform(d, g = replace(g, c(1, 4, 7, 10), "A"))
+  coded <- transform(d, z = replace(z, 3, -999))
   for_each_door(function(door) {
-    warnings <- capture_warnings(door(FORMULA, d))
-    expect_says(warnings, "\"a\"", "\"A \"")
+    expect_equal(
+      numbers_of(door(FORMULA, padded)),
+      numbers_of(door(FORMULA, d))
+    )
+    expect_refusal(door(FORMULA, spelt), "text", "\"a\"", "\"A\"")
+    expect_refusal(door(FORMULA, coded), "value", "`z` is -999 in row 3")
+    expect_no_warning(door(
+      I(y) ~ x + I(z) + factor(g),
+      within(coded, g <- spelt$g)
+    ))
   })
 })
 
