@@ -166,7 +166,7 @@ check_new_data <- function(fit, data) {
   for (name in union(open, spoilt)) {
     x <- frame[[name]]
     use <- use_in(blueprint, name)
-    if (is_escaped(x, use)) {
+    if (is_escaped(x, use) || has_only_levels(x, name, blueprint)) {
       next
     }
     if (name %in% spoilt || is_text(x)) {
@@ -180,6 +180,12 @@ check_new_data <- function(fit, data) {
       training = if (!is.null(own)) clean_column(own, name)
     )
   }
+}
+
+has_only_levels <- function(x, name, blueprint) {
+  at <- if (is_text(x)) match(name, vapply(blueprint$variables, plain_name, ""))
+  isTRUE(at > 0) &&
+    all(unique(x) %in% c(blueprint$variables[[at]]$coding$levels, NA))
 }
 
 # A role's columns, or else its `values`. It may be wrapped whole in an escape.

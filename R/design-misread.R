@@ -54,6 +54,10 @@ check_gap_words <- function(x, values, name, rows, escape, known) {
 # `values` that differ only in case, inner spaces, a closing stop or the shape
 # of a character.
 check_spellings <- function(values, name, escape, known) {
+  uniform <- function(pattern) !any(grepl(pattern, values, perl = TRUE))
+  if (uniform("[^a-z0-9_-]") || uniform("[^A-Z0-9_-]")) {
+    return()
+  }
   values <- values[utf8::utf8_valid(values) %in% TRUE]
   key <- utf8::utf8_normalize(
     values,

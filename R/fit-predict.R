@@ -142,6 +142,7 @@ rows_to_predict <- function(fit, newdata, unseen, roles, timed) {
   check_data(newdata)
   fit <- without_dropped_terms(fit)
   rows <- replay_design(fit$blueprint, newdata, warn = TRUE)
+  check_new_data(fit, newdata)
   rows$predicted <- as.double(
     if (rows$n > 0) predict_design(fit$model, fit, rows, unseen)
   )

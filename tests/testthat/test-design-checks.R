@@ -43,6 +43,7 @@ test_that("new data are judged beside the training rows", {
   truth <- truth_from_data(y ~ x + g, d)
   for (door in list(
     function(new) predict(trained, new, unseen = "average"),
+    function(new) predict(trained, new, "prediction"),
     function(new) augment(trained, newdata = new, unseen = "average"),
     function(new) compare_fits(list(y ~ x, y ~ x + g), d, at = new),
     function(new) explain_contrast(trained, "w", at = new),
