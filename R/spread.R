@@ -10,7 +10,7 @@ SPREAD <- list(
   least_rows = 30,
   most_rows = 10000,
   least_level = 10,
-  most_clues = 6,
+  most_clues = 10,
   most_features = 10
 )
 
@@ -69,16 +69,33 @@ size_excess <- function(sizes, eta) pmin.int(sizes * exp(-eta) - 1, 3)
 
 is_category <- function(x) is.factor(x) || is.character(x) || is.logical(x)
 
-# The largest z statistic of a clue's levels, or of its trend and its distance
-# from the centre. `excess` is standardised.
-screen_clue <- function(x, excess) {
+# Numbers that take a few values may be codes, so they count as levels too.
+has_levels <- function(x) {
   if (is_category(x)) {
-    codes <- if (is.factor(x)) as.integer(x) else match(x, x)
-    sums <- rowsum(cbind(1, excess), replace(codes, is.na(codes), 0L), FALSE)
-    count <- sums[, 1]
-    z <- sums[, 2] / sqrt(count * (1 - count / length(x)))
-    return(max(0, abs(z[is_common(count, length(x))])))
+    return(TRUE)
   }
+  count <- length(unique.default(.subset(x, 1 + (length(x) - 1) * (0:59) / 59)))
+  count > 2 && count <= 15
+}
+
+# The largest z statistic of a clue's levels, its trend and its distance from
+# the centre. `excess` is standardised.
+screen_clue <- function(x, excess) {
+  max(
+    if (has_levels(x)) screen_levels(x, excess),
+    if (!is_category(x)) screen_number(x, excess)
+  )
+}
+
+screen_levels <- function(x, excess) {
+  codes <- if (is.factor(x)) as.integer(x) else match(x, x)
+  sums <- rowsum(cbind(1, excess), replace(codes, is.na(codes), 0L), FALSE)
+  count <- sums[, 1]
+  z <- sums[, 2] / sqrt(count * (1 - count / length(x)))
+  max(0, abs(z[is_common(count, length(x))]))
+}
+
+screen_number <- function(x, excess) {
   x <- as.double(unclass(x))
   n <- length(x)
   centre <- sum(x) / n
@@ -96,15 +113,22 @@ screen_clue <- function(x, excess) {
 is_common <- function(count, n) pmin.int(count, n - count) >= SPREAD$least_level
 
 features_of <- function(clue, x) {
-  if (is_category(x)) {
-    x <- as.character(x)
-    levels <- unique(x)
-    count <- tabulate(match(x, levels))
-    common <- intersect(order(-count), which(is_common(count, length(x))))
-    return(lapply(levels[utils::head(common, 30)], function(level) {
-      list(clue = clue, shape = "level", at = level)
-    }))
-  }
+  c(
+    if (!is_category(x)) curve_features(clue, x),
+    if (has_levels(x) && clue != ".weight") level_features(clue, as.vector(x))
+  )
+}
+
+level_features <- function(clue, x) {
+  levels <- unique(x)
+  count <- tabulate(match(x, levels))
+  common <- intersect(order(-count), which(is_common(count, length(x))))
+  lapply(levels[utils::head(common, 30)], function(level) {
+    list(clue = clue, shape = "level", at = level)
+  })
+}
+
+curve_features <- function(clue, x) {
   x <- as.double(unclass(x))
   x <- x[is.finite(x)]
   if (length(x) == 0 || min(x) == max(x)) {
@@ -142,7 +166,7 @@ features_of <- function(clue, x) {
 feature_values <- function(feature, clues) {
   x <- clues[[feature$clue]]
   if (feature$shape == "level") {
-    return(as.double(x %in% feature$at))
+    return(as.double(as.vector(x) %in% feature$at))
   }
   x <- as.double(unclass(x))
   x[is.na(x)] <- feature$gap
@@ -150,7 +174,8 @@ feature_values <- function(feature, clues) {
   if (feature$shape == "line") x else log(abs(x) + feature$pad)
 }
 
-# Adds the feature with the largest score statistic, while that is `needed`.
+# Adds features by their score statistics. The first must reach what is `needed`
+# of the best of many; the spread is then uneven, and the rest need less.
 select_features <- function(sizes, features, clues, unit, needed) {
   n <- length(sizes)
   x <- vapply(features, feature_values, sizes, clues)
@@ -165,7 +190,7 @@ select_features <- function(sizes, features, clues, unit, needed) {
   while (length(chosen) < min(SPREAD$most_features, n / 30)) {
     variance <- squares * stats::var(excess)
     if (!is.null(unit)) {
-      variance <- pmax(variance, colSums(rowsum(left * excess, unit)^2))
+      variance <- pmax.int(variance, variance_by_unit(left, excess, unit))
     }
     z <- abs(drop(crossprod(left, excess))) / sqrt(variance)
     best <- which.max(replace(z, squares <= least, 0))
@@ -173,6 +198,7 @@ select_features <- function(sizes, features, clues, unit, needed) {
       break
     }
     chosen <- c(chosen, best)
+    needed <- stats::qnorm(1 - SPREAD$p / 2)
     direction <- left[, best] / sqrt(squares[[best]])
     basis <- cbind(basis, direction)
     shares <- crossprod(direction, left)
@@ -197,6 +223,15 @@ select_features <- function(sizes, features, clues, unit, needed) {
       range = 2 * range(eta)
     )
   }
+}
+
+# The cluster-robust variance of each column's score. It is infinite for a column
+# that one unit dominates, which says nothing about a new unit.
+variance_by_unit <- function(x, excess, unit) {
+  scores <- rowsum(x * excess, unit, FALSE)
+  share <- proportions(rowsum(x^2, unit, FALSE), 2)
+  left <- scores - share * rep(colSums(scores), each = nrow(share))
+  colSums(ifelse(share < 0.5, left^2 / (1 - share), Inf))
 }
 
 # Each row's spread, about 1 for a typical one. It stays within the range of the

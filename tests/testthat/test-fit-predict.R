@@ -60,6 +60,18 @@ test_that("every kind of model follows the spread, with a quantile a tail", {
   }
 })
 
+test_that("the spread follows levels, however they are written", {
+  d <- transform(gaussian_data(2000, 1), code = 1:5)
+  sds <- c(1, 3, 1, 1, 2)
+  d$y <- withr::with_seed(2, rnorm(2000, 0, sds))
+  d <- transform(d, text = letters[code], day = .Date(code))
+  for (term in c("factor(code)", "text", "factor(day)")) {
+    widths <- width_of(fit(reformulate(term, "y"), d), d[1:5, ])
+    # Each level's spread is estimated to about 4%.
+    expect_close(widths, 2 * qnorm(0.975) * sds, 0.1)
+  }
+})
+
 test_that("far from the data, an interval is about as wide as lm()'s", {
   new <- data.frame(hp = 500)
   formula <- mpg ~ poly(hp, 3)
