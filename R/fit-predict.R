@@ -22,8 +22,8 @@
 #'   `"error"`, or `"average"` for the average prediction over the training
 #'   rows' levels.
 #' @param weights,time The new rows' weights and times, for a model that was
-#'   fitted with them: a column of `newdata`, or a vector. By default they are
-#'   found in `newdata` as they were in the training data.
+#'   fitted with them: a column of `newdata`, a vector, or one number for all.
+#'   By default they are found in `newdata` as they were in the training data.
 #'
 #' @section Prediction intervals:
 #' One run of 10-fold cross-validation of the whole procedure gives held-out

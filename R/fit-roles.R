@@ -6,7 +6,13 @@ own_role <- function(fit, name) fit[["roles"]][[name]] %||% fit$tried[[name]]
 roles_given_for <- function(fit, newdata, roles) {
   for (name in names(roles)) {
     check_data(newdata)
-    roles[[name]] <- resolve_role(roles[[name]], newdata, name)
+    role <- roles[[name]]
+    if (rlang::is_string(role$expr)) {
+      role <- column_role(role$expr)
+    } else if (is_number(role$expr)) {
+      role$values <- rep(role$expr, nrow(newdata))
+    }
+    roles[[name]] <- resolve_role(role, newdata, name)
     if (!is.null(roles[[name]]) && is.null(own_role(fit, name))) {
       refuse("argument", "`{name}` is given, but the model was fitted without.")
     }

@@ -109,6 +109,8 @@ test_that("weights set the width where they set the spread", {
   expect_close(widths[[1]] / widths[2:3], c(4, 1 / 4), 0.1)
   expect_identical(width_of(trained, new["x1"], weights = new$w), widths)
   expect_close(width_of(fit(y ~ x1, d, weights = 2 * w), new), widths)
+  expect_identical(width_of(trained, new, weights = 16)[[1]], widths[[2]])
+  expect_identical(width_of(trained, new[2, ], weights = "w")[[1]], widths[[2]])
   # Rows of unknown weight are covered on average.
   expect_lt(abs(sum(misses(trained, d[c("x1", "y")])) - 0.05), 0.01)
   relative <- fit(y ~ x1, d, weights = w / mean(w))
