@@ -18,6 +18,8 @@ read_cases <- function(
   drawn = FALSE
 ) {
   check_data(data)
+  columns <- column_names(data)
+  check_header(models, data, columns)
   n <- nrow(data)
   subset <- NULL
   roles <- compact(roles)
@@ -26,8 +28,6 @@ read_cases <- function(
     roles <- resolve_roles(models, data, roles, split)
     subset <- shared_subset(models, data)
   }
-  columns <- column_names(data)
-  check_header(models, data, columns)
   check_columns_exist(unavailable, columns)
   reserved <- lapply(
     roles[!endsWith(rlang::names2(roles), "time")],

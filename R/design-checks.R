@@ -163,10 +163,12 @@ check_new_data <- function(fit, data) {
   spoilt <- intersect(find_dropped_marks(data), names)
   ends <- extremes(frame)
   open <- find_doubtful(frame, in_range(magnitudes(frame, ends)), ends)
+  bare <- if (length(open) > 0) vapply(blueprint$variables, plain_name, "")
   for (name in union(open, spoilt)) {
     x <- frame[[name]]
     use <- use_in(blueprint, name)
-    if (is_escaped(x, use) || has_only_levels(x, name, blueprint)) {
+    seen <- blueprint$variables[match(name, bare)][[1]]$coding$levels
+    if (is_escaped(x, use) || is_text(x) && all(unique(x) %in% c(seen, NA))) {
       next
     }
     if (name %in% spoilt || is_text(x)) {
@@ -182,20 +184,24 @@ check_new_data <- function(fit, data) {
   }
 }
 
-has_only_levels <- function(x, name, blueprint) {
-  at <- if (is_text(x)) match(name, vapply(blueprint$variables, plain_name, ""))
-  isTRUE(at > 0) &&
-    all(unique(x) %in% c(blueprint$variables[[at]]$coding$levels, NA))
-}
-
 # A role's columns, or else its `values`. It may be wrapped whole in an escape.
 check_role <- function(role, values, data, arg) {
   expr <- role[["expr"]]
   if (is.null(expr) || rlang::is_call(expr, ESCAPES)) {
     return()
   }
+  if (arg == "weights" && is_text(values)) {
+    return(check_text(
+      clean_column(values, arg),
+      if (is.symbol(expr)) as.character(expr) else arg
+    ))
+  }
   escape <- function(name, wrapper) {
     label <- label_of(expr)
+    # A column that is known only by its name has no expression to change.
+    if (identical(role[["env"]], emptyenv())) {
+      return(paste("wrap the data's column", ticked(name), "in `I()`"))
+    }
     if (nchar(label) > 40) {
       return(escape_by_wrapping(arg))
     }

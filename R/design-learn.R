@@ -170,7 +170,7 @@ same_values <- function(a, b, whole) {
     return(FALSE)
   }
   if (!is.double(b)) {
-    return(identical(as.character(a), as.character(b)))
+    return(identical(as.character(clean_column(a, "A term")), as.character(b)))
   }
   a <- suppressWarnings(as.double(unclass(clean_column(a, ""))))
   b <- as.double(b)

@@ -3,10 +3,20 @@
 # the values taken as they are. Those in `known` are taken so already.
 
 NINES <- 10^(1:9) - 1
-GAP_CODES <- c(-NINES, NINES[-1], -99.9, -99.99, -999.9, -999.99, 999.9, 9999.9)
+GAP_CODES <- c(
+  -NINES,
+  NINES[-1],
+  -99.9,
+  -99.99,
+  -999.99,
+  -999.9,
+  999.9,
+  -9999.9,
+  9999.9
+)
 
 # A run of nines that lies beyond the other values by more than their range, or
-# that is their only negative one. Codes come in families, such as 97, 98 and
+# that is their only negative one. Codes come in families, such as 77, 98 and
 # 99, which do not count among the others. Those of `training` do.
 check_gap_codes <- function(x, name, rows, escape, known, training = NULL) {
   codes <- intersect(range_of(x), GAP_CODES)
@@ -15,7 +25,13 @@ check_gap_codes <- function(x, name, rows, escape, known, training = NULL) {
       next
     }
     others <- c(x, training)
-    family <- c(code - sign(code) * 0:3, -NINES, NINES[-(1:2)])
+    family <- c(
+      code - sign(code) * 0:3,
+      code / 9 * 6:8,
+      -1,
+      -NINES,
+      NINES[-(1:2)]
+    )
     ends <- range_of(others <- others[!others %in% c(family, NA, Inf, -Inf)])
     apart <- min(abs(code - ends)) > diff(ends) && (diff(ends) > 0 || code < 0)
     alone <- code < 0 && ends[[1]] >= 0
@@ -39,7 +55,8 @@ GAP_PATTERN <- paste0(
 )
 
 check_gap_words <- function(x, values, name, rows, escape, known) {
-  words <- setdiff(values[looks_like(GAP_PATTERN, values)], known)
+  dash <- values %in% c("-", "\u2013", "\u2014") & !"+" %in% values
+  words <- setdiff(values[looks_like(GAP_PATTERN, values) | dash], known)
   if (length(words) > 0) {
     refuse(
       "text",
@@ -66,7 +83,12 @@ check_spellings <- function(values, name, escape, known) {
     map_quote = TRUE,
     remove_ignorable = TRUE
   )
-  key <- gsub("(?<=\\s)\\s+|(?<=\\w)[.,;]$", "", key, perl = TRUE)
+  key <- gsub(
+    "(?<=\\w)[.,;]$",
+    "",
+    gsub("\\s+", " ", key, perl = TRUE),
+    perl = TRUE
+  )
   clash <- key %in% key[duplicated(key)]
   if (!any(clash)) {
     return()
@@ -169,8 +191,10 @@ find_total <- function(x, response) {
   at <- if (response) {
     if (anyNA(x)) range(which(!is.na(x))) else c(1, length(x))
   }
+  # A spreadsheet rounds the cells that it saves.
+  slack <- c(rep(1e-3, length(at)), 5e-5)
   at <- c(at, if (total > 500 || 2 * total != round(2 * total)) which.max(x))
-  at <- at[abs(x[at] / total - 1) < 5e-5][1]
+  at <- at[abs(x[at] / total - 1) < slack[seq_along(at)]][1]
   shares <- if (isTRUE(at > 0)) x[-at] / total
   near <- function(share) any(abs(shares / share - 1) < 0.02, na.rm = TRUE)
   doubling <- near(1 / 2) && near(1 / 4) && near(1 / 8)

@@ -63,7 +63,7 @@ escape_in <- function(form) {
     label <- label_of(as.name(name))
     wrapped <- paste0(wrapper, "(", label, ")")
     if (name %in% form$swept) {
-      sprintf("write `. - %s + %s` in place of `.`", label, wrapped)
+      sprintf("write `(. - %s + %s)` in place of `.`", label, wrapped)
     } else {
       sprintf("write `%s` in place of `%s`", wrapped, label)
     }

@@ -16,9 +16,9 @@ spoil <- function(name, value, d = firms()) {
 test_that("the escapes of a formula give what lm() gives", {
   d <- spoil("g", "NA", spoil("x", 999, spoil("y", 9999)))[c("y", "x", "g")]
   expect_refusal(fit(y ~ x, d), "value", "`I(y)` in place of `y`")
-  expect_refusal(fit(I(y) ~ ., d), "value", "`. - x + I(x)` in place of `.`")
+  expect_refusal(fit(I(y) ~ ., d), "value", "`(. - x + I(x))` in place")
   expect_refusal(fit(I(y) ~ I(x) + g, d), "text", "`factor(g)` in place of `g`")
-  trained <- fit(log(I(y)) ~ . - x + I(x) - g + factor(g), d)
+  trained <- fit(log(I(y)) ~ ((. - x + I(x)) - g + factor(g)), d)
   reference <- lm(log(y) ~ ., d)
   expect_close(
     predict(trained, d, scale = "original", back_transform = "median"),
@@ -78,7 +78,8 @@ test_that("clusters, groups and folds are read as categories are", {
     expect_refusal(se(bad, cluster = firm), "text", "`cluster = factor(firm)`")
     expect_refusal(se(d, cluster = bad$firm), "text", "factor(bad$firm)")
     expect_refusal(se(bad, cluster = paste(firm, g)), "text", label)
-    expect_refusal(reserve_test(bad, group = "firm"), "text", label)
+    expect_refusal(reserve_test(bad, group = "firm"), "text", "column `firm`")
+    expect_no_error(reserve_test(within(bad, firm <- I(firm)), group = "firm"))
     expect_refusal(
       compare_predictions(y ~ x, bad, split_kfold(3, group = firm)),
       "text",
@@ -102,6 +103,7 @@ test_that("weights and predictions made elsewhere are checked", {
   expect_refusal(fit(y ~ x, d, weights = w), "value", "`weights = I(w)`")
   expect_refusal(fit(y ~ x, d, weights = 1 / w), "value", "`w` is 999")
   expect_close(coef(fit(y ~ x, d, I(w))), coef(lm(y ~ x, d, weights = w)))
+  expect_refusal(fit(y ~ x, spoil("w", "n/a"), w), "text", "as.numeric(w)")
   expect_refusal(score_predictions(d$w, d$x), "value", "`observed` is 999")
   expect_refusal(score_predictions(d$y, d["w"]), "value", "`w` is 999")
   expect_refusal(score_predictions(d$y, d$x, weights = d$w), "value", "999")

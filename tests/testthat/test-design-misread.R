@@ -136,7 +136,11 @@ test_that("codes for gaps, units and totals are named", {
     "`age` is -99 in rows 3 and 8"
   )
   expect_refusal(fit_changed(cost = replace(cost, 2, 99999)), "value", "row 2")
-  expect_refusal(fit_changed(dose = replace(dose, 1:3, 97:99)), "value", "99")
+  expect_refusal(
+    fit_changed(dose = replace(dose, 1:3, c(77, 98, 99))),
+    "value",
+    "99"
+  )
   expect_refusal(fit_changed(sex = replace(sex, 3, "#N/A")), "text", "#N/A")
   expect_no_warning(fit_changed(age = replace(age, 1:2, c(75, 99))))
   expect_refusal(
@@ -152,6 +156,7 @@ test_that("codes for gaps, units and totals are named", {
   expect_refusal(fit(cost ~ age, totalled), "rows", "Row 25")
   expect_refusal(fit(cost ~ age, totalled[order(totalled$age), ]), "rows")
   expect_refusal(fit(age ~ dose, totalled), "rows", "Row 25", "`dose`")
+  expect_refusal(fit(dose ~ 1, totalled + 0.002), "rows", "Row 25")
   totalled$age[3] <- NA
   expect_refusal(fit(cost ~ age, totalled), "rows", "Row 25")
   expect_length(coef(fit(I(cost) ~ age, totalled)), 2)

@@ -79,6 +79,10 @@ test_that("surrounding spaces and Unicode form make no category", {
   for (formula in c(y ~ I(x == " Bern"), y ~ nchar(x))) {
     expect_close(coef(fit(formula, d)), coef(lm(formula, d)))
   }
+  expect_close(
+    predict(fit(y ~ paste(x, ""), clean), clean),
+    fitted(lm(y ~ x, clean))
+  )
 })
 
 # The values of the conversions that a refusal of the column `x` advises.
