@@ -38,7 +38,7 @@ explain_adjustment <- function(
   data,
   adjust,
   focus = NULL,
-  se = "HC2",
+  se = "auto",
   cluster = NULL,
   time = NULL,
   weights = NULL,
@@ -86,6 +86,7 @@ explain_adjustment <- function(
     names(fits),
     list(subject),
     list(clusters),
+    list(cases$roles$time),
     se,
     level
   )
@@ -96,7 +97,11 @@ explain_adjustment <- function(
   row.names(table) <- NULL
 
   blueprint <- fits[[1]]$design$blueprint
-  dependence <- describe_dependence(cases, clusters)
+  dependence <- describe_dependence(
+    cases,
+    clusters,
+    any(vapply(followed, `[[`, NA, "wanders"))
+  )
   widest <- list(
     response = blueprint$response,
     variables = do.call(c, unname(lapply(cases$forms, `[[`, "variables")))
@@ -188,7 +193,7 @@ followed_subject <- function(focus, blueprint) {
 
 # The subject's rows of one fit's table, with their scores and what is held
 # fixed.
-follow_subject <- function(fit, name, subject, cluster, se, level) {
+follow_subject <- function(fit, name, subject, cluster, time, se, level) {
   blueprint <- fit$design$blueprint
   terms <- terms_using(term_inputs(blueprint), subject$inputs)
   extra <- setdiff(names(blueprint$terms)[terms], subject$labels)
@@ -200,7 +205,14 @@ follow_subject <- function(fit, name, subject, cluster, se, level) {
       i = "Use `explain_contrast()` on that model."
     )
   }
-  inference <- new_inference(fit$design, fit$solved, fit$fitted, se, cluster)
+  inference <- new_inference(
+    fit$design,
+    fit$solved,
+    fit$fitted,
+    se,
+    cluster,
+    time
+  )
   own <- which(term_of_coefficients(blueprint) %in% terms)
   picks <- diag(length(inference$kept))[, own, drop = FALSE]
   estimable <- apply(
@@ -213,13 +225,14 @@ follow_subject <- function(fit, name, subject, cluster, se, level) {
   se <- replace(found$se, !estimable, NA)
   df <- replace(found$df, !estimable, NA)
   estimates <- replace(fit$solved$coefficients[own], !estimable, NA)
-  fields <- list(blueprint = blueprint, coefficients = fit$solved$coefficients)
+  fields <- list(blueprint = blueprint, aliases = fit$solved$aliases)
   list(
     table = cbind(
       adjustment = name,
       coefficient_table(estimates, se, df, level)
     ),
     scores = unit_scores(inference, direction_of(inference, picks)),
+    wanders = !is.null(inference$drift),
     held = state_held(list(terms = terms, inputs = subject$inputs), fields)
   )
 }

@@ -27,7 +27,7 @@ diagnose <- function(inference, design, fitted, table, subjects, inflation) {
 }
 
 caution_leverage_one <- function(inference, design, table) {
-  lacking <- table$term[inference$kept & is.na(table$std.error)]
+  lacking <- table$term[!is.na(table$estimate) & is.na(table$std.error)]
   if (length(lacking) == 0) {
     return(NULL)
   }
@@ -171,7 +171,7 @@ caution_spread <- function(inference, design, fitted, subjects, screened) {
         test$smallest,
         ". ",
         if (inference$se == "classical") {
-          "Classical intervals assume even spread: use se = \"HC2\"."
+          "Classical intervals assume even spread: leave out `se`."
         } else {
           "The intervals allow for this."
         }

@@ -29,13 +29,15 @@ number_clusters <- function(cases, residuals, se) {
   cluster
 }
 
-# How the rows depend on one another: list(label, count, time), or NULL.
-describe_dependence <- function(cases, cluster) {
+# How the rows depend on one another: list(label, count, time, wanders), or
+# NULL. The last says whether the residuals wander enough to cost intervals.
+describe_dependence <- function(cases, cluster, wanders) {
   if (!is.null(cluster)) {
     list(
       label = (cases$rules$group %||% cases$rules$time)$label,
       count = max(cluster),
-      time = !is.null(cases$roles$time)
+      time = !is.null(cases$roles$time),
+      wanders = wanders
     )
   }
 }
@@ -53,7 +55,15 @@ caution_intervals <- function(table, dependence) {
   lacking <- unique(table$term[!is.na(table$estimate) & is.na(table$std.error)])
   thin <- unique(table$term[which(table$df < 3 & table$term != "(Intercept)")])
   c(
-    if (length(lacking) > 0) {
+    if (length(lacking) > 0 && isTRUE(dependence$wanders)) {
+      paste0(
+        "No interval for ",
+        join(lacking, most = 4),
+        ": the series wander like random walks, which often look associated",
+        " by chance. Explain their changes from one time to the next, or use",
+        " a longer stretch of time if they do return."
+      )
+    } else if (length(lacking) > 0) {
       paste0(
         "No robust standard error for ",
         join(lacking, most = 4),

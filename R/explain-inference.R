@@ -10,8 +10,16 @@ combination_variance <- function(inference, combinations, level, design) {
 }
 
 # The working inference of a least-squares model, with a `cluster` number for
-# each case or none. `kept` flags the coefficients that are not aliased.
-new_inference <- function(design, solved, fitted, se, cluster = NULL) {
+# each case or none, and likewise a `time`. `kept` flags the coefficients that
+# are not aliased.
+new_inference <- function(
+  design,
+  solved,
+  fitted,
+  se,
+  cluster = NULL,
+  time = NULL
+) {
   decomposition <- solved$decomposition
   df <- design$n - sum(decomposition$kept)
   if (df < 1) {
@@ -22,6 +30,7 @@ new_inference <- function(design, solved, fitted, se, cluster = NULL) {
       i = "Use more rows or fewer terms."
     )
   }
+  residuals <- weighted_residuals(design, fitted)
   learnt <- list(
     se = se,
     decomposition = decomposition[c(
@@ -33,7 +42,8 @@ new_inference <- function(design, solved, fitted, se, cluster = NULL) {
     kept = drop_unused_intercept(decomposition$kept, design$blueprint),
     cluster = cluster,
     df = df,
-    sigma = sqrt(sum(weighted_residuals(design, fitted)^2) / df)
+    sigma = sqrt(sum(residuals^2) / df),
+    drift = if (se == "auto") find_drift(design, residuals, rank_times(time))
   )
   resume_inference(learnt, design, fitted)
 }
@@ -41,7 +51,15 @@ new_inference <- function(design, solved, fitted, se, cluster = NULL) {
 # What an explanation stores: nothing in it is as large as the design.
 keep_inference <- function(inference) {
   structure(
-    inference[c("se", "decomposition", "kept", "cluster", "df", "sigma")],
+    inference[c(
+      "se",
+      "decomposition",
+      "kept",
+      "cluster",
+      "df",
+      "sigma",
+      "drift"
+    )],
     class = "twofold_kept_inference"
   )
 }
@@ -59,6 +77,11 @@ resume_inference <- function(learnt, design, fitted) {
     do.call(
       new_clusters,
       rotate_clusters(basis$columns, residuals, learnt$cluster)
+    )
+  }
+  if (learnt$se == "auto") {
+    clusters["variances"] <- list(
+      spread_variances(each_case, clusters, learnt$cluster)
     )
   }
   structure(
@@ -128,11 +151,15 @@ combination_variance.twofold_given_inference <- function(
   )
 }
 
-# list(table, covariance) for all the coefficients, NA where they are aliased.
+# list(table, covariance) for all the coefficients, NA where they are NA.
 infer_coefficients <- function(inference, coefficients, level) {
   kept <- !is.na(coefficients)
   picks <- diag(length(kept))[, kept, drop = FALSE]
-  found <- combination_variance(inference, picks, level)
+  found <- if (any(kept)) {
+    combination_variance(inference, picks, level)
+  } else {
+    list(covariance = matrix(NA_real_), se = NA_real_, df = NA_real_)
+  }
   at <- match(seq_along(kept), which(kept))
   covariance <- found$covariance[at, at, drop = FALSE]
   dimnames(covariance) <- rep(list(names(coefficients)), 2)

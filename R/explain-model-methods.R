@@ -42,6 +42,46 @@ confint.twofold_explanation <- function(
   interval_matrix(at_level(receive(object, ...)$table, level), parm, level)
 }
 
+# lmtest would give every coefficient the residual degrees of freedom. Given a
+# covariance or `df` of the user's own, it does as it always does.
+# nolint start: object_name_linter.
+#' @exportS3Method lmtest::coeftest
+coeftest.twofold_explanation <- function(x, vcov. = NULL, df = NULL, ...) {
+  x <- upgrade(x)
+  if (!is.null(vcov.) || !is.null(df)) {
+    return(lmtest::coeftest.default(x, vcov., df, ...))
+  }
+  # It takes no NA, and any number serves where there is no standard error.
+  df <- replace(x$table$df, is.na(x$table$df), Inf)
+  tests <- lmtest::coeftest.default(x, NULL, df, ...)
+  structure(tests, class = c("twofold_coeftest", class(tests)))
+}
+
+#' @exportS3Method lmtest::coefci
+coefci.twofold_explanation <- function(
+  x,
+  parm = NULL,
+  level = x$level,
+  vcov. = NULL,
+  df = NULL,
+  ...
+) {
+  x <- upgrade(x)
+  if (!is.null(vcov.) || !is.null(df)) {
+    return(lmtest::coefci.default(x, parm, level, vcov., df, ...))
+  }
+  confint(x, parm %||% x$table$term, level, ...)
+}
+# nolint end
+
+# lmtest's own method is right only if all the degrees of freedom are equal.
+#' @export
+confint.twofold_coeftest <- function(object, parm = NULL, level = 0.95, ...) {
+  estimate <- stats::setNames(object[, 1], rownames(object))
+  table <- coefficient_table(estimate, object[, 2], attr(object, "df"), level)
+  interval_matrix(table, parm %||% table$term, level)
+}
+
 # As confint() gives them.
 interval_matrix <- function(table, parm, level) {
   bounds <- cbind(table$conf.low, table$conf.high)
@@ -137,6 +177,7 @@ name_se <- function(se, dependence) {
   if (se == "classical") {
     return("Classical standard errors.")
   }
+  se <- sub("auto", "HC2", se, fixed = TRUE)
   if (is.null(dependence)) {
     return(paste0("Robust (", se, ") standard errors."))
   }
@@ -159,11 +200,30 @@ note_joint_tests <- function(x) {
     function(terms) length(terms) == 1,
     lapply(x$subjects, `[[`, "terms")
   ))
-  tests <- x$tests[setdiff(which(widths > 1 & !is.na(x$tests$p.value)), told), ]
-  if (NROW(tests) > 0) {
-    stated <- paste0(tests$term, " (", vapply(tests$p.value, state_p, ""), ")")
-    paste0(agree(nrow(tests), "Joint test"), ": ", join(stated, most = 4), ".")
+  tests <- x$tests[setdiff(which(widths > 1 & x$tests$df > 0), told), ]
+  if (NROW(tests) == 0) {
+    return(NULL)
   }
+  p <- withhold_thin(tests, x$se)$p.value
+  shown <- !is.na(p)
+  c(
+    if (any(shown)) {
+      stated <- paste0(
+        tests$term[shown],
+        " (",
+        vapply(p[shown], state_p, ""),
+        ")"
+      )
+      paste0(agree(sum(shown), "Joint test"), ": ", join(stated, most = 4), ".")
+    },
+    if (!all(shown)) {
+      paste0(
+        "These data can't support a joint test of ",
+        join(tests$term[!shown], "or", most = 4),
+        "."
+      )
+    }
+  )
 }
 
 term_columns <- function(terms) {

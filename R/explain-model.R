@@ -11,7 +11,7 @@
 #' @param focus The columns or terms to describe in words. `NULL` takes the
 #'   first three predictors. One that enters through a curve or an interaction
 #'   is described by a [contrast][explain_contrast].
-#' @param se `"HC2"`, `"HC3"` or `"classical"`; see below.
+#' @param se `"auto"`, `"HC2"`, `"HC3"` or `"classical"`; see below.
 #' @param cluster,time At most one of these: a column (bare name, string or
 #'   `~ name`) or a vector. `cluster` marks rows that may be correlated, such as
 #'   a patient's visits, and `.` leaves it out. `time` orders rows that may be
@@ -21,35 +21,56 @@
 #' @param level The confidence level.
 #'
 #' @section Standard errors:
-#' The default, HC2 with Bell and McCaffrey's degrees of freedom, stays valid
-#' when the spread of the outcome is uneven, and costs little when it is not. It
-#' equals clubSandwich's CR2 with one cluster per row. With weights, the
-#' formulas apply to rows scaled by the root of their weight. `"classical"`
-#' equals [summary.lm()] and assumes even spread. `"HC3"` takes the residual
-#' degrees of freedom. All three assume independent rows, unless you give
-#' `cluster` or `time`.
+#' The default, `"auto"`, gives HC2 standard errors, which stay valid when the
+#' spread of the outcome is uneven and cost little when it is not. Its degrees
+#' of freedom are Bell and McCaffrey's, unless the sizes of the residuals
+#' clearly follow the predictors. Then an estimate that a few noisy rows decide
+#' gets fewer, and so a wider interval. `vignette("methods")` has the rule.
 #'
-#' A term with several columns gets a joint F test; for HC2 it is Tipton and
-#' Pustejovsky's approximate Hotelling test. Where exact degrees of freedom
-#' would be slow, a lower bound stands in: for a joint test always, and for a
-#' coefficient only if that widens its interval by less than 0.1%.
+#' `"HC2"` always takes Bell and McCaffrey's, and equals clubSandwich's CR2 with
+#' one cluster per row. `"HC3"` takes the residual degrees of freedom.
+#' `"classical"` equals [summary.lm()] and assumes even spread. With weights,
+#' the formulas apply to rows scaled by the root of their weight. All four
+#' assume independent rows, unless you give `cluster` or `time`.
+#'
+#' Each term gets an F test of what it adds to the terms that don't contain it
+#' (type II). So in `y ~ g * h`, `g` is tested beside `h` alone, and no coding
+#' or centring changes the answer. `I(x^2)` counts as containing `x`. For
+#' `"auto"` and `"HC2"` this is Tipton and Pustejovsky's approximate Hotelling
+#' test. With under 3 denominator degrees of freedom the data can't support a
+#' test of several columns: the print says so, and `"auto"` gives no p-value.
+#'
+#' Where exact degrees of freedom would be slow, a lower bound stands in: for a
+#' joint test always, and for a coefficient only if that widens its interval by
+#' less than 0.1%.
 #'
 #' A row of leverage one, such as the only row of a level, has no residual. A
 #' coefficient that depends on it gets no robust standard error, and joint tests
 #' leave that part out.
 #'
 #' @section Dependent rows:
-#' With `cluster`, `"HC2"` becomes CR2 with Satterthwaite's degrees of freedom,
-#' as in clubSandwich on rows scaled by the root of any weights, and `"HC3"`
-#' becomes CR3 with one fewer than the clusters. A coefficient that only one
-#' cluster informs, such as that cluster's own level, has no robust standard
-#' error.
+#' With `cluster`, `"auto"` and `"HC2"` give CR2 standard errors. The latter has
+#' Satterthwaite's degrees of freedom, as in clubSandwich on rows scaled by the
+#' root of any weights. `"HC3"` becomes CR3 with one fewer than the clusters. A
+#' coefficient that only one cluster informs, such as that cluster's own level,
+#' has no robust standard error.
 #'
 #' With `time`, consecutive times form blocks, which serve as clusters. Rows
 #' that share a time share a block. The [number of blocks][error-intervals]
 #' follows the persistence of the residuals. A joint test needs more blocks than
-#' it has columns. No interval mends a regression between series that wander
-#' without returning, such as two random walks: difference them first.
+#' it has columns.
+#'
+#' Series that wander without returning, such as two random walks, often look
+#' associated by chance. Where both a predictor and the residuals are too
+#' persistent to be told from such series, `"auto"` withholds the standard
+#' error, interval and p-value. Explain the changes from one time to the next.
+#'
+#' @section What the rows can't identify:
+#' If some columns determine another, the data can't separate their
+#' coefficients, and all of those are `NA`, whatever their order in the formula.
+#' For example, a region never varies within a state, so beside a factor for the
+#' states it is *absorbed*. The other coefficients and the fitted values are not
+#' affected, and a term's test covers only what it adds to the rest.
 #'
 #' @section Cautions:
 #' Each appears only if the pattern is both clear and large enough to matter.
@@ -75,7 +96,8 @@
 #'   `statistic`, `df`, `p.value`, `conf.low`, `conf.high`.
 #' * `tidy(x, "terms")`: an F test for each term, as `term`, `statistic`, `df`,
 #'   `den.df`, `p.value`, and its generalised variance inflation factor `vif`.
-#' * [confint()] and [vcov()] follow `se`.
+#' * [confint()] and [vcov()] follow `se`, as do `lmtest::coeftest()` and
+#'   `lmtest::coefci()`.
 #' * [glance()]: `nobs`, `df.residual`, `sigma`, `r.squared` (in these rows,
 #'   about their mean) and `se`.
 #' * [augment()] adds each row's leverage `.hat` and Cook's distance `.cooksd`.
@@ -92,7 +114,7 @@ explain_model <- function(
   model,
   data,
   focus = NULL,
-  se = "HC2",
+  se = "auto",
   cluster = NULL,
   time = NULL,
   weights = NULL,
@@ -109,7 +131,7 @@ explain_model <- function(
   check_level(level)
   roles <- given_roles("weights", "cluster", "time")
   fields <- if (has_trait(model, "given")) {
-    check_no_rows(c(names(roles), if (se != "HC2") "se"))
+    check_no_rows(c(names(roles), if (!is_hc2(se)) "se"))
     explain_known(model, focus, level)
   } else {
     cases <- read_cases(list(model), data_for(list(model), data), roles)
@@ -124,7 +146,7 @@ new_explanation <- function(fields, level) {
 }
 
 check_se <- function(se) {
-  se <- check_choice(se, c("HC2", "HC3", "classical", "CR2", "CR3"))
+  se <- check_choice(se, c("auto", "HC2", "HC3", "classical", "CR2", "CR3"))
   sub("CR", "HC", se, fixed = TRUE)
 }
 
@@ -167,7 +189,7 @@ explain_known <- function(model, focus, level) {
 
 infer <- function(design, solved, fitted, cases, se) {
   cluster <- number_clusters(cases, list(design$response - fitted), se)
-  new_inference(design, solved, fitted, se, cluster)
+  new_inference(design, solved, fitted, se, cluster, cases$roles$time)
 }
 
 explain_cases <- function(model, cases, focus, se, level) {
@@ -176,28 +198,43 @@ explain_cases <- function(model, cases, focus, se, level) {
   solved <- fit_design(model, design)
   fields <- fit_fields(model, cases, design, solved)
   inference <- infer(design, solved, fields$fitted, cases, se)
-  inferred <- infer_coefficients(inference, solved$coefficients, level)
+  fields <- withhold_unidentified(fields, design)
+  inferred <- infer_coefficients(inference, fields$coefficients, level)
   table <- inferred$table
 
   sets <- c(
     as.list(seq_along(design$blueprint$terms)),
     lapply(subjects, `[[`, "terms")
   )
-  tests <- test_terms(sets, table, inference, design)
+  tests <- test_terms(sets, table, inference, design, solved$aliases)
   n_terms <- length(design$blueprint$terms)
-  inflation <- variance_inflation(solved$decomposition, design$blueprint)
+  vif <- variance_inflation(solved$decomposition, design$blueprint)
+  tied <- term_of_coefficients(design$blueprint)[
+    inference$kept & is.na(table$estimate)
+  ]
+  tied <- c(
+    tied,
+    if (length(tied) > 0) design$blueprint$assign[solved$aliases$columns]
+  )
+  inflation <- function(terms) {
+    if (any(terms %in% tied)) NA_real_ else vif(terms)
+  }
   subjects <- lapply(seq_along(subjects), function(i) {
     c(
       subjects[[i]],
       list(
-        test = tests[n_terms + i, ],
+        test = withhold_thin(tests[n_terms + i, ], se),
         span = value_span(subjects[[i]], design),
         contrast = subject_contrast(subjects[[i]], fields, inference, level)
       )
     )
   })
 
-  fields$dependence <- describe_dependence(cases, inference$cluster)
+  fields$dependence <- describe_dependence(
+    cases,
+    inference$cluster,
+    !is.null(inference$drift)
+  )
   fields$cautions <- c(
     fields$cautions,
     if (!is.null(fields$dependence)) {

@@ -23,6 +23,13 @@ choose_in <- function(model, design, trains, progress = NULL) {
   solved$use != USES[["left out"]]
 }
 
+# Flags the terms that hold a chosen column, with those kept or needed.
+chosen_terms <- function(model, blueprint, columns) {
+  terms <- search_terms(model, blueprint)
+  flags <- seq_along(blueprint$terms) %in% blueprint$assign[columns]
+  with_margins(flags | terms$keep, terms$margins)
+}
+
 # The units that are sampled whole, numbered from 1: clusters, blocks of time or
 # the cases themselves.
 sampling_units <- function(cases) {

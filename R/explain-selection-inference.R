@@ -1,19 +1,12 @@
 # Intervals that allow for a search. Each method gives list(table, terms) and
 # what its print needs; ?explain_selection has their assumptions.
 
-# Flags the terms that hold a chosen column, with those kept or needed.
-chosen_terms <- function(model, blueprint, columns) {
-  terms <- search_terms(model, blueprint)
-  flags <- seq_along(blueprint$terms) %in% blueprint$assign[columns]
-  with_margins(flags | terms$keep, terms$margins)
-}
-
 # Explains the flagged terms by least squares, as if they were prespecified.
 explain_terms <- function(
   flags,
   cases,
   level,
-  se = "HC2",
+  se = "auto",
   focus = character()
 ) {
   form <- keep_terms(cases$forms[[1]], flags)
@@ -92,32 +85,34 @@ infer_by_double_selection <- function(model, design, cases, focus, level) {
   flags <- with_margins(flags, term_margins(blueprint))
   explanation <- explain_terms(flags, cases, level, focus = focus)
   explanation$after_search <- "The other terms come from double selection."
-  own <- terms_using(term_inputs(explanation$blueprint), inputs)
-  table <- explanation$table[
-    term_of_coefficients(explanation$blueprint) %in% own,
-  ]
-  row.names(table) <- NULL
   list(
-    table = table,
+    table = focal_rows(explanation, inputs),
+    full = if (!all(flags)) full_interval(design, cases, inputs, level),
     terms = names(blueprint$terms)[flags & !seq_along(flags) %in% focal],
     explanation = explanation,
     inputs = inputs
   )
 }
 
-# Flags the other terms that the model chooses for the outcome, or for any
-# column of the `focal` terms.
-choose_controls <- function(model, design, focal) {
-  model <- model_without(model, design$blueprint, focal)
-  controls <- keep_design_terms(design, -focal)
-  everything <- list(seq_len(design$n))
-  columns <- choose_in(model, controls, everything)
-  controls$offset <- NULL
-  for (column in design$columns[design$blueprint$assign %in% focal]) {
-    controls$response <- column
-    columns <- columns | choose_in(model, controls, everything)
+# The focal rows of the table of the model with every term, if it can be fitted.
+# That interval needs no assumption that few controls matter.
+full_interval <- function(design, cases, inputs, level) {
+  blueprint <- design$blueprint
+  if (is_wide(blueprint, design$n - 1)) {
+    return(NULL)
   }
-  chosen_terms(model, controls$blueprint, columns[, 1])
+  everything <- rep(TRUE, length(blueprint$terms))
+  unless_refused(list(
+    table = focal_rows(explain_terms(everything, cases, level), inputs)
+  ))$table
+}
+
+focal_rows <- function(explanation, inputs) {
+  blueprint <- explanation$blueprint
+  own <- terms_using(term_inputs(blueprint), inputs)
+  table <- explanation$table[term_of_coefficients(blueprint) %in% own, ]
+  row.names(table) <- NULL
+  table
 }
 
 # Berk, Brown, Buja, Zhang and Zhao (2013).

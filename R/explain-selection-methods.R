@@ -3,11 +3,12 @@
 #' @export
 tidy.twofold_selection <- function(x, what = "candidates", ...) {
   x <- receive_tidy(x, ...)
+  nothing <- coefficient_table(c(a = 0), 1, 1, x$level)[0, ]
   switch(
-    check_choice(what, c("candidates", "inference", "substitutes")),
+    check_choice(what, c("candidates", "inference", "full", "substitutes")),
     candidates = x$table,
-    inference = x$inferred$table %||%
-      coefficient_table(c(a = 0), 1, 1, x$level)[0, ],
+    inference = x$inferred$table %||% nothing,
+    full = x$inferred[["full"]] %||% nothing,
     substitutes = x$stability$substitutes %||%
       refuse("argument", "There were no subsamples to find substitutes in.")
   )
@@ -55,6 +56,7 @@ report.twofold_selection <- function(x, full) {
   inference <- inference[inference$term != "(Intercept)", ]
   dependence <- x$inferred$explanation[["dependence"]]
   listed <- inference[rows_to_show(nrow(inference), full, most = 5), ]
+  hidden <- nrow(inference) - nrow(listed)
   new_report(
     heading_block("Selection", x$fit, "for"),
     table_block(
@@ -67,11 +69,12 @@ report.twofold_selection <- function(x, full) {
     ),
     if (nrow(listed) > 0) {
       table_block(
-        coefficient_columns(listed, x$level),
+        c(coefficient_columns(listed, x$level), full_column(x, listed)),
         c(
-          note_hidden(nrow(inference) - nrow(listed), "coefficient"),
+          note_hidden(hidden, "coefficient"),
           if (!is.null(dependence)) name_se("HC2", dependence)
-        )
+        ),
+        spare = if (!is.null(x$inferred[["full"]])) "Std. error"
       )
     },
     if (x$method == "double") {
@@ -81,6 +84,7 @@ report.twofold_selection <- function(x, full) {
     caution_block(
       x$fit$cautions,
       caution_levels(x$fit$blueprint),
+      if (anyNA(inference$estimate)) x$inferred$explanation[["unidentified"]],
       caution_intervals(inference, dependence)
     ),
     text_block(
@@ -88,6 +92,21 @@ report.twofold_selection <- function(x, full) {
     ),
     full = full
   )
+}
+
+# The full model's intervals, to stand beside those of double selection.
+full_column <- function(x, listed) {
+  table <- tidy(x, "full")
+  table <- table[match(listed$term, table$term), ]
+  if (any(!is.na(table$conf.low))) {
+    list(
+      "With every term" = format_interval(
+        table$conf.low,
+        table$conf.high,
+        estimate_decimals(listed)
+      )
+    )
+  }
 }
 
 caution_levels <- function(blueprint) {
@@ -103,7 +122,7 @@ caution_levels <- function(blueprint) {
 
 candidate_columns <- function(table) {
   values <- as.matrix(table[c("estimate", "marginal", "full")])
-  decimals <- decimals_for(apply(abs(values), 1, max, na.rm = TRUE))
+  decimals <- decimals_for(apply(abs(values), 1, max, 0, na.rm = TRUE))
   number <- function(x) format_cell(x, decimals)
   list(
     " " = table$term,
@@ -179,7 +198,8 @@ state_inference <- function(x) {
       join(inferred$inputs),
       " chose ",
       terms,
-      " to adjust for (double selection)."
+      " to adjust for (double selection).",
+      " This assumes that few controls matter."
     )
   )
 }

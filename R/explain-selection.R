@@ -21,7 +21,8 @@
 #' dropped. `marginal` is its least-squares coefficient with only its own term,
 #' and any that an interaction needs; `full` is that with every term, if there
 #' are rows enough. A lasso has a column for each level of a larger factor, and
-#' there both compare a level with the first.
+#' there both compare a level with the first. A least-squares coefficient that
+#' the rows can't identify is `NA`.
 #'
 #' `frequency` is the share of subsamples in which the whole procedure, tuning
 #' included, chooses it. Each is 63.2% of the rows, drawn without replacement;
@@ -42,8 +43,15 @@
 #'   columns, and is otherwise Scheffe's bound. The p-values match.
 #' * *Double selection* (Belloni, Chernozhukov and Hansen 2014) runs the search
 #'   for the outcome and for each `focus` column, and adjusts for every term
-#'   that any of them chose. It assumes that few terms are needed. The other
-#'   terms get no intervals.
+#'   that any of them chose. The other terms get no intervals. **It assumes that
+#'   few controls matter,** so where there are rows enough, the print sets
+#'   beside it the interval with every term, which does not.
+#'
+#' The searches of double selection don't use the model's criterion, size or
+#' penalty: those suit prediction, and keep too many terms by chance. A column
+#' must improve the fit by a threshold that grows with the number of candidates
+#' per row. A lasso or elastic net starts from the lasso at the plug-in penalty,
+#' and then searches forward. `vignette("methods")` has both formulas.
 #'
 #' Where the rows are too few for the method, the print says so.
 #'
@@ -52,6 +60,8 @@
 #' * [tidy()] and [as.data.frame()]: `term`, `selected`, `estimate`, `marginal`,
 #'   `full`, `frequency`.
 #' * `tidy(x, "inference")`: the columns of [explain_model()]'s table.
+#' * `tidy(x, "full")`: the same for `focus` with every term, if double
+#'   selection left any out and there are rows enough.
 #' * `tidy(x, "substitutes")`: `term`, `other`, their `correlation`, and the
 #'   shares of subsamples that choose `either` and `both`.
 #' * [confint()] gives the intervals of `tidy(x, "inference")`.
@@ -123,7 +133,7 @@ explain_selection <- function(
       table = new_table(
         term = design$blueprint$names,
         selected = selected,
-        estimate = fit$solution[-1],
+        estimate = chosen_slopes(model, design, fit$solution[-1], selected),
         marginal = marginal_slopes(design),
         full = full_slopes(design),
         frequency = stability$frequency %||% NA_real_
@@ -184,8 +194,9 @@ assess_stability <- function(model, design, cases, resamples) {
   )
 }
 
-# Least-squares slopes of the design's columns at `which`; NA where aliased. Of
-# a term with a column for every level, the first is the one to give way.
+# Least-squares slopes of the design's columns at `which`; NA where the rows
+# can't identify them. Of a term with a column for every level, the first gives
+# way, and the others are compared with it.
 slopes_of <- function(design, which) {
   blueprint <- design$blueprint
   first <- isTRUE(blueprint$one_hot) &
@@ -194,9 +205,22 @@ slopes_of <- function(design, which) {
   order <- order(first)
   design$columns <- design$columns[which[order]]
   decomposition <- native_least_squares(design)
-  replace(decomposition$coefficients, diag(decomposition$r) == 0, NA)[-1][order(
-    order
-  )]
+  decomposition$kept <- diag(decomposition$r) != 0
+  lost <- !decomposition$kept
+  if (any(lost[-1])) {
+    aliases <- find_aliases(decomposition)
+    real <- !first[order][aliases$columns]
+    lost <- lost | tied_columns(aliases$relations[, real, drop = FALSE], design)
+  }
+  replace(decomposition$coefficients, lost, NA)[-1][order(order)]
+}
+
+# A penalty settles what the rows leave open, but a search does not.
+chosen_slopes <- function(model, design, slopes, selected) {
+  if (any(selected) && !has_trait(model, "shrinks")) {
+    slopes[selected][is.na(slopes_of(design, which(selected)))] <- NA
+  }
+  slopes
 }
 
 marginal_slopes <- function(design) {

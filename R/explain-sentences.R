@@ -53,7 +53,8 @@ state_difference <- function(values, x) {
     collapse = " "
   )
   if (anyNA(values)) {
-    return(main)
+    wanders <- isTRUE(x[["dependence"]]$wanders)
+    return(paste0(main, if (wanders) " in these rows, perhaps by chance alone"))
   }
   ends <- 1 +
     order(if (side[[2]] == side[[3]]) abs(values[2:3]) else values[2:3])
@@ -177,10 +178,14 @@ estimated_terms <- function(x) {
   if (isTRUE(x$blueprint$raw)) {
     return(seq_along(x$blueprint$terms))
   }
-  setdiff(term_of_coefficients(x$blueprint)[!is.na(x$coefficients)], 0)
+  aliases <- x[["aliases"]]
+  constant <- if (!is.null(aliases)) {
+    aliases$columns[colSums(aliases$relations[-1, , drop = FALSE] != 0) == 1]
+  }
+  unique(x$blueprint$assign[!seq_along(x$blueprint$assign) %in% constant])
 }
 
-# "Holding a and b fixed". A term with no coefficient is not held fixed.
+# "Holding a and b fixed". A term that is constant is not held fixed.
 state_held <- function(subject, x) {
   blueprint <- x$blueprint
   members <- unlist(blueprint$terms[setdiff(estimated_terms(x), subject$terms)])
@@ -201,42 +206,14 @@ state_held <- function(subject, x) {
   paste("Holding", join(held, rest = "other predictors"), "fixed")
 }
 
-# The estimated terms that lost a column to the subject, as a factor does to one
-# that it is nested in. The subject can't then vary while they are held fixed.
-tangled_terms <- function(subject, x) {
-  aliases <- x[["aliases"]]
-  if (length(aliases$columns) == 0) {
-    return(NULL)
-  }
-  assign <- x$blueprint$assign
-  own <- c(FALSE, assign %in% subject$terms)
-  losers <- assign[aliases$columns[
-    colSums(aliases$relations[own, , drop = FALSE] != 0) > 0
-  ]]
-  names(x$blueprint$terms)[setdiff(
-    intersect(losers, estimated_terms(x)),
-    subject$terms
-  )]
-}
-
 state_subject <- function(subject, x) {
   blueprint <- x$blueprint
   rows <- x$table[term_of_coefficients(blueprint) %in% subject$terms, ]
-  if (all(is.na(rows$estimate))) {
+  if (all(is.na(rows$estimate)) && !isTRUE(subject[["test"]]$df > 0)) {
     return(paste0(
       "These rows can't show the association with ",
       subject$name,
       "."
-    ))
-  }
-  tangled <- tangled_terms(subject, x)
-  if (length(tangled) > 0) {
-    return(paste0(
-      "These rows can't separate ",
-      subject$name,
-      " from ",
-      join(tangled),
-      ", so its coefficients and its test mean nothing."
     ))
   }
   if (!is.null(subject[["contrast"]])) {
@@ -275,7 +252,11 @@ state_by_contrast <- function(subject, x) {
     subject$name,
     " enters through ",
     join(labels, most = 4),
-    if (!is.na(p)) paste0(" (joint test, ", state_p(p), ")"),
+    if (is.na(p)) {
+      " (these data can't support a joint test)"
+    } else {
+      paste0(" (joint test, ", state_p(p), ")")
+    },
     ", so don't read one coefficient alone."
   )
 }
@@ -308,9 +289,9 @@ state_jointly <- function(subject, variable, rows, x) {
   p <- subject$test$p.value
   finding <- if (is.null(p) || is.na(p)) {
     paste0(
-      "there is no joint test of ",
+      "these data can't support a joint test of ",
       topic,
-      if (!is.null(x[["dependence"]])) {
+      if (!is.null(x[["dependence"]]) && !isTRUE(x$dependence$wanders)) {
         paste(
           ": there are too few",
           if (x$dependence$time) "blocks of time" else "clusters",

@@ -12,51 +12,133 @@ term_of_means <- function(blueprint) {
   if (!blueprint$intercept) utils::head(which(as.logical(means)), 1)
 }
 
-# An F test for each set of terms. That of one coefficient is its t test.
-test_terms <- function(sets, table, inference, design) {
-  term <- term_of_coefficients(design$blueprint)[inference$kept]
+# The factors that an expression multiplies: x, x and z for I(x^2 * z).
+product_parts <- function(expr) {
+  if (rlang::is_call(expr, c("I", "(", "*"))) {
+    return(unlist(lapply(as.list(expr)[-1], product_parts)))
+  }
+  if (
+    rlang::is_call(expr, "^", n = 2) &&
+      is_number(expr[[3]]) &&
+      expr[[3]] %in% 1:20
+  ) {
+    return(rep(product_parts(expr[[2]]), expr[[3]]))
+  }
+  label_of(expr)
+}
+
+# As term_margins(), where a power or product in I() also contains its parts.
+contained_terms <- function(blueprint) {
+  exprs <- lapply(blueprint$variables, `[[`, "expr")
+  if (!any(vapply(exprs, rlang::is_call, NA, "I"))) {
+    return(term_margins(blueprint))
+  }
+  parts <- lapply(exprs, product_parts)
+  terms <- lapply(blueprint$terms, function(term) {
+    make.unique(unlist(parts[term]), sep = " ^")
+  })
+  pairs <- term_margins(list(terms = terms))
+  pairs[, lengths(terms)[pairs[1, ]] < lengths(terms)[pairs[2, ]], drop = FALSE]
+}
+
+# An orthonormal basis for all that is orthogonal to the columns of `m`.
+complement_of <- function(m) {
+  parts <- qr(m)
+  qr.Q(parts, complete = TRUE)[, seq_len(nrow(m)) > parts$rank, drop = FALSE]
+}
+
+orthonormal <- function(directions) {
+  if (ncol(directions) == 0) {
+    return(directions)
+  }
+  qr.Q(qr(unit_length(directions), LAPACK = TRUE))
+}
+
+# A function that gives an orthonormal basis for what a set of terms adds to all
+# the others. Those include their aliased columns, and the constant.
+added_span <- function(inference, blueprint, aliases) {
+  term <- term_of_coefficients(blueprint)
+  relations <- aliases$relations
+  if (!blueprint$intercept) {
+    relations <- relations[-1, , drop = FALSE]
+  }
+  owner <- blueprint$assign[aliases$columns]
+  means <- term_of_means(blueprint)
+  constant <- term %in%
+    means +
+    rowSums(relations[, owner %in% means, drop = FALSE])
+  function(set) {
+    own <- term %in% set & inference$kept
+    directions <- inference$directions[, own[inference$kept], drop = FALSE]
+    others <- cbind(relations[, !owner %in% set, drop = FALSE], constant)
+    others <- others[own, , drop = FALSE]
+    if (any(others != 0)) {
+      directions <- directions %*% complement_of(others)
+    }
+    orthonormal(directions)
+  }
+}
+
+# An F test for each set of terms: of what it adds to the terms that don't
+# contain it (type II), so that no coding or centring matters. For most single
+# coefficients that is the t test.
+test_terms <- function(sets, table, inference, design, aliases) {
+  blueprint <- design$blueprint
+  term <- term_of_coefficients(blueprint)
+  pairs <- contained_terms(blueprint)
+  above <- function(set) setdiff(pairs[2, pairs[1, ] %in% set], set)
   columns <- lapply(sets, function(set) which(term %in% set))
-  level <- which(term %in% term_of_means(design$blueprint))
-  single <- table[inference$kept, ][vapply(columns, `[`, 1L, 1), ]
+  single <- table[vapply(columns, `[`, 1L, 1), ]
   tests <- data.frame(
     statistic = single$statistic^2,
     df = lengths(columns),
     den.df = single$df,
     p.value = single$p.value
   )
-  several <- lengths(columns) > 1
-  if (any(several)) {
+  joint <- lengths(columns) > 1 |
+    is.na(single$estimate) |
+    lengths(lapply(sets, above)) > 0
+  if (any(joint)) {
     response <- native_design(design)$response
-    if (design$blueprint$intercept) {
+    if (blueprint$intercept) {
       response <- response - mean(response)
     }
     effects <- drop(project_columns(
       inference$basis,
       list(inference$root * response)
     ))
-    distinct <- unique(columns[several])
-    spans <- lapply(distinct, function(own) {
-      directions <- inference$directions[, own, drop = FALSE]
-      means <- which(own %in% level)
-      if (length(means) == 0) {
-        return(directions)
+    span_of <- added_span(inference, blueprint, aliases)
+    distinct <- unique(sets[joint])
+    spans <- lapply(distinct, function(set) {
+      span <- span_of(c(set, above(set)))
+      if (length(above(set)) == 0 || ncol(span) == 0) {
+        return(span)
       }
-      directions[, means] <- directions[, means] - directions[, means[[1]]]
-      directions[, -means[[1]], drop = FALSE]
+      span %*% complement_of(crossprod(span, span_of(above(set))))
     })
-    tests[several, ] <- joint_tests(inference, spans, effects)[
-      match(columns[several], distinct),
+    tests[joint, ] <- joint_tests(inference, spans, effects)[
+      match(sets[joint], distinct),
     ]
   }
+  if (inference$se == "auto") withhold_thin(tests, "auto") else tests
+}
+
+# With fewer degrees of freedom than this, a robust variance is itself so
+# uncertain that the F distribution is a poor guide to a joint test.
+LEAST_TEST_DF <- 3
+
+withhold_thin <- function(tests, se) {
+  thin <- is_hc2(se) & tests$df > 1 & tests$den.df < LEAST_TEST_DF
+  tests$p.value[which(thin)] <- NA
   tests
 }
 
-# An orthonormal basis for what `directions` span, less any part that depends
-# on a case of leverage one.
-testable_span <- function(inference, directions) {
-  span <- qr.Q(qr(unit_length(directions), LAPACK = TRUE))
+# An orthonormal span, less any part that depends on a case of leverage one.
+testable_span <- function(inference, span) {
   if (
-    inference$se == "classical" || length(inference$clusters$leverage_one) == 0
+    ncol(span) == 0 ||
+      inference$se == "classical" ||
+      length(inference$clusters$leverage_one) == 0
   ) {
     return(span)
   }
@@ -68,7 +150,7 @@ testable_span <- function(inference, directions) {
     ]
 }
 
-# For each matrix of directions, an F test that all its estimates are zero.
+# For each orthonormal span, an F test that all its estimates are zero.
 # `effects` is Q'y.
 joint_tests <- function(inference, sets, effects) {
   spans <- lapply(sets, testable_span, inference = inference)
@@ -93,7 +175,9 @@ joint_tests <- function(inference, sets, effects) {
     )
     den_df[q > 0] <- degrees_of_freedom(inference, directions, q[q > 0], 0.95)
   }
-  if (inference$se == "HC2") {
+  withheld <- vapply(spans, span_wanders, NA, inference = inference)
+  statistic[withheld] <- den_df[withheld] <- NA
+  if (is_hc2(inference$se)) {
     # Hotelling's T-squared: the covariance is estimated with den_df degrees.
     statistic <- statistic * (den_df - q + 1) / den_df
     den_df <- den_df - q + 1

@@ -13,7 +13,7 @@ coefficient_directions <- function(decomposition) {
 
 # Independent clusters as src/clusters.h describes them; without `starts`, each
 # case is one. `leverage_one` indexes what the model passes through whatever its
-# response.
+# response. `variances` are the rows' own, where they clearly differ.
 new_clusters <- function(basis, residuals, leverage, starts = NULL) {
   leverage_one <- which(leverage > LEVERAGE_ONE)
   list(
@@ -21,10 +21,14 @@ new_clusters <- function(basis, residuals, leverage, starts = NULL) {
     residuals = residuals,
     leverage = leverage,
     starts = starts,
+    variances = NULL,
     leverage_one = leverage_one,
     inflation = replace(1 / (1 - leverage), leverage_one, 0)
   )
 }
+
+# Whether `se` means HC2 or CR2, with their degrees of freedom or fewer.
+is_hc2 <- function(se) se %in% c("auto", "HC2")
 
 # c at some positions of the basis: a row for each, and a column per direction.
 influence_of <- function(basis, at, directions) {
@@ -93,7 +97,7 @@ df_are_quick <- function(clusters, pairs) {
 # the cautious bound serves for a joint test, and for a single direction whose
 # interval it would change by less than 0.1%.
 degrees_of_freedom <- function(inference, directions, sizes, level) {
-  if (inference$se != "HC2" || length(sizes) == 0) {
+  if (!is_hc2(inference$se) || length(sizes) == 0) {
     cluster <- inference[["cluster"]]
     df <- if (is.null(cluster)) inference$df else max(cluster) - 1
     return(rep(df, length(sizes)))
@@ -113,12 +117,18 @@ degrees_of_freedom <- function(inference, directions, sizes, level) {
     directions[, rep(exact, sizes), drop = FALSE],
     sizes[exact]
   )
-  pairs / pmin(pmax(d, bounds[1, ]), bounds[2, ])
+  df <- pairs / pmin(pmax(d, bounds[1, ]), bounds[2, ])
+  if (is.null(clusters$variances)) {
+    return(df)
+  }
+  allow_for_spread(df, uneven = bounds[3, ], even = bounds[1, ] / pairs)
 }
 
 # list(covariance, se, df) for estimates given by `directions`.
 assess <- function(inference, directions, level) {
   covariance <- covariance_of(inference, directions)
+  withheld <- wanders(inference, directions)
+  covariance[withheld, ] <- covariance[, withheld] <- NA
   known <- !is.na(diag(covariance)) & colSums(directions != 0) > 0
   df <- rep(NA_real_, length(known))
   df[known] <- degrees_of_freedom(

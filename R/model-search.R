@@ -232,6 +232,7 @@ native_method.twofold_search <- function(model, design, n_train) {
     blueprint,
     options = list(
       bic = model$criterion == "bic",
+      penalty = model[["penalty"]] %||% 2,
       may_add = model$direction != "backward",
       may_drop = model$direction != "forward"
     ),

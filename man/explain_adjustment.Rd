@@ -9,7 +9,7 @@ explain_adjustment(
   data,
   adjust,
   focus = NULL,
-  se = "HC2",
+  se = "auto",
   cluster = NULL,
   time = NULL,
   weights = NULL,

@@ -8,7 +8,7 @@ explain_model(
   model,
   data,
   focus = NULL,
-  se = "HC2",
+  se = "auto",
   cluster = NULL,
   time = NULL,
   weights = NULL,
@@ -27,7 +27,7 @@ explain_model(
 first three predictors. One that enters through a curve or an interaction
 is described by a \link[=explain_contrast]{contrast}.}
 
-\item{se}{\code{"HC2"}, \code{"HC3"} or \code{"classical"}; see below.}
+\item{se}{\code{"auto"}, \code{"HC2"}, \code{"HC3"} or \code{"classical"}; see below.}
 
 \item{cluster, time}{At most one of these: a column (bare name, string or
 \code{~ name}) or a vector. \code{cluster} marks rows that may be correlated, such as
@@ -52,7 +52,8 @@ A \code{twofold_explanation}. It has the methods of a
 \code{statistic}, \code{df}, \code{p.value}, \code{conf.low}, \code{conf.high}.
 \item \code{tidy(x, "terms")}: an F test for each term, as \code{term}, \code{statistic}, \code{df},
 \code{den.df}, \code{p.value}, and its generalised variance inflation factor \code{vif}.
-\item \code{\link[=confint]{confint()}} and \code{\link[=vcov]{vcov()}} follow \code{se}.
+\item \code{\link[=confint]{confint()}} and \code{\link[=vcov]{vcov()}} follow \code{se}, as do \code{lmtest::coeftest()} and
+\code{lmtest::coefci()}.
 \item \code{\link[=glance]{glance()}}: \code{nobs}, \code{df.residual}, \code{sigma}, \code{r.squared} (in these rows,
 about their mean) and \code{se}.
 \item \code{\link[=augment]{augment()}} adds each row's leverage \code{.hat} and Cook's distance \code{.cooksd}.
@@ -65,18 +66,28 @@ the main ones mean, and adds the cautions that these data earn.
 }
 \section{Standard errors}{
 
-The default, HC2 with Bell and McCaffrey's degrees of freedom, stays valid
-when the spread of the outcome is uneven, and costs little when it is not. It
-equals clubSandwich's CR2 with one cluster per row. With weights, the
-formulas apply to rows scaled by the root of their weight. \code{"classical"}
-equals \code{\link[=summary.lm]{summary.lm()}} and assumes even spread. \code{"HC3"} takes the residual
-degrees of freedom. All three assume independent rows, unless you give
-\code{cluster} or \code{time}.
+The default, \code{"auto"}, gives HC2 standard errors, which stay valid when the
+spread of the outcome is uneven and cost little when it is not. Its degrees
+of freedom are Bell and McCaffrey's, unless the sizes of the residuals
+clearly follow the predictors. Then an estimate that a few noisy rows decide
+gets fewer, and so a wider interval. \code{vignette("methods")} has the rule.
 
-A term with several columns gets a joint F test; for HC2 it is Tipton and
-Pustejovsky's approximate Hotelling test. Where exact degrees of freedom
-would be slow, a lower bound stands in: for a joint test always, and for a
-coefficient only if that widens its interval by less than 0.1\%.
+\code{"HC2"} always takes Bell and McCaffrey's, and equals clubSandwich's CR2 with
+one cluster per row. \code{"HC3"} takes the residual degrees of freedom.
+\code{"classical"} equals \code{\link[=summary.lm]{summary.lm()}} and assumes even spread. With weights,
+the formulas apply to rows scaled by the root of their weight. All four
+assume independent rows, unless you give \code{cluster} or \code{time}.
+
+Each term gets an F test of what it adds to the terms that don't contain it
+(type II). So in \code{y ~ g * h}, \code{g} is tested beside \code{h} alone, and no coding
+or centring changes the answer. \code{I(x^2)} counts as containing \code{x}. For
+\code{"auto"} and \code{"HC2"} this is Tipton and Pustejovsky's approximate Hotelling
+test. With under 3 denominator degrees of freedom the data can't support a
+test of several columns: the print says so, and \code{"auto"} gives no p-value.
+
+Where exact degrees of freedom would be slow, a lower bound stands in: for a
+joint test always, and for a coefficient only if that widens its interval by
+less than 0.1\%.
 
 A row of leverage one, such as the only row of a level, has no residual. A
 coefficient that depends on it gets no robust standard error, and joint tests
@@ -85,17 +96,30 @@ leave that part out.
 
 \section{Dependent rows}{
 
-With \code{cluster}, \code{"HC2"} becomes CR2 with Satterthwaite's degrees of freedom,
-as in clubSandwich on rows scaled by the root of any weights, and \code{"HC3"}
-becomes CR3 with one fewer than the clusters. A coefficient that only one
-cluster informs, such as that cluster's own level, has no robust standard
-error.
+With \code{cluster}, \code{"auto"} and \code{"HC2"} give CR2 standard errors. The latter has
+Satterthwaite's degrees of freedom, as in clubSandwich on rows scaled by the
+root of any weights. \code{"HC3"} becomes CR3 with one fewer than the clusters. A
+coefficient that only one cluster informs, such as that cluster's own level,
+has no robust standard error.
 
 With \code{time}, consecutive times form blocks, which serve as clusters. Rows
 that share a time share a block. The \link[=error-intervals]{number of blocks}
 follows the persistence of the residuals. A joint test needs more blocks than
-it has columns. No interval mends a regression between series that wander
-without returning, such as two random walks: difference them first.
+it has columns.
+
+Series that wander without returning, such as two random walks, often look
+associated by chance. Where both a predictor and the residuals are too
+persistent to be told from such series, \code{"auto"} withholds the standard
+error, interval and p-value. Explain the changes from one time to the next.
+}
+
+\section{What the rows can't identify}{
+
+If some columns determine another, the data can't separate their
+coefficients, and all of those are \code{NA}, whatever their order in the formula.
+For example, a region never varies within a state, so beside a factor for the
+states it is \emph{absorbed}. The other coefficients and the fitted values are not
+affected, and a term's test covers only what it adds to the rest.
 }
 
 \section{Cautions}{

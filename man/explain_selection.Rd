@@ -56,6 +56,8 @@ A \code{twofold_selection}, which \code{\link[=explain_contrast]{explain_contras
 \item \code{\link[=tidy]{tidy()}} and \code{\link[=as.data.frame]{as.data.frame()}}: \code{term}, \code{selected}, \code{estimate}, \code{marginal},
 \code{full}, \code{frequency}.
 \item \code{tidy(x, "inference")}: the columns of \code{\link[=explain_model]{explain_model()}}'s table.
+\item \code{tidy(x, "full")}: the same for \code{focus} with every term, if double
+selection left any out and there are rows enough.
 \item \code{tidy(x, "substitutes")}: \code{term}, \code{other}, their \code{correlation}, and the
 shares of subsamples that choose \code{either} and \code{both}.
 \item \code{\link[=confint]{confint()}} gives the intervals of \code{tidy(x, "inference")}.
@@ -76,7 +78,8 @@ There is a row for each column of the model. \code{estimate} is 0 for one that w
 dropped. \code{marginal} is its least-squares coefficient with only its own term,
 and any that an interaction needs; \code{full} is that with every term, if there
 are rows enough. A lasso has a column for each level of a larger factor, and
-there both compare a level with the first.
+there both compare a level with the first. A least-squares coefficient that
+the rows can't identify is \code{NA}.
 
 \code{frequency} is the share of subsamples in which the whole procedure, tuning
 included, chooses it. Each is 63.2\% of the rows, drawn without replacement;
@@ -100,9 +103,16 @@ full model that fits. Its constant is simulated for up to 10 terms and 20
 columns, and is otherwise Scheffe's bound. The p-values match.
 \item \emph{Double selection} (Belloni, Chernozhukov and Hansen 2014) runs the search
 for the outcome and for each \code{focus} column, and adjusts for every term
-that any of them chose. It assumes that few terms are needed. The other
-terms get no intervals.
+that any of them chose. The other terms get no intervals. \strong{It assumes that
+few controls matter,} so where there are rows enough, the print sets
+beside it the interval with every term, which does not.
 }
+
+The searches of double selection don't use the model's criterion, size or
+penalty: those suit prediction, and keep too many terms by chance. A column
+must improve the fit by a threshold that grows with the number of candidates
+per row. A lasso or elastic net starts from the lasso at the plug-in penalty,
+and then searches forward. \code{vignette("methods")} has both formulas.
 
 Where the rows are too few for the method, the print says so.
 }

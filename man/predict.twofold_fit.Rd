@@ -47,8 +47,8 @@ a known model always takes.}
 rows' levels.}
 
 \item{weights, time}{The new rows' weights and times, for a model that was
-fitted with them: a column of \code{newdata}, or a vector. By default they are
-found in \code{newdata} as they were in the training data.}
+fitted with them: a column of \code{newdata}, a vector, or one number for all.
+By default they are found in \code{newdata} as they were in the training data.}
 }
 \value{
 A number for each row of \code{newdata}, and \code{NA} where a predictor is

@@ -134,8 +134,11 @@ SEXP call_df_bounds(SEXP clusters, SEXP directions, SEXP sizes, SEXP settings) {
   const Runtime runtime = unpack_runtime(settings);
   const Clusters data = unpack_clusters(clusters);
   const DirectionSets sets = unpack_sets(directions, sizes, data.basis.count);
-  SEXP out = PROTECT(new_matrix(2, sets.count));
-  bound_denominators(&runtime, &data, sets, REAL(out));
+  SEXP given = get_field(clusters, "variances");
+  const double *variances =
+      Rf_isNull(given) ? NULL : unpack_doubles(given, data.basis.n_rows);
+  SEXP out = PROTECT(new_matrix(N_BOUNDS, sets.count));
+  bound_denominators(&runtime, &data, sets, variances, REAL(out));
   UNPROTECT(1);
   return out;
 }

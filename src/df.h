@@ -22,10 +22,15 @@ typedef struct {
   size_t count;
 } DirectionSets;
 
-/* Writes a lower and an upper bound on each set's D to a column of the
- * 2 x sets.count `bounds`, at the price of one product Q L. */
+enum { LOWER_BOUND, UPPER_BOUND, CONCENTRATION, N_BOUNDS };
+
+/* Fills a column of the N_BOUNDS x sets.count `bounds` for each set, at the
+ * price of one product Q L: two bounds on D, and sum u^2 / (sum u)^2, where u
+ * is a cluster's sum of c^2 variances[i]. That is NaN if `variances` is NULL.
+ */
 void bound_denominators(const Runtime *runtime, const Clusters *clusters,
-                        DirectionSets sets, double *bounds);
+                        DirectionSets sets, const double *variances,
+                        double *bounds);
 
 /* Writes each set's D. Memory grows in step with the rows. */
 void exact_denominators(const Runtime *runtime, const Clusters *clusters,

@@ -8,6 +8,8 @@
  * Schwarz, f(P_gh) / 2 is at most x_gh F_h and at most x_hg F_g. So it is at
  * most their geometric mean, and that at most (x_gh F_g + x_hg F_h) / 2. */
 
+#include <math.h>
+
 #include "df.h"
 #include "openmp.h"
 
@@ -16,13 +18,41 @@ typedef struct {
   double lower, upper, s, f;
 } Tally;
 
+/* Likewise the totals of u and of its square, and u so far. */
+typedef struct {
+  double sum, squares, u;
+} Shares;
+
 typedef struct {
   const Clusters *clusters;
   DirectionSets sets;
   const bool *ends; /* flags each cluster's last row; NULL if all are */
+  const double *variances;
   Block *blocks, *products;
   Tally *tallies; /* per lane and set */
+  Shares *shares; /* likewise */
 } BoundPass;
+
+static void share_rows(const Kernel *kernel, const BoundPass *pass,
+                       const Rows rows, const double *squares, Shares *shares) {
+  const double *variances = pass->variances + rows.first;
+  if (!pass->ends) {
+    double u[BLOCK_ROWS] = {0};
+    OMP(simd)
+    for (size_t i = 0; i < rows.count; i++) u[i] = squares[i] * variances[i];
+    shares->sum += kernel->dot(squares, variances, rows.count);
+    shares->squares += kernel->dot(u, u, rows.count);
+    return;
+  }
+  Shares t = *shares;
+  for (size_t i = 0; i < rows.count; i++) {
+    t.u += squares[i] * variances[i];
+    if (pass->ends[rows.first + i]) {
+      t = (Shares){t.sum + t.u, t.squares + t.u * t.u, 0};
+    }
+  }
+  *shares = t;
+}
 
 /* `squares` has each row's sum of c^2, and is overwritten. */
 static void tally_rows(const Kernel *kernel, const BoundPass *pass,
@@ -59,8 +89,11 @@ static void tally_block(const Kernel *kernel, void *context, const Rows rows,
       OMP(simd)
       for (size_t i = 0; i < rows.count; i++) squares[i] += c[i] * c[i];
     }
-    tally_rows(kernel, pass, rows, squares,
-               pass->tallies + k + lane * pass->sets.count);
+    const size_t at = k + lane * pass->sets.count;
+    if (pass->variances) {
+      share_rows(kernel, pass, rows, squares, pass->shares + at);
+    }
+    tally_rows(kernel, pass, rows, squares, pass->tallies + at);
   }
 }
 
@@ -74,7 +107,8 @@ static const bool *flag_ends(const Runtime *runtime, const Clusters *clusters) {
 }
 
 void bound_denominators(const Runtime *runtime, const Clusters *clusters,
-                        const DirectionSets sets, double *bounds) {
+                        const DirectionSets sets, const double *variances,
+                        double *bounds) {
   const size_t p = clusters->basis.count, m = sets.directions.n_cols;
   const size_t width = max_size(p, m);
   /* Lanes hold whole clusters. */
@@ -88,18 +122,25 @@ void bound_denominators(const Runtime *runtime, const Clusters *clusters,
       .clusters = clusters,
       .sets = sets,
       .ends = flag_ends(runtime, clusters),
+      .variances = variances,
       .blocks = new_blocks(runtime, p),
       .products = new_blocks(runtime, m),
-      .tallies = runtime->allocate(n_lanes * sets.count, sizeof(Tally))};
+      .tallies = runtime->allocate(n_lanes * sets.count, sizeof(Tally)),
+      .shares = runtime->allocate(n_lanes * sets.count, sizeof(Shares))};
   visit_lanes(runtime, lanes, n_lanes, width, tally_block, &pass);
 
   for (size_t k = 0; k < sets.count; k++) {
-    double lower = 0, upper = 0;
+    double lower = 0, upper = 0, sum = 0, squares = 0;
     for (size_t lane = 0; lane < n_lanes; lane++) {
-      lower += pass.tallies[k + lane * sets.count].lower;
-      upper += pass.tallies[k + lane * sets.count].upper;
+      const size_t at = k + lane * sets.count;
+      lower += pass.tallies[at].lower;
+      upper += pass.tallies[at].upper;
+      sum += pass.shares[at].sum;
+      squares += pass.shares[at].squares;
     }
-    bounds[2 * k] = lower * (1 + 1.0 / sets.sizes[k]) / 2;
-    bounds[2 * k + 1] = upper;
+    double *out = bounds + N_BOUNDS * k;
+    out[LOWER_BOUND] = lower * (1 + 1.0 / sets.sizes[k]) / 2;
+    out[UPPER_BOUND] = upper;
+    out[CONCENTRATION] = variances ? squares / (sum * sum) : (double)NAN;
   }
 }

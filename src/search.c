@@ -3,7 +3,10 @@
 #include <math.h>
 
 const char *const SEARCH_OPTION_NAMES[N_SEARCH_OPTIONS] = {
-    [USE_BIC] = "bic", [MAY_ADD] = "may_add", [MAY_DROP] = "may_drop"};
+    [USE_BIC] = "bic",
+    [PENALTY] = "penalty",
+    [MAY_ADD] = "may_add",
+    [MAY_DROP] = "may_drop"};
 
 bool search_sizes_are_valid(const Method *method) {
   for (size_t k = 0; k < method->n_candidates; k++) {
@@ -16,8 +19,8 @@ bool search_sizes_are_valid(const Method *method) {
 }
 
 double search_penalty(const Subset *subset) {
-  return subset->method->options[USE_BIC] != 0 ? log((double)subset->n_rows)
-                                               : 2;
+  const double *options = subset->method->options;
+  return options[USE_BIC] != 0 ? log((double)subset->n_rows) : options[PENALTY];
 }
 
 double search_criterion(const Subset *subset, const double squares,

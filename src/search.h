@@ -10,8 +10,8 @@
 
 #include "subset.h"
 
-/* The options of both searches. */
-enum { USE_BIC, MAY_ADD, MAY_DROP, N_SEARCH_OPTIONS };
+/* The options of both searches. PENALTY is per column, unless USE_BIC. */
+enum { USE_BIC, PENALTY, MAY_ADD, MAY_DROP, N_SEARCH_OPTIONS };
 extern const char *const SEARCH_OPTION_NAMES[N_SEARCH_OPTIONS];
 
 typedef enum { FORWARD = 1, BACKWARD = 2, BOTH = FORWARD | BACKWARD } Direction;

@@ -38,7 +38,7 @@ test_that("uneven spread is found, and the advice fits the standard errors", {
   )
   expect_says(
     explain_model(y ~ arm + x1, d, se = "classical"),
-    "use se = \"HC2\""
+    "leave out `se`"
   )
 })
 

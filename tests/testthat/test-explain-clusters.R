@@ -19,7 +19,7 @@ test_that("CR2 and its joint tests equal clubSandwich", {
   d$many <- (1:120) %/% 3
   peer <- lm(y ~ x * z + g, d)
   for (cluster in c("site", "few", "many")) {
-    explained <- explain_model(y ~ x * z + g, d, cluster = cluster)
+    explained <- explain_model(y ~ x * z + g, d, se = "CR2", cluster = cluster)
     expect_like_clubsandwich(explained, peer, d[[cluster]])
     covariance <- clubSandwich::vcovCR(peer, d[[cluster]], "CR2")
     expect_close(vcov(explained), as.matrix(covariance), REFIT)
@@ -40,7 +40,7 @@ test_that("CR2 and its joint tests equal clubSandwich", {
     REFIT
   )
   expect_like_clubsandwich(
-    explain_model(y ~ x + z, d, cluster = site, weights = w),
+    explain_model(y ~ x + z, d, se = "CR2", cluster = site, weights = w),
     lm(I(sqrt(w) * y) ~ 0 + sqrt(w) + I(sqrt(w) * x) + I(sqrt(w) * z), d),
     d$site
   )
@@ -49,7 +49,12 @@ test_that("CR2 and its joint tests equal clubSandwich", {
 test_that("clusters' own levels get no standard error, but slopes do", {
   withr::local_options(warnPartialMatchDollar = FALSE)
   d <- clustered_data()
-  explained <- explain_model(y ~ x + z + factor(site), d, cluster = site)
+  explained <- explain_model(
+    y ~ x + z + factor(site),
+    d,
+    se = "CR2",
+    cluster = site
+  )
   expect_true(all(is.na(tidy(explained)$std.error[-(2:3)])))
   expect_says(explained, "only one cluster", "12 clusters of site")
   skip_if_not_installed("clubSandwich")

@@ -58,7 +58,7 @@ test_that("contrasts equal clubSandwich on averaged rows of the design", {
         cluster = cluster %||% seq_len(120),
         contrasts = t(rows(2) - rows(0.5))
       )
-      explained <- explain_model(formula, d, cluster = cluster)
+      explained <- explain_model(formula, d, se = "HC2", cluster = cluster)
       ours <- tidy(explain_contrast(explained, "x", 0.5, 2))
       expect_close(
         ours$estimate,

@@ -126,9 +126,10 @@ test_that("double selection adjusts for what predicts either side", {
   d$dose <- d$x2 + sin(1:200)
   model <- model_best_subset(y ~ .)
   selection <- explain_selection(model, d, "dose", resamples = 0)
+  # With so many rows for each candidate, the threshold is AIC's.
   terms <- union(
-    fit(model_best_subset(y ~ . - dose), d)$selected,
-    fit(model_best_subset(dose ~ . - y), d)$selected
+    fit(model_best_subset(y ~ . - dose, "aic"), d)$selected,
+    fit(model_best_subset(dose ~ . - y, "aic"), d)$selected
   )
   expect_true(all(c("x1", "x2") %in% terms))
   expected <- explain_model(reformulate(c("dose", terms), "y"), d)

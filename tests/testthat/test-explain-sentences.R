@@ -114,7 +114,7 @@ test_that("a sentence claims no more adjustment than the model makes", {
   chicks <- transform(ChickWeight, Chick = factor(Chick, ordered = FALSE))
   expect_says(
     explain_model(weight ~ Diet + Chick + Time, chicks),
-    "can't separate Diet from Chick"
+    "Diet is absorbed by Chick"
   )
   expect_refusal(
     explain_model(mpg ~ wt, mtcars, focus = wt),

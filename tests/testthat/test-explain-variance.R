@@ -2,14 +2,14 @@ club_covariance <- function(model) {
   clubSandwich::vcovCR(model, seq_len(nobs(model)), "CR2", inverse_var = TRUE)
 }
 
-test_that("the default equals clubSandwich, with and without weights", {
+test_that("HC2 equals clubSandwich, with and without weights", {
   skip_if_not_installed("clubSandwich")
   withr::local_options(warnPartialMatchDollar = FALSE)
   d <- mixed_data(80)
-  for (formula in c(y ~ x * g + poly(z, 2), y ~ 0 + x + g + offset(z))) {
+  for (formula in c(y ~ g + x * poly(z, 2), y ~ 0 + x + g + offset(z))) {
     for (weights in list(NULL, d$w)) {
       model <- do.call(lm, list(formula, d, weights = weights))
-      explained <- explain_model(formula, d, weights = weights)
+      explained <- explain_model(formula, d, se = "HC2", weights = weights)
       covariance <- club_covariance(model)
       club <- clubSandwich::coef_test(model, covariance)
       expect_close(vcov(explained), as.matrix(covariance))
@@ -84,7 +84,7 @@ test_that("degrees of freedom are exact by either route, over many blocks", {
     d <- gaussian_data(size[[1]], size[[2]])
     d$x2 <- exp(d$x2)
     expected <- vapply(1:4, df_by_formula, 0, x = model.matrix(y ~ ., d))
-    expect_close(tidy(explain_model(y ~ ., d))$df[1:4], expected)
+    expect_close(tidy(explain_model(y ~ ., d, se = "HC2"))$df[1:4], expected)
   }
 })
 
@@ -117,11 +117,11 @@ test_that("a reference level of one row is named, and spoils no joint test", {
   d <- mixed_data()
   d$g[7] <- "odd"
   d$g <- factor(d$g, c("odd", "a", "b", "c", "d"))
-  explained <- explain_model(y ~ x + g, d)
+  explained <- explain_model(y ~ x + g, d, se = "HC2")
   expect_says(explained, "The reference level of g, odd, has one row")
   expect_close(
     tidy(explained, "terms")[2:5],
-    tidy(explain_model(y ~ x + g, d[-7, ]), "terms")[2:5]
+    tidy(explain_model(y ~ x + g, d[-7, ], se = "HC2"), "terms")[2:5]
   )
 })
 

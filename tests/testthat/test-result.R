@@ -38,7 +38,7 @@ test_that("an upgraded fit serves as a model with its exclusions and groups", {
   d$y[5] <- d$z[9] <- NA
   expect_close(coef(fit(saved$grouped, d, seed = 2)), coef(saved$grouped))
   for (x in saved[c("clustered", "timed", "from_lm", "sums")]) {
-    expect_close(tidy(explain_model(x, d)), tidy(x))
+    expect_close(tidy(explain_model(x, d, se = x$se)), tidy(x))
   }
 })
 

@@ -1,0 +1,62 @@
+# What `se = "auto"` does about an uneven spread. HC2's degrees of freedom
+# assume an even one, and are too many when a few noisy rows decide an estimate.
+# The constants were chosen by simulation; vignette("methods") has the rule.
+
+UNEVEN <- c(p = 0.05, shrink = 2, floor = 0.25, charge = 2, least_df = 1.5)
+
+# Each case's variance, up to a constant, from a least-squares fit of the sizes
+# of the residuals; NULL unless they clearly differ. `cases` is from
+# new_clusters().
+fit_variances <- function(cases, cluster) {
+  size <- abs(cases$residuals) * sqrt(cases$inflation)
+  n <- length(size)
+  centre <- sum(size) / (n - length(cases$leverage_one))
+  size <- replace(size / centre - 1, cases$leverage_one, 0)
+  if (anyNA(size)) {
+    return(NULL)
+  }
+  # With weights, or with no intercept, the basis may lack the constant.
+  effects <- project_columns(cases$basis, list(size, rep(1, n)))
+  lacking <- n - sum(effects[, 2]^2)
+  added <- lacking > 1e-8 * n
+  slope <- if (added) -sum(effects[, 1] * effects[, 2]) / lacking else 0
+  explained <- sum(effects[, 1]^2) + slope^2 * lacking
+  df <- c(nrow(effects) + added - 1, n - nrow(effects) - added)
+  ratio <- explained / max(sum(size^2) - explained, 0) * df[[2]] / df[[1]]
+  least <- if (min(df) > 0) {
+    max(stats::qf(1 - UNEVEN[["p"]], df[[1]], df[[2]]), UNEVEN[["shrink"]])
+  }
+  if (!isTRUE(ratio > least)) {
+    return(NULL)
+  }
+  fitted <- slope +
+    combine_columns(cases$basis, effects %*% c(1, -slope))[[1]]
+  if (!is.null(cluster)) {
+    # Sizes that are alike within clusters are less evidence.
+    left <- size - fitted
+    alike <- sum(rowsum(left, cluster, reorder = FALSE)^2) / sum(left^2)
+    ratio <- ratio / max(alike, 1, na.rm = TRUE)
+  }
+  if (ratio > least) {
+    pmax(1 + (1 - UNEVEN[["shrink"]] / ratio) * fitted, UNEVEN[["floor"]])^2
+  }
+}
+
+# The same for the rows of `clusters`. Rotation mixes a cluster's rows, so all
+# get their mean, weighted by leverage.
+spread_variances <- function(cases, clusters, cluster) {
+  variances <- fit_variances(cases, cluster)
+  if (is.null(variances) || is.null(cluster)) {
+    return(variances)
+  }
+  sums <- rowsum(cases$leverage * cbind(variances, 1), cluster)
+  means <- unname(ifelse(sums[, 2] > 0, sums[, 1] / sums[, 2], 1))
+  rep(means, diff(clusters$starts))
+}
+
+# `uneven` is the sum of the clusters' squared shares of an estimate's variance
+# under the fitted spread, and `even` that under an even one.
+allow_for_spread <- function(df, uneven, even) {
+  fewer <- 1 / (1 / df + UNEVEN[["charge"]] * (uneven - even))
+  ifelse(uneven > even, pmin(df, pmax(fewer, UNEVEN[["least_df"]])), df)
+}
