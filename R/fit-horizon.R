@@ -11,11 +11,6 @@ learn_growth <- function(fit, held_out, scores) {
   rank <- match(time, times)
   step <- stats::median(diff(times))
   horizon <- (time[held_out$index] - times[held_out$origin]) / step
-  sizes <- abs(scores) / mean(abs(scores))
-  slope <- stats::cov(horizon, sizes) / stats::var(horizon)
-  slope <- max(slope, 0, na.rm = TRUE)
-  rate <- slope / max(1 - slope * mean(horizon), 0.25)
-
   # Only what the rows of one time share makes them fewer independent units.
   residuals <- fit$observed - fit$fitted
   series <- as.vector(rowsum(residuals, rank)) / tabulate(rank)
@@ -23,13 +18,21 @@ learn_growth <- function(fit, held_out, scores) {
   drift <- learn_drift(series)
   units <- length(times) * (1 - drift$rho^2) / (1 + drift$rho^2)
   units <- max(units, LEAST_UNITS_IN_TIME)
+
+  # A panel's rows may spread out as time passes, so that early origins flatter
+  # the forecasts. One series is too little to tell that from chance.
+  age <- (times[held_out$origin] - max(times)) / step * (shared < 0.5)
+  sizes <- abs(scores) / mean(abs(scores))
+  slopes <- qr.coef(qr(cbind(1, horizon, age)), replace(sizes, is.na(sizes), 1))
+  slopes <- pmax.int(slopes[-1], 0, na.rm = TRUE)
+  rates <- slopes / max(1 - sum(slopes * c(mean(horizon), mean(age))), 0.25)
   list(
     last = max(times),
     step = step,
-    rate = rate,
+    rate = rates[[1]],
     farthest = max(horizon),
     drift = if (drift$clear) drift,
-    widths = 1 + rate * horizon,
+    widths = pmax.int(1 + rates[[1]] * horizon + rates[[2]] * age, 0.25),
     blocks = block_times(length(times))[rank[held_out$index]],
     units = 1 / (shared^2 / units + (1 - shared^2) / length(time))
   )

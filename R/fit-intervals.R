@@ -201,12 +201,12 @@ check_enough <- function(calibration, level) {
   least <- ceiling(round(level / (1 - level), 8))
   rows <- calibration$n < least
   if (rows || is.null(calibration$growth) && calibration$units < least / 2) {
-    needed <- if (rows) least else ceiling(least / 2)
     refuse(
       "rows",
       "A {name_interval(level)} needs at least
-       {count_of(needed, if (rows) 'held-out row' else 'group')}, but the fit
-       has {if (rows) calibration$n else calibration$units}.",
+       {if (rows) count_of(least, 'held-out row') else
+       count_of(ceiling(least / 2), 'group')}, but the fit has
+       {if (rows) calibration$n else calibration$units}.",
       i = "Use more data, or a lower `level`."
     )
   }

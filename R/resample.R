@@ -6,7 +6,8 @@
 #   unseen     by variable, the cases held out with a level that training lacked
 #   undetermined  the rows whose prediction rested on an aliased column
 #   digests    by run and label, what `digest(fitted, train)` makes of that
-#              fit's predictions for its own training cases
+#              fit's predictions for its own training cases. A linear model
+#              also passes it the columns that the fit needs of new rows.
 
 cross_predict <- function(model, design, plan, progress, digest = NULL) {
   UseMethod("cross_predict")

@@ -37,7 +37,7 @@ clue_reader <- function(
   }
 }
 
-# The mean outcome of a clue_reader()'s rows; with no smearing, the plain inverse.
+# The mean outcome of a clue_reader()'s rows. No smearing is the plain inverse.
 smear <- function(smearing, scale, clues_of) {
   clues <- clues_of(inputs = clues_used(smearing$spread))
   moments <- smearing$moments

@@ -225,8 +225,8 @@ select_features <- function(sizes, features, clues, unit, needed) {
   }
 }
 
-# The cluster-robust variance of each column's score. It is infinite for a column
-# that one unit dominates, which says nothing about a new unit.
+# The cluster-robust variance of each column's score. It is infinite for a
+# column that one unit dominates, which says nothing about a new unit.
 variance_by_unit <- function(x, excess, unit) {
   scores <- rowsum(x * excess, unit, FALSE)
   share <- proportions(rowsum(x^2, unit, FALSE), 2)

@@ -100,16 +100,20 @@ setting <- function(draw, n, model = y ~ x1 + x2 + x3) {
   }
 }
 
-# The 24 times that follow a series of n.
-ahead <- function(series, n, model = y ~ t) {
+# The 24 times that follow n, in each of `count` series.
+ahead <- function(series, n, model = y ~ t, count = 1) {
   function() {
     rows <- replicate_rows(function() {
-      data <- data.frame(t = seq_len(n + 24), y = series(n + 24))
-      new <- data[-seq_len(n), ]
-      trained <- fit(model, data[seq_len(n), ], time = t)
+      data <- data.frame(
+        t = seq_len(n + 24),
+        y = c(replicate(count, series(n + 24)))
+      )
+      new <- data[data$t > n, ]
+      trained <- fit(model, data[data$t <= n, ], time = t)
       ends <- predict(trained, new, "prediction")
       (new$y > ends[, "upr"]) - (new$y < ends[, "lwr"])
     })
+    rows <- matrix(t(rows), ncol = 24, byrow = TRUE)
     steps <- apply(rows == 0, 2, percent)
     table_row(
       All = percent(rows == 0),
@@ -163,6 +167,7 @@ Filter(
     "Random walk, 200 times, flat model" = ahead(walk, 200, y ~ 1),
     "Random walk, 200 times" = ahead(walk, 200),
     "Random walk, 60 times" = ahead(walk, 60),
+    "25 random walks, 20 times" = ahead(walk, 20, count = 25),
     "AR 0.8, 200 times, flat model" = ahead(stationary, 200, y ~ 1),
     "Trend and AR 0.3, 200 times" = ahead(trend, 200),
     "Real claim amounts" = real(

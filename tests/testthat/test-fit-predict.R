@@ -140,6 +140,14 @@ test_that("intervals along a random walk widen, and hold at each horizon", {
   expect_gt(min(held[3, ]), 0)
 })
 
+test_that("intervals allow for a panel that spreads out over time", {
+  d <- data.frame(t = 1:21, firm = rep(1:1000, each = 21))
+  d$y <- ave(withr::with_seed(1, rnorm(21000)), d$firm, FUN = cumsum)
+  trained <- fit(y ~ 1, d[d$t <= 20, ], time = t)
+  # 1,000 firms fix the spread to 2%. The origins' average would be 15% less.
+  expect_close(width_of(trained, d[21, ])[[1]], 3.92 * sqrt(21), 0.07)
+})
+
 test_that("the horizon is read from any kind of time", {
   d <- withr::with_seed(1, data.frame(t = 1:110, y = cumsum(rnorm(110))))
   d <- transform(d, day = .Date(7 * t), at = .POSIXct(60 * t), o = ordered(t))
