@@ -7,6 +7,11 @@ OPTIMISM_RESAMPLES <- 500
 # More units than this are resampled in random bundles.
 MOST_BUNDLES <- 200
 
+# A model that trails the winner by more of the winner's standard errors than
+# this was never in the running. An erratic one would still win the resamples
+# that lack its worst rows, and be charged for those rows.
+CONTENDING_ERRORS <- 4
+
 # On the scale of the mean loss. `losses` and `sampling` are as in
 # score-intervals.R. Each resample's winner is set against the overall winner on
 # the same units, so a model that always wins is not corrected at all.
@@ -16,27 +21,31 @@ selection_optimism <- function(losses, sampling) {
   }
   use_seed(1)
   weights <- sampling$weights %||% rep(1, nrow(losses[[1]]))
-  totals <- cbind(weights, vapply(losses, rowMeans, weights) * weights)
+  totals <- vapply(losses, rowMeans, weights) * weights
+  totals <- cbind(weights, totals[, order(colSums(totals))])
   totals <- bundle_units(totals, sampling)
   n <- nrow(totals)
-  draws <- sample.int(n, n * OPTIMISM_RESAMPLES, replace = TRUE) +
+  means <- colSums(totals)[-1] / sum(weights)
+  own <- totals[, 2] - totals[, 1] * means[[1]]
+  se <- sqrt(sum(own^2) * n / max(n - 1, 1)) / sum(weights)
+  contenders <- union(1, which(means - means[[1]] <= CONTENDING_ERRORS * se))
+  if (length(contenders) == 1) {
+    return(0)
+  }
+
+  draws <- ceiling(stats::runif(n * OPTIMISM_RESAMPLES, 0, n)) +
     rep(n * (seq_len(OPTIMISM_RESAMPLES) - 1L), each = n)
   counts <- matrix(tabulate(draws, n * OPTIMISM_RESAMPLES), n)
-  picked <- max.col(-crossprod(counts, totals[, -1, drop = FALSE]), "first")
-  left_out <- crossprod(counts == 0, totals)
-  best <- which.min(colSums(totals)[-1])
-  excess <- left_out[cbind(seq_along(picked), 1 + picked)] -
-    left_out[, 1 + best]
-  # An erratic rival can lose far more than picking could have gained, which is
-  # at most the expected lead of the luckiest of so many models.
-  own <- totals[, 1 + best] -
-    totals[, 1] * sum(totals[, 1 + best]) / sum(weights)
-  most <- sqrt(2 * log(length(losses)) * sum(own^2) * n / max(n - 1, 1)) /
-    sum(weights)
+  picked <- max.col(-crossprod(counts, totals[, 1 + contenders]), "first")
+  left_out <- crossprod(counts == 0, totals[, c(1, 1 + contenders)])
+  excess <- left_out[cbind(seq_along(picked), 1 + picked)] - left_out[, 2]
+  # Picking gains at most the expected lead of the luckiest of so many models.
+  most <- sqrt(2 * log(length(unique(c(1, picked))))) * se
   min(max(mean(excess / left_out[, 1], na.rm = TRUE), 0, na.rm = TRUE), most)
 }
 
-# Sorted first, so that the order of the rows makes no difference.
+# `totals` has the weights, then the models from the best. Its rows are sorted
+# first, so that their order makes no difference.
 bundle_units <- function(totals, sampling) {
   if (!is.null(sampling$time)) {
     totals <- rowsum(totals, sampling$time)
