@@ -12,13 +12,29 @@
 #' \deqn{se^2 = (\mathrm{var}(m) + (K - 1) w) / n, \quad
 #'   df = \min(n - 1, 2n / (\mathrm{kurtosis}(m) - 1)).}{
 #'   se^2 = (var(m) + (K - 1) w) / n,  df = min(n - 1, 2n / (kurtosis(m) - 1)).}
-#' A difference gets a t interval, and an error one on the log scale.
+#' An error gets a t interval on the log scale. A few rows that all happen to be
+#' easy understate both the error and its standard error, so \eqn{2 / n} of
+#' the estimate is added to the upper limit. A difference \eqn{d} gets a t
+#' interval of half-width \eqn{h}. Its arm away from zero is then made longer by
+#' \eqn{h \min(h / L, 1) + 2 |d| / n}{h min(h / L, 1) + 2 |d| / n}, where
+#' \eqn{L} is the larger of the two mean losses.
 #'
 #' * When the data choose the reference among three or more models, Tukey's
 #'   quantile replaces that of t.
-#' * An RMSE takes the roots of the MSE's interval; a difference of RMSEs is
-#'   that of MSEs over the sum of the two RMSEs.
+#' * An RMSE takes the roots of the MSE's interval. A difference of RMSEs is
+#'   that of MSEs over the sum of the two RMSEs. For the limit away from zero,
+#'   that sum takes the worse model's RMSE as the limit implies it.
 #' * Weights scale each row's deviation from the mean loss.
+#'
+#' @section Limits of a difference:
+#' A difference never goes beyond what the two models' own intervals allow.
+#' Suppose that model A has the larger error \eqn{a}, and model B the smaller
+#' error \eqn{b}. Then the ratio of their errors is at least \eqn{r}, which is
+#' A's lower limit over B's upper limit before any allowance for a long tail. So
+#' the interval for A less B starts no lower than \eqn{b (r - 1)}. That limit
+#' never implies a negative error, and it is above zero whenever the two
+#' intervals do not meet. The interval ends no higher than A's upper limit less
+#' B's lower limit. It can end above \eqn{a}, because A's true error can too.
 #'
 #' @section Other splits:
 #' * **A holdout or test set** assesses the model fitted to the training rows,
@@ -30,38 +46,66 @@
 #'   larger of its two models' factors or, if that is more, one plus the part of
 #'   the mean squared distance between their predictions that is variance.
 #' * **Groups:** the deviations are summed by group, and \eqn{n} counts groups.
+#'   A group that has a share \eqn{s} of the rows (or of the weight) draws the
+#'   mean towards itself, so its deviation is multiplied by
+#'   \eqn{\sqrt{(1 - 1/n) / (1 - s)}}{sqrt((1 - 1/n) / (1 - s))}. Unequal groups
+#'   count as fewer: the degrees of freedom are at most
+#'   \eqn{1 / \sum s^2 - 1}{1 / sum(s^2) - 1}, though never under 2.
 #' * **Time:** they are summed over consecutive blocks, which count as groups.
 #'   \eqn{T} times make \eqn{\sqrt{T}}{sqrt(T)} blocks, or
 #'   \eqn{T (1 - \rho^2) / 20 \rho}{T (1 - rho^2) / (20 rho)} if that is fewer
-#'   for their lag-one correlation \eqn{\rho}{rho}; from 4 to 30. No interval
+#'   for their lag-one correlation \eqn{\rho}{rho}; from 4 to 30. A persistent
+#'   series can stay calm for long, so in the additions of \eqn{2 / n} the count
+#'   of blocks is multiplied by \eqn{1 - \rho}{1 - rho}, down to 1. No interval
 #'   allows for a future that is unlike the past.
 #'
 #' An interval needs three scored rows, groups or times.
 #'
 #' @section Long tails:
-#' A sample from a long tail usually lacks its far end. So from 20 rows on, the
-#' upper arm of an error's interval grows by
-#' \eqn{\min(k, 30) (\xi - 0.6)}{min(k, 30) (xi - 0.6)} times its length, if
-#' that is positive, but by no more than the estimate. \eqn{\xi}{xi} is Hill's
-#' index of the \eqn{k = \sqrt{n}}{k = sqrt(n)} largest losses.
-#' Where the worst 1% of rows supply over half of a model's squared error, its
-#' RMSE and MSE get no interval. No rule can see rows that were not sampled: for
-#' raw wages or claims, go by the differences and the MAE.
+#' A sample from a long tail, such as one of wages or claims, usually lacks its
+#' far end. So from 20 rows on, the shape of the rest decides how much to add to
+#' an error's upper limit. The tail is the \eqn{1.5 \sqrt{n}}{1.5 sqrt(n)}
+#' largest losses of the \eqn{n} rows. Let \eqn{\xi}{xi} be its Hill index, with
+#' no term counting for more than 4, and \eqn{S} its share of the whole loss.
+#' Normal errors would give \eqn{\xi_0}{xi0} and \eqn{S_0}{S0}. The amounts
+#' below are multiples of the mean loss, for a 95% interval. At another level
+#' they are in proportion to the normal quantile.
+#'
+#' * **A long tail** adds
+#'   \eqn{5 (\xi - \max(\xi_0 + 0.1, 0.5))}{5 (xi - max(xi0 + 0.1, 0.5))}, if
+#'   that is positive. For squared errors, skewness is a second sign: it adds
+#'   three times the amount by which the errors' absolute skewness passes
+#'   \eqn{\max(1.5 \sqrt{6 / n}, 0.4)}{max(1.5 sqrt(6 / n), 0.4)}, if that is
+#'   more, unless the errors take only about two values. Neither adds more than
+#'   \eqn{14 / \sqrt{n}}{14 / sqrt(n)}.
+#' * **A very long tail** of squared errors has \eqn{\xi > \xi_0 + 0.3}{xi > xi0
+#'   + 0.3} and \eqn{S > 0.55}. With \eqn{W = \xi - \xi_0 + S - S_0}{W = xi -
+#'   xi0 + S - S0}, it adds a further \eqn{40 (W - 0.7)}, if that is positive.
+#' * **The RMSE and MSE get no interval** if such a tail has \eqn{W > 1.1}, or
+#'   if the worst 1% of rows (but no more than the tail) supply over half of the
+#'   squared error. An interval then needs many more rows, or an outcome that is
+#'   capped, as `pmin(amount, 10000)` is. The differences keep their intervals.
+#'
+#' No rule can see a tail that has left no trace in the sample. With about 100
+#' rows or fewer of a very skewed outcome, an upper limit can still be too low.
 #'
 #' @section Nested cross-validation:
 #' `interval = "nested"` is the method of Bates, Hastie and Tibshirani (2024,
 #' Journal of the American Statistical Association 119, 1434-1445), with 50
 #' repeats of the folds of a [split_kfold()]. Its intervals are centred on its
 #' own bias-corrected estimate, and are stretched if need be to hold the
-#' table's.
+#' table's. They get the same additions to an upper limit, and the same limits
+#' on a difference, as the default intervals do.
 #'
 #' @section Having picked the best:
 #' The rows, groups or blocks are resampled 500 times. Each resample picks a
 #' winner, which is scored on the units left out. The corrected error adds what
 #' those winners lose, on average, to the overall winner (after Tsamardinos,
-#' Greasidou and Borboudakis 2018). It needs no refits, and is never more than
-#' \eqn{\sqrt{2 \log M}}{sqrt(2 log M)} of the winner's standard errors, for
-#' \eqn{M} models.
+#' Greasidou and Borboudakis 2018). It needs no refits. A model that trails the
+#' winner by more than four of the winner's standard errors takes no part, so
+#' listing a hopeless one changes nothing. The correction is never more than
+#' \eqn{\sqrt{2 \log M}}{sqrt(2 log M)} of those standard errors, where \eqn{M}
+#' models win some resample.
 #'
 #' @name error-intervals
 #' @examples

@@ -4,29 +4,45 @@
 # those cases: their `weights`, `group` and `time`; and the split: its number of
 # folds `k`, and whether it is a `single` run of cross-validation.
 
-# What each independent unit adds to mean_loss(), times the number of units.
+# The `deviations` are what each independent unit adds to mean_loss(), times the
+# number of units. Units of unequal weight count as fewer, `effective`, ones.
+# Blocks of time come with `rho`, the persistence of the losses.
 unit_deviations <- function(losses, sampling) {
-  centred <- losses - mean_loss(losses, sampling$weights)
-  if (!is.null(sampling$weights)) {
-    centred <- centred * (sampling$weights / mean(sampling$weights))
+  weights <- sampling$weights
+  totals <- losses - mean_loss(losses, weights)
+  if (!is.null(weights)) {
+    weights <- weights / mean(weights)
+    totals <- totals * weights
   }
   units <- sampling$group %||% sampling$time
   if (is.null(units)) {
-    return(centred)
+    return(list(deviations = totals, effective = nrow(totals), rho = 0))
   }
-  totals <- rowsum(centred, units)
+  totals <- rowsum(cbind(weights %||% 1, totals), units)
+  rho <- 0
   if (!is.null(sampling$time)) {
-    totals <- rowsum(totals, block_times(nrow(totals), persistence(totals)))
+    rho <- persistence(totals[, -1])
+    totals <- rowsum(totals, block_times(nrow(totals), rho))
   }
-  totals * (nrow(totals) / nrow(centred))
+  n <- nrow(totals)
+  shares <- totals[, 1] / nrow(losses)
+  # A heavy unit draws the mean towards itself, which hides its deviation.
+  unhidden <- sqrt((1 - 1 / n) / pmax(1 - shares, .Machine$double.eps))
+  list(
+    deviations = totals[, -1, drop = FALSE] * (unhidden * n / nrow(losses)),
+    effective = 1 / sum(shares^2),
+    rho = rho
+  )
 }
 
-# c(se, df) for the mean of `losses`, less any others. One run can't measure
-# what the training rows add to the variance, so there it is taken as a `share`
-# of what the cases add.
+# c(se, df, units) for the mean of `losses`, less any others. One run can't
+# measure what the training rows add to the variance, so there it is taken as a
+# `share` of what the cases add.
 loss_spread <- function(losses, sampling, share = NULL, less = NULL) {
+  units <- list(effective = nrow(losses), rho = 0)
   if (!is.null(sampling$weights %||% sampling$group %||% sampling$time)) {
-    losses <- unit_deviations(losses - (less %||% 0), sampling)
+    units <- unit_deviations(losses - (less %||% 0), sampling)
+    losses <- units$deviations
     less <- NULL
   }
   n <- nrow(losses)
@@ -38,7 +54,8 @@ loss_spread <- function(losses, sampling, share = NULL, less = NULL) {
   }
   c(
     se = sqrt((spread$between + training) / n),
-    df = min(n - 1, 2 * n / max(spread$kurtosis - 1, 0))
+    df = min(max(units$effective - 1, 2), 2 * n / max(spread$kurtosis - 1, 0)),
+    units = max(n * (1 - units$rho), 1)
   )
 }
 
@@ -57,31 +74,40 @@ half_width <- function(spread, level, rivals = 2) {
   quantile * spread[["se"]]
 }
 
-# How far Hill's index of the largest losses passes what normal errors give,
-# times the number of losses that say so.
-tail_evidence <- function(tail) {
-  if (tail$n < LEAST_TAIL_CASES) {
-    return(0)
-  }
-  count <- ceiling(sqrt(tail$n))
-  index <- mean(log(tail$shares[seq_len(count)] / tail$shares[[count + 1]]))
-  max(min(count, 30) * (index - 0.6), 0, na.rm = TRUE)
+# What is added to an upper bound was chosen for 95% intervals.
+scale_to_level <- function(raise, level) {
+  raise * stats::qnorm((1 + level) / 2) / stats::qnorm(0.975)
 }
 
-# A sample from a long tail usually lacks its far end, and then understates both
-# the mean and its standard error. So there the upper bound is raised.
-error_interval <- function(estimate, half, tail) {
+# Losses are skewed, so a few units that all happen to be easy understate both
+# their mean and its standard error. This much of the mean allows for that.
+few_units_raise <- function(spread, level) {
+  scale_to_level(2 / spread[["units"]], level)
+}
+
+error_interval <- function(estimate, spread, level, rivals = 2) {
   if (estimate == 0) {
     return(c(0, 0))
   }
-  ratios <- exp(c(-half, half) / estimate)
-  raise <- (ratios[[2]] - 1) * tail_evidence(tail)
-  estimate * (ratios + c(0, min(raise, 1, na.rm = TRUE)))
+  ratios <- exp(c(-1, 1) * half_width(spread, level, rivals) / estimate)
+  estimate * (ratios + c(0, few_units_raise(spread, level)))
 }
 
-# A column per model: the bounds of its mean loss, then of that less the
-# reference's. `scores` is as score_models() has built it so far.
-rule_bounds <- function(scores, losses, tails, sampling, rivals) {
+# A difference has the skew of the worse model's losses, so its arm is longer on
+# the side where that model is worse still.
+difference_interval <- function(mean, reference, spread, level, rivals) {
+  gap <- mean - reference
+  half <- half_width(spread, level, rivals)
+  longer <- half *
+    min(half / max(mean, reference), 1, na.rm = TRUE) +
+    abs(gap) * few_units_raise(spread, level)
+  gap + c(-1, 1) * (half + longer * c(gap < 0, gap > 0))
+}
+
+# A column per model, and three pairs of rows: the bounds of its mean loss; of
+# that less the reference's; and of its mean loss again, but wide enough for
+# `rivals`. `scores` is as score_models() has built it so far.
+rule_bounds <- function(scores, losses, sampling, rivals) {
   shares <- if (isTRUE(sampling$single)) training_shares(scores, sampling)
   means <- metric_of(scores)$unfinish(scores$table[[scores$metric]])
   reference <- match(scores$reference, names(losses))
@@ -90,7 +116,7 @@ rule_bounds <- function(scores, losses, tails, sampling, rivals) {
     function(i) {
       error <- loss_spread(losses[[i]], sampling, shares$error[[i]])
       apart <- if (i == reference) {
-        0
+        c(0, 0)
       } else {
         spread <- loss_spread(
           losses[[i]],
@@ -98,15 +124,62 @@ rule_bounds <- function(scores, losses, tails, sampling, rivals) {
           shares$difference[[i]],
           losses[[reference]]
         )
-        half_width(spread, scores$level, rivals)
+        difference_interval(
+          means[[i]],
+          means[[reference]],
+          spread,
+          scores$level,
+          rivals
+        )
       }
       c(
-        error_interval(means[[i]], half_width(error, scores$level), tails[[i]]),
-        means[[i]] - means[[reference]] + c(-apart, apart)
+        error_interval(means[[i]], error, scores$level),
+        apart,
+        error_interval(means[[i]], error, scores$level, rivals)
       )
     },
-    double(4)
+    double(6)
   )
+}
+
+# What rule_bounds() gives, as the limits of the scores and of their differences
+# from the reference's. `raises` are those of judge_tail().
+finish_bounds <- function(bounds, raises, scores) {
+  metric <- metric_of(scores)
+  estimates <- scores$table[[scores$metric]]
+  reference <- match(scores$reference, scores$table$model)
+  raises <- scale_to_level(raises, scores$level) * metric$unfinish(estimates)
+  own <- metric$finish(rbind(bounds[5:6, , drop = FALSE], bounds[6, ] + raises))
+  differences <- vapply(
+    seq_along(estimates),
+    function(i) {
+      pair <- c(i, reference)
+      ends <- possible_differences(estimates[pair], own[, pair])
+      # At the end away from zero, the worse score is worse by that much.
+      better <- min(estimates[pair])
+      far <- c(-1, 1) * (estimates[[i]] - estimates[[reference]]) > 0
+      worse <- metric$finish(metric$unfinish(better) + abs(bounds[3:4, i]))
+      chords <- metric$chord(ifelse(far, worse, max(estimates[pair])), better)
+      pmin(pmax(bounds[3:4, i] / chords, ends[[1]]), ends[[2]])
+    },
+    double(2)
+  )
+  rbind(metric$finish(rbind(bounds[1, ], bounds[2, ] + raises)), differences)
+}
+
+# The range that two scores' own limits leave for the first less the second.
+# `limits` has a column for each: lower, upper, and upper with its tail. The end
+# towards zero comes from the least ratio of the two, so it implies no negative
+# score, and it passes zero when their intervals don't meet.
+possible_differences <- function(estimates, limits) {
+  better <- which.min(estimates)
+  worse <- 3 - better
+  shrink <- min(estimates[[better]] / limits[2, better], 1, na.rm = TRUE)
+  ends <- c(
+    limits[1, worse] * shrink - estimates[[better]],
+    limits[3, worse] - limits[1, better]
+  )
+  if (worse == 1) ends else -rev(ends)
 }
 
 # For each model's `error`, and its `difference` from the reference, the share

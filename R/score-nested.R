@@ -35,7 +35,7 @@ pairs_plan <- function(plan) {
     plan,
     "pairs",
     cells = label[fold, ],
-    held = Map(union, upper[, 1], upper[, 2]),
+    held = Map(c, upper[, 1], upper[, 2]),
     n_train = length(fold) - sum(sort(tabulate(fold), decreasing = TRUE)[1:2]),
     seed = draw_seed()
   )
@@ -52,7 +52,7 @@ cut_run.twofold_plan_pairs <- function(plan, run, labels) {
   list(
     part = plan$folds[, 1],
     n_parts = length(folds),
-    train = lapply(plan$held[labels], setdiff, x = folds)
+    train = lapply(plan$held[labels], function(held) folds[-held])
   )
 }
 
@@ -69,7 +69,7 @@ nested_summary <- function(losses, fold, sampling) {
         weights = sampling$weights[own],
         group = sampling$group[own]
       )
-      deviations <- unit_deviations(as.matrix(outer[own]), within)
+      deviations <- unit_deviations(cbind(outer[own]), within)$deviations
       c(
         inner = inner,
         miss = (inner - weighted_mean(outer[own], within$weights))^2,
@@ -106,7 +106,7 @@ nested_bounds <- function(contest) {
   split <- contest$split
   check_nestable(split, contest$plan)
   split$repeats <- 1L
-  function(scores, losses, tails, sampling, rivals) {
+  function(scores, losses, sampling, rivals) {
     total <- 0
     with_progress_bar("Nested cross-validation", function(progress) {
       for (i in seq_len(NESTED_REPEATS)) {
@@ -129,10 +129,15 @@ nested_bounds <- function(contest) {
       half <- half_width(spreads[, j], scores$level, rivals)
       range(spreads["centre", j] + c(-half, half), estimates[[j]])
     }
+    units <- loss_spread(losses[[1]], sampling[c("weights", "group")])
+    raises <- means * few_units_raise(units, scores$level)
+    error <- function(j, rivals) pmax(bounds(j, rivals), 0) + c(0, raises[[j]])
     vapply(
       seq_along(losses),
-      function(j) c(pmax(bounds(j, 2), 0), bounds(j + length(losses), rivals)),
-      double(4)
+      function(j) {
+        c(error(j, 2), bounds(j + length(losses), rivals), error(j, rivals))
+      },
+      double(6)
     )
   }
 }

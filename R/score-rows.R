@@ -1,41 +1,5 @@
 # Single rows that carry a score, or that the training rows say little about.
 
-# The share of n squared normal errors that the largest passes once in 1,000.
-share_by_chance <- function(n) {
-  stats::qbeta(0.001 / n, 0.5, (n - 1) / 2, lower.tail = FALSE)
-}
-
-# Under this many cases say nothing of a tail.
-LEAST_TAIL_CASES <- 20
-
-# Of `n` cases, the `index` of those with the largest losses and their `shares`
-# of the whole, largest first: as many as any rule here looks at.
-loss_tail <- function(losses, weights) {
-  n <- nrow(losses)
-  top <- largest(
-    losses,
-    max(ceiling(sqrt(n)) + 1, ceiling(n / 100), 10),
-    weights
-  )
-  list(
-    n = n,
-    index = top$index,
-    shares = if (top$total > 0) top$values / top$total else 0 * top$values
-  )
-}
-
-# The places in the tail of the worst 1% of cases, if they supply over half of
-# the loss.
-long_tail <- function(tail) {
-  worst <- seq_len(ceiling(tail$n / 100))
-  if (
-    tail$n >= LEAST_TAIL_CASES &&
-      sum(tail$shares[worst]) > max(0.5, share_by_chance(tail$n))
-  ) {
-    worst
-  }
-}
-
 # For the model whose loss is most concentrated: list(model, index, share), and
 # all `models` with such cases; or NULL. A case dominates if it supplies a
 # tenth, and more than chance would.
@@ -186,18 +150,6 @@ caution_rows <- function(scores, rows, without, outside = NULL) {
     ),
     collapse = " "
   )
-}
-
-caution_withheld <- function(x) {
-  if (length(x[["withheld"]]) > 0) {
-    paste0(
-      "A few rows supply most of the squared error of ",
-      name_models(x$withheld),
-      ", so no interval for the ",
-      metric_of(x)$label,
-      " can be trusted. Go by the differences, or use metric = \"mae\"."
-    )
-  }
 }
 
 state_dominant <- function(dominant, rows, metric) {

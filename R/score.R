@@ -77,13 +77,24 @@ score_models <- function(
   )
   if (is.null(scores$obstacle)) {
     rivals <- if (is.null(scoring$reference)) length(own) else 2
-    bounds[] <- find_bounds(scores, losses, tails, sampling, rivals)
-    chords <- metric$chord(estimates, estimates[[scores$reference]])
-    bounds[1:2, ] <- metric$finish(bounds[1:2, ])
-    bounds[3:4, ] <- bounds[3:4, ] / rep(chords, each = 2)
+    verdicts <- Map(
+      function(tail, predicted) {
+        skewness <- if (metric$loss$tail_prone) {
+          excess_skewness(observed, predicted, sampling$weights)
+        }
+        judge_tail(tail, skewness)
+      },
+      tails,
+      scores$predictions
+    )
+    bounds[] <- finish_bounds(
+      find_bounds(scores, losses, sampling, rivals),
+      vapply(verdicts, `[[`, 0, "raise"),
+      scores
+    )
     bounds[3:4, twins] <- 0
     if (metric$loss$tail_prone) {
-      scores$withheld <- names(which(lengths(lapply(tails, long_tail)) > 0))
+      scores$withheld <- names(which(!vapply(verdicts, `[[`, NA, "trusted")))
       bounds[1:2, scores$withheld] <- NA
     }
   }

@@ -20,11 +20,12 @@ SEXP call_loss_spread(SEXP losses, SEXP less) {
   const LossSpread spread =
       spread_of_losses(x, unpack_optional(less, x.n_rows * x.n_cols),
                        (double *)R_alloc(x.n_rows, sizeof(double)));
-  const char *names[] = {"between", "kurtosis", "within", ""};
+  const char *names[] = {"between", "skewness", "kurtosis", "within", ""};
   SEXP out = PROTECT(Rf_mkNamed(VECSXP, names));
   *set_doubles(out, 0, 1) = spread.between;
-  *set_doubles(out, 1, 1) = spread.kurtosis;
-  *set_doubles(out, 2, 1) = spread.within;
+  *set_doubles(out, 1, 1) = spread.skewness;
+  *set_doubles(out, 2, 1) = spread.kurtosis;
+  *set_doubles(out, 3, 1) = spread.within;
   UNPROTECT(1);
   return out;
 }

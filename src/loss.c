@@ -22,18 +22,21 @@ LossSpread spread_of_losses(const Matrix x, const double *y, double *scratch) {
     }
   }
   const double centre = total / (double)n;
-  double squares = 0, fourths = 0;
+  double squares = 0, cubes = 0, fourths = 0;
   OMP(simd reduction(+ : squares))
   for (size_t i = 0; i < n; i++) {
-    means[i] = (means[i] - centre) * (means[i] - centre);
-    squares += means[i];
+    means[i] -= centre;
+    squares += means[i] * means[i];
   }
   /* Scaled first, because eighth powers of errors can overflow. */
-  const double unit = squares > 0 ? 1 / squares : 0;
-  OMP(simd reduction(+ : fourths))
-  for (size_t i = 0; i < n; i++)
-    fourths += (means[i] * unit) * (means[i] * unit);
-  return (LossSpread){squares / ((double)n - 1),
+  const double unit = squares > 0 ? 1 / sqrt(squares) : 0;
+  OMP(simd reduction(+ : cubes, fourths))
+  for (size_t i = 0; i < n; i++) {
+    const double scaled = means[i] * unit, square = scaled * scaled;
+    cubes += square * scaled;
+    fourths += square * square;
+  }
+  return (LossSpread){squares / ((double)n - 1), sqrt((double)n) * cubes,
                       squares > 0 ? (double)n * fourths : 1,
                       runs > 1 ? within / (double)(n * (runs - 1)) : 0};
 }

@@ -6,10 +6,11 @@
 
 #include "block.h"
 
-/* Of x - y, or of x if y is NULL: the variance and kurtosis of the rows' means,
- * and the mean of the rows' variances. `scratch` has a place for each row. */
+/* Of x - y, or of x if y is NULL: the variance, skewness and kurtosis of the
+ * rows' means, and the mean of the rows' variances. `scratch` has a place for
+ * each row. */
 typedef struct {
-  double between, kurtosis, within;
+  double between, skewness, kurtosis, within;
 } LossSpread;
 
 LossSpread spread_of_losses(Matrix x, const double *y, double *scratch);

@@ -101,6 +101,11 @@ every_result <- function() {
 # prediction intervals are at the places that are `named` "end".
 use_result <- function(x, named = FALSE) {
   d <- skewed_data()
+  afresh <- function(comparison) {
+    table <- Filter(is.numeric, tidy(comparison))
+    ends <- rep(grepl("[.](low|high)$", names(table)), each = nrow(table))
+    setNames(numbers_of(comparison), ifelse(ends, "limit", ""))
+  }
   further <- if (inherits(x, "twofold_fit")) {
     c(
       setNames(
@@ -110,11 +115,11 @@ use_result <- function(x, named = FALSE) {
       numbers_of(explain_contrast(x, "x", 1, 2))
     )
   } else if (inherits(x, "twofold_reserved")) {
-    numbers_of(compare_on_test(y ~ x, unserialize(serialize(x, NULL))))
+    afresh(compare_on_test(y ~ x, unserialize(serialize(x, NULL))))
   } else if (inherits(x, "twofold_model")) {
     coef(fit(x, d, seed = 1))
   } else if (inherits(x, "twofold_split")) {
-    numbers_of(compare_predictions(y ~ x, d, x))
+    afresh(compare_predictions(y ~ x, d, x))
   } else if (inherits(x, "twofold_truth")) {
     simulate(x, seed = 1)$y
   }

@@ -142,16 +142,6 @@ loss_matrices <- function(compared, loss = function(e) e^2) {
   )
 }
 
-error_bounds_by_hand <- function(losses, folds) {
-  estimate <- mean(losses)
-  bounds <- estimate * exp(c(-1, 1) * half_by_hand(losses, folds) / estimate)
-  k <- ceiling(sqrt(nrow(losses)))
-  top <- sort(rowMeans(losses), decreasing = TRUE)
-  hill <- mean(log(top[1:k] / top[k + 1]))
-  raise <- max(k * (hill - 0.6), 0) * (bounds[[2]] - estimate)
-  bounds + c(0, min(raise, estimate))
-}
-
 # A learner that notes the `id`s of each training and test set in `log$sets`.
 spy <- function(formula, log) {
   force(log)

@@ -24,7 +24,8 @@ test_that("every pair of folds is left out, for each kind of loop", {
 })
 
 test_that("nested intervals follow the published algorithm", {
-  d <- gaussian_data(40, 6)
+  # Errors with no tail, so that nothing is added for one.
+  d <- transform(gaussian_data(40, 6), y = x1 + (-1)^(1:40))
   k <- 4
   compared <- compare_predictions(
     y ~ .,
@@ -58,7 +59,9 @@ test_that("nested intervals follow the published algorithm", {
   centre <- m$inner - (1 + (k - 2) / k) * (m$inner - m$outer)
   expect_close(
     unlist(tidy(compared)[1, c("conf.low", "conf.high")]),
-    centre + c(-1, 1) * qnorm(0.975) * se,
+    centre +
+      c(-1, 1) * qnorm(0.975) * se +
+      c(0, 2 / 40 * tidy(compared)$mse[[1]]),
     REFIT
   )
   expect_says(compared, "nested cross-validation")

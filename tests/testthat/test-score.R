@@ -29,6 +29,8 @@ THREE_MODELS <- list(a = y ~ x + z, b = y ~ z, c = y ~ u + z)
 
 test_that("intervals follow the documented rule for each metric", {
   d <- mixed_data()
+  # Errors with no tail, so that nothing is added for one.
+  d$y <- 2 * d$x + d$z + 4 * sin(1:120)
   run <- function(...) {
     compare_predictions(THREE_MODELS, d, split_kfold(6, 3), seed = 1, ...)
   }
@@ -39,25 +41,33 @@ test_that("intervals follow the documented rule for each metric", {
       if (metric == "mae") abs else function(e) e^2
     )
     row <- tidy(run(metric = metric))[2, ]
+    estimate <- mean(losses$b)
+    ratios <- exp(c(-1, 1) * half_by_hand(losses$b, 6) / estimate)
     expect_close(
       c(row$conf.low, row$conf.high),
-      error_bounds_by_hand(losses$b, 6)
+      estimate * (ratios + c(0, 2 / 120))
     )
     expect_close(row$diff, mean(losses$b - losses$a))
+    half <- half_by_hand(losses$b - losses$a, 6, tukey)
     expect_close(
-      row$diff.high - row$diff,
-      half_by_hand(losses$b - losses$a, 6, tukey)
+      c(row$diff.low, row$diff.high),
+      row$diff * c(1, 1 + 2 / 120) + half * c(-1, 1 + half / estimate)
     )
-    named <- tidy(run(metric = metric, reference = "c"))[2, ]
+    named <- tidy(run(metric = metric, reference = "b"))[1, ]
+    half <- half_by_hand(losses$b - losses$a, 6)
     expect_close(
-      named$diff - named$diff.low,
-      half_by_hand(losses$b - losses$c, 6)
+      c(named$diff.low, named$diff.high),
+      -row$diff * c(1 + 2 / 120, 1) + half * c(-1 - half / estimate, 1)
     )
   }
   mse <- tidy(run(metric = "mse"))
   rmse <- tidy(run())
   expect_close(rmse$conf.high, sqrt(mse$conf.high))
   expect_close(rmse$diff.low, mse$diff.low / (rmse$rmse + rmse$rmse[[1]]))
+  expect_close(
+    rmse$diff.high,
+    sqrt(mse$mse[[1]] + mse$diff.high) - rmse$rmse[[1]]
+  )
   expect_true(all(tidy(run(level = 0.8))$conf.high < rmse$conf.high))
 })
 
@@ -73,12 +83,29 @@ test_that("weights and groups enter the interval as documented", {
   )
   losses <- loss_matrices(compared, abs)$m
   estimate <- weighted.mean(rowMeans(losses), d$w)
-  units <- estimate + rowsum(d$w * (losses - estimate) / mean(d$w), d$site) / 8
+  shares <- c(rowsum(d$w, d$site)) / sum(d$w)
+  units <- rowsum(d$w * (losses - estimate) / mean(d$w), d$site) / 8
+  units <- units * sqrt((14 / 15) / (1 - shares))
+  quantile <- function(df) qt(0.975, min(df, 1 / sum(shares^2) - 1))
   expect_close(tidy(compared)$mae[[1]], estimate)
   expect_close(
     tidy(compared)$conf.low[[1]],
-    estimate * exp(-half_by_hand(units, 5) / estimate)
+    estimate * exp(-half_by_hand(units, 5, quantile) / estimate)
   )
+})
+
+test_that("persistent losses count as fewer blocks of time", {
+  errors <- c(rep(0, 60), 2 + sin(1:60 / 6))
+  d <- data.frame(x = rep(c(-1, 1), 60), y = errors, t = 1:120)
+  row <- tidy(compare_predictions(
+    model_known(y ~ x, c(0, 0)),
+    d,
+    split_rolling(t),
+    "mae"
+  ))[1, ]
+  # The lag-one correlation passes 3 / 4, so 4 blocks count as 1.
+  expect_gt(acf(errors[61:120], plot = FALSE)$acf[[2]], 3 / 4)
+  expect_close(row$conf.high / row$mae - row$mae / row$conf.low, 2)
 })
 
 test_that("a holdout scores as its predictions do when passed in", {
@@ -129,7 +156,7 @@ test_that("a single run widens its interval by what training adds", {
       2 /
       mean((predicted$a - predicted$b)^2)
     expect_close(
-      table$diff.high[[2]] - table$diff[[2]],
+      table$diff[[2]] - table$diff.low[[2]],
       sqrt(max(1 + min(noise, 1), ratio[1:2])) *
         half_by_hand(losses$b - losses$a, 1)
     )
@@ -170,18 +197,6 @@ test_that("the correction ignores row order and leaves R's stream alone", {
     glance(score_predictions(rev(d$y), lapply(guesses, rev))),
     scores
   )
-})
-
-test_that("a long tail withholds the RMSE interval and keeps the others", {
-  d <- gaussian_data(200, 2)
-  d$y[17] <- 100
-  compared <- compare_predictions(y ~ ., d, seed = 1)
-  expect_true(is.na(tidy(compared)$conf.low[[1]]))
-  expect_false(anyNA(tidy(compared)$diff.low))
-  expect_says(compared, "Row 17 supplies", "no interval for the RMSE")
-  expect_false(anyNA(
-    tidy(compare_predictions(y ~ ., d, metric = "mae"))$conf.low
-  ))
 })
 
 test_that("rounding is never taken for a difference", {
@@ -231,8 +246,63 @@ test_that("given predictions share one row filter and are checked", {
   )
 })
 
-test_that("an erratic rival does not inflate the winner's corrected error", {
-  models <- list(mpg ~ wt, mpg ~ poly(hp, 5))
-  scores <- glance(compare_predictions(models, mtcars, seed = 1))
-  expect_lt(scores$corrected, 1.25 * scores$estimate)
+test_that("a hopeless rival leaves the corrected error as it is", {
+  withr::local_seed(1)
+  for (n in c(60, 600)) {
+    observed <- rnorm(n)
+    close <- list(a = observed + rnorm(n), b = observed + rnorm(n))
+    # The first is best but for one row, so it wins a third of the resamples.
+    hopeless <- list(
+      erratic = replace(observed + rnorm(n, sd = 0.9), 7, 3 * sqrt(n)),
+      poor = observed + rnorm(n, sd = 3)
+    )
+    scores <- glance(score_predictions(observed, close))
+    expect_gt(scores$corrected, scores$estimate)
+    expect_close(
+      glance(score_predictions(observed, c(hopeless, close)))$corrected,
+      scores$corrected
+    )
+  }
+})
+
+test_that("a difference has possible limits, however erratic the rival", {
+  withr::local_options(cli.progress_show_after = Inf)
+  models <- list(line = mpg ~ wt, wild = mpg ~ poly(hp, 6))
+  for (metric in c("rmse", "mse", "mae")) {
+    for (interval in c("auto", "nested")) {
+      run <- function(reference) {
+        tidy(compare_predictions(
+          models,
+          mtcars,
+          split_kfold(3, 2),
+          metric,
+          reference,
+          interval = interval,
+          seed = 1
+        ))
+      }
+      table <- run("line")
+      expect_true(all(table$diff.low >= -table[[metric]][[1]]))
+      expect_true(all(table$diff.low <= table$diff))
+      expect_close(run("wild")$diff.high[[1]], -table$diff.low[[2]])
+    }
+  }
+})
+
+test_that("a far better forecast is told apart on a few blocks of time", {
+  skip_if_not_installed("AER")
+  rate <- c(get(data("USMacroG", package = "AER", envir = environment()))[,
+    "unemp"
+  ])
+  d <- data.frame(embed(rate, 3), t = 3:204)
+  compared <- compare_predictions(X1 ~ X2 + X3, d, split_rolling(t))
+  expect_says(compared, "predicts better than the mean alone")
+  expect_gt(tidy(compared)$diff.low[[2]], 0)
+})
+
+test_that("a difference from a perfect model has the other's own limits", {
+  errors <- rep(c(0.1, -0.1, 3), c(3, 3, 2))
+  table <- tidy(score_predictions(1:8, list(1:8, 1:8 + errors)))
+  expect_close(table$diff.low[[2]], table$conf.low[[2]])
+  expect_lte(table$diff.high[[2]], table$conf.high[[2]])
 })

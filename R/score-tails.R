@@ -1,0 +1,111 @@
+# The largest losses of a model, and what they say of larger ones that the
+# sample lacks. ?`error-intervals` has the rules. Their constants were chosen by
+# simulation, and bench/calibration/prediction.R measures them.
+
+# The share of n squared normal errors that the largest passes once in 1,000.
+share_by_chance <- function(n) {
+  stats::qbeta(0.001 / n, 0.5, (n - 1) / 2, lower.tail = FALSE)
+}
+
+# Under this many cases say nothing of a tail.
+LEAST_TAIL_CASES <- 20
+
+# How many of n losses make up their tail.
+tail_length <- function(n) ceiling(1.5 * sqrt(n))
+
+# Of `n` cases, the `index` of those with the largest losses and their `shares`
+# of the whole, largest first: the tail and the next one, or at least ten.
+loss_tail <- function(losses, weights) {
+  n <- nrow(losses)
+  top <- largest(losses, max(tail_length(n) + 1, 10), weights)
+  list(
+    n = n,
+    index = top$index,
+    shares = if (top$total > 0) top$values / top$total else 0 * top$values
+  )
+}
+
+# The places in the tail of the worst 1% of cases, if they supply over half of
+# the loss.
+long_tail <- function(tail) {
+  worst <- seq_len(min(ceiling(tail$n / 100), tail_length(tail$n)))
+  if (
+    tail$n >= LEAST_TAIL_CASES &&
+      sum(tail$shares[worst]) > max(0.5, share_by_chance(tail$n))
+  ) {
+    worst
+  }
+}
+
+# Hill's `index` and the `share` of the tail of n losses, from the largest
+# `shares`. The index is a mean of steps, which are capped so that one gap, as
+# between the losses of two outcomes, does not pass for a tail.
+tail_shape <- function(shares, n) {
+  places <- seq_len(tail_length(n))
+  steps <- places * log(shares[places] / shares[places + 1])
+  c(
+    index = sum(pmin(steps, 4), na.rm = TRUE) / length(places),
+    share = sum(shares[places])
+  )
+}
+
+normal_tail_shape <- function(n) {
+  places <- seq_len(tail_length(n) + 1)
+  tail_shape(stats::qnorm((places - 0.5) / (2 * n))^2 / n, n)
+}
+
+# How far the skewness of a run's errors passes a slight one, and chance. Errors
+# that take about two values, as those of a yes/no outcome do, have no far end:
+# their kurtosis is near its least, which is 1 more than the squared skewness.
+excess_skewness <- function(observed, predicted, weights) {
+  errors <- observed - predicted[, 1]
+  if (!is.null(weights)) {
+    errors <- errors * sqrt(weights / mean(weights))
+  }
+  shape <- native_loss_spread(errors, NULL)
+  if (shape$kurtosis - shape$skewness^2 < 2) {
+    return(0)
+  }
+  abs(shape$skewness) - max(1.5 * sqrt(6 / length(errors)), 0.4)
+}
+
+# A sample from a long tail usually lacks its far end, and then understates both
+# the mean loss and its standard error. So the shape of the rest decides how
+# much of the mean to add to the upper bound, and whether a bound can be
+# `trusted` at all. `skewness` is NULL unless the loss is tail-prone.
+judge_tail <- function(tail, skewness) {
+  n <- tail$n
+  if (n < LEAST_TAIL_CASES) {
+    return(list(raise = 0, trusted = TRUE))
+  }
+  shape <- tail_shape(tail$shares, n)
+  normal <- normal_tail_shape(n)
+  # From an index of 0.5, a loss has no finite variance.
+  signs <- c(
+    5 * (shape[["index"]] - max(normal[["index"]] + 0.1, 0.5)),
+    3 * skewness
+  )
+  excess <- shape - normal
+  prone <- !is.null(skewness)
+  extreme <- prone && excess[["index"]] > 0.3 && shape[["share"]] > 0.55
+  weight <- if (extreme) sum(excess) else 0
+  list(
+    raise = min(max(signs, 0), 14 / sqrt(n)) + 40 * max(weight - 0.7, 0),
+    trusted = weight <= 1.1 && !(prone && length(long_tail(tail)) > 0)
+  )
+}
+
+caution_withheld <- function(x) {
+  if (length(x[["withheld"]]) > 0) {
+    paste0(
+      "A few rows supply most of the ",
+      metric_of(x)$loss$name,
+      " error of ",
+      name_models(x$withheld),
+      ", so no interval for the ",
+      metric_of(x)$label,
+      " can be trusted. One needs many more rows, or a cap on extreme values.",
+      " Go by the differences."
+    )
+  }
+}
