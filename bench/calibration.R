@@ -5,6 +5,7 @@
 #
 # `part` is a file in bench/calibration/; all are run by default. With fewer
 # than 1,000 replicates or a `pattern` of settings, the table is only printed.
+# It uses options(mc.cores), or the variable MC_CORES, or else two cores.
 
 library(twofold)
 
@@ -18,7 +19,7 @@ replicate_rows <- function(measure) {
   rows <- parallel::mclapply(
     seq_len(replicates),
     function(i) withr::with_seed(i, measure()),
-    mc.cores = 2
+    mc.cores = getOption("mc.cores", 2)
   )
   stopifnot(!vapply(rows, inherits, NA, "try-error"))
   do.call(rbind, rows)

@@ -1,8 +1,10 @@
-# Intervals for held-out errors, their differences and new outcomes. The truth
-# is the error, in a large population, of each model as fitted to the sample.
+# Intervals for held-out errors and their differences. The truth is the error,
+# in a large population, of each model as fitted to the sample.
 #
-# The populations are simulated, except ggplot2's diamonds and the wages of the
-# 1988 Current Population Survey in AER.
+# The populations are simulated, except ggplot2's diamonds, the wages of the
+# 1988 Current Population Survey in AER, and the insurance data in the folder
+# that TWOFOLD_REFERENCE_DATA names. The motor claims and the renewals had no
+# part in choosing the rules.
 
 # Each population is a function of the number of rows to draw.
 linear <- function(p, noise = rnorm, slopes = c(0.6, 0.4, 0.2), draw = rnorm) {
@@ -24,11 +26,13 @@ weighted <- function(n) {
   transform(data, w = rlnorm(n, 0, 0.7))
 }
 
-# Groups of 2 to 14 rows share half of the noise, and of each predictor.
-grouped <- function(n) {
-  id <- rep(seq_len(n), sample(2:14, n, TRUE))
-  shared <- function(rows) (rnorm(n)[id] + rnorm(rows)) / sqrt(2)
-  cbind(linear(5, shared, draw = shared)(length(id)), id)
+# Groups share half of the noise, and of each predictor.
+grouped <- function(sizes = 2:14) {
+  function(n) {
+    id <- rep(seq_len(n), sample(sizes, n, TRUE))
+    shared <- function(rows) (rnorm(n)[id] + rnorm(rows)) / sqrt(2)
+    cbind(linear(5, shared, draw = shared)(length(id)), id)
+  }
 }
 
 in_time <- function(rho) {
@@ -36,10 +40,27 @@ in_time <- function(rho) {
   function(n) cbind(linear(8, series, draw = series)(n), t = seq_len(n))
 }
 
-# A request for more than a sample gets the whole data set.
+# A series whose last value, `before`, tells nine tenths of its variance.
+persistent <- function(n) {
+  y <- autoregress(n + 1, 0.95)
+  data.frame(y = y[-1], before = y[-(n + 1)], x = rnorm(n), t = seq_len(n))
+}
+
+# A request for more than a sample gets the whole data set, which is read only
+# when it is first needed.
 sampled_from <- function(data) {
-  data <- as.data.frame(data)
-  function(n) if (n > 5000) data else data[sample(nrow(data), n, TRUE), ]
+  function(n) {
+    rows <- if (n > 5000) seq_len(nrow(data)) else sample(nrow(data), n, TRUE)
+    list2DF(lapply(data, `[`, rows))
+  }
+}
+
+reference_data <- function(file) {
+  folder <- Sys.getenv("TWOFOLD_REFERENCE_DATA")
+  if (!file.exists(file.path(folder, file))) {
+    stop("Set TWOFOLD_REFERENCE_DATA to the folder that holds ", file, ".")
+  }
+  read.csv(file.path(folder, file), stringsAsFactors = TRUE)
 }
 
 diamonds <- sampled_from(transform(
@@ -48,22 +69,33 @@ diamonds <- sampled_from(transform(
   clarity = as.integer(clarity)
 ))
 wages <- sampled_from(get(data("CPS1988", package = "AER")))
+injuries <- sampled_from(na.omit(
+  reference_data("autobi.csv")[c("LOSS", "ATTORNEY", "CLMAGE")]
+))
+claims <- sampled_from(
+  subset(reference_data("belgian-motor.csv.xz"), nclaims == 1)
+)
+renewals <- sampled_from(reference_data("lapse.csv.xz"))
 
-true_error <- function(fit, population, metric) {
-  back <- if (metric == "mae") "median" else "mean"
-  predicted <- predict(
-    fit,
-    population,
-    scale = "original",
-    back_transform = back
-  )
-  errors <- population[[all.vars(formula(fit))[[1]]]] - predicted
-  weights <- if (is.null(population[["w"]])) {
-    1 + 0 * errors
-  } else {
-    population[["w"]]
+# A function that gives a fit's error in the population. Every fit is linear in
+# the columns of `formula`, so those are built once; a log model must predict.
+true_error_in <- function(population, formula, metric) {
+  x <- model.matrix(formula, population)
+  y <- population[[all.vars(formula)[[1]]]]
+  weights <- population[["w"]]
+  weights <- if (is.null(weights)) 1 else weights / mean(weights)
+  function(fit) {
+    predicted <- if (is.name(formula(fit)[[2]])) {
+      slopes <- coef(fit)[!is.na(coef(fit))]
+      stopifnot(names(slopes) %in% colnames(x))
+      x %*% replace(double(ncol(x)), match(names(slopes), colnames(x)), slopes)
+    } else {
+      predict(fit, population, scale = "original")
+    }
+    errors <- y - predicted
+    loss <- mean(weights * if (metric == "mae") abs(errors) else errors^2)
+    if (metric == "rmse") sqrt(loss) else loss
   }
-  weighted.mean(abs(errors)^(1 + (metric == "mse")), weights)
 }
 
 # list(comparison, fits): the comparison, and the fits that it assesses.
@@ -107,21 +139,20 @@ setting <- function(
   ...
 ) {
   function() {
-    population <- withr::with_seed(
-      0,
-      draw(if (identical(draw, grouped)) 6000 else 4e4)
-    )
-    new <- population[withr::with_seed(0, sample(nrow(population), 2000)), ]
+    in_groups <- "id" %in% names(withr::with_seed(0, draw(2)))
+    population <- withr::with_seed(0, draw(if (in_groups) 6000 else 4e4))
+    last <- models[[length(models)]]
+    real <- inherits(last, "formula") && all.vars(last)[[1]] != "y"
+    columns <- if (real) last else y ~ .
+    true_error <- true_error_in(population, columns, metric)
     m <- length(models)
     rows <- replicate_rows(function() {
       assessed <- assess(models, draw(n), split, metric = metric, ...)
       table <- tidy(assessed[[1]])[seq_len(m), ]
       summary <- glance(assessed[[1]])
-      truth <- vapply(assessed[[2]], true_error, 0, population, metric)
+      truth <- vapply(assessed[[2]], true_error, 0)
       best <- match(summary$best, table$model)
       gap <- (truth - truth[[best]])[-best]
-      last <- assessed[[2]][[m]]
-      ends <- predict(last, new, "prediction", scale = "original")
       c(
         covers(table$conf.low, table$conf.high, truth),
         difference = mean(covers(
@@ -130,11 +161,7 @@ setting <- function(
           gap
         )),
         wrong = any(table$diff.low[-best] > 0 & gap < 0),
-        new = mean(covers(
-          ends[, 2],
-          ends[, 3],
-          new[[all.vars(formula(last))[[1]]]]
-        )),
+        width = (table$conf.high - table$conf.low)[[best]] / truth[[best]],
         c(
           estimate = summary$estimate,
           corrected = summary$corrected,
@@ -147,11 +174,15 @@ setting <- function(
       round(100 * (sum(rows[, name]) / sum(rows[, "truth"]) - 1), 1)
     }
     list(
-      Error = min(apply(errors, 2, percent)),
+      Error = if (all(is.na(errors))) {
+        NA
+      } else {
+        min(apply(errors, 2, percent), na.rm = TRUE)
+      },
       Withheld = percent(is.na(errors)),
+      Width = round(100 * median(rows[, "width"], na.rm = TRUE)),
       Difference = percent(rows[, "difference"]),
       "Wrong winner" = percent(rows[, "wrong"]),
-      "New outcome" = percent(rows[, "new"]),
       "Bias of best" = bias("estimate"),
       Corrected = bias("corrected")
     )
@@ -162,12 +193,12 @@ setting <- function(
 # is counted for the term that it covers least.
 terms_setting <- function(draw, n) {
   function() {
-    population <- withr::with_seed(0, draw(4e4))
+    true_error <- true_error_in(withr::with_seed(0, draw(4e4)), y ~ ., "mse")
     rows <- replicate_rows(function() {
       data <- draw(n)
       table <- tidy(compare_predictors(y ~ ., data, metric = "mse"))
       error_of <- function(terms) {
-        true_error(fit(reformulate(terms, "y"), data), population, "mse")
+        true_error(fit(reformulate(terms, "y"), data))
       }
       without <- vapply(
         table$term,
@@ -179,9 +210,9 @@ terms_setting <- function(draw, n) {
     list(
       Error = NA,
       Withheld = NA,
+      Width = NA,
       Difference = min(apply(rows, 2, percent)),
       "Wrong winner" = NA,
-      "New outcome" = NA,
       "Bias of best" = NA,
       Corrected = NA
     )
@@ -210,6 +241,17 @@ pay <- list(
   school = wage ~ education,
   mincer = wage ~ education + experience + I(experience^2)
 )
+losses <- list(lawyer = LOSS ~ ATTORNEY, aged = LOSS ~ ATTORNEY + CLMAGE)
+amounts <- list(age = amount ~ ageph, cover = amount ~ ageph + coverage)
+premiums <- list(
+  age = prem_final ~ polholder_age,
+  car = prem_final ~ polholder_age + vehicl_age + vehicl_powerkw
+)
+lapses <- list(
+  age = lapse ~ polholder_age,
+  price = lapse ~ polholder_age + policy_age + log(prem_final / prem_last)
+)
+ungrouped <- list(y ~ x1 + x2, y ~ . - id)
 skewed <- function(n) rexp(n) - 1
 lognormal <- function(n) (rlnorm(n) - exp(0.5)) / 2
 by_id <- split_kfold(group = id)
@@ -218,7 +260,6 @@ once <- split_kfold(repeats = 1)
 list(
   "Gaussian, n = 100, p = 10" = setting(linear(10), 100, two),
   "Gaussian, n = 30, p = 5" = setting(linear(5), 30, two),
-  "Gaussian, n = 100, p = 10, three methods" = setting(linear(10), 100, three),
   "Gaussian, n = 40, p = 18, three methods" = setting(linear(18), 40, three),
   "Gaussian, n = 100, ten equal models" = setting(equal_rivals, 100, ten),
   "Gaussian, n = 100, weighted" = setting(
@@ -236,12 +277,19 @@ list(
     metric = "mae"
   ),
   "Raw against log scale, n = 150" = setting(multiplicative, 150, scales),
-  "20 groups" = setting(grouped, 20, list(y ~ x1 + x2, y ~ . - id), by_id),
-  "60 groups" = setting(grouped, 60, list(y ~ x1 + x2, y ~ . - id), by_id),
+  "10 groups" = setting(grouped(), 10, ungrouped, by_id),
+  "10 groups of 1 to 30 rows" = setting(
+    grouped(c(1, 2, 3, 5, 8, 30)),
+    10,
+    ungrouped,
+    by_id
+  ),
+  "20 groups" = setting(grouped(), 20, ungrouped, by_id),
+  "60 groups" = setting(grouped(), 60, ungrouped, by_id),
   "30 groups, one run" = setting(
-    grouped,
+    grouped(),
     30,
-    list(y ~ x1 + x2, y ~ . - id),
+    ungrouped,
     split_kfold(10, 1, id)
   ),
   "Leave-one-out, n = 100, p = 10" = setting(linear(10), 100, two, split_loo()),
@@ -258,13 +306,12 @@ list(
     three,
     once
   ),
-  "One run, n = 100, ten equal models" = setting(equal_rivals, 100, ten, once),
   "Test set, n = 200, three methods" = setting(linear(10), 200, three, NULL),
   "Test set, n = 200, ten equal models" = setting(equal_rivals, 200, ten, NULL),
   "Test set, 60 groups" = setting(
-    grouped,
+    grouped(),
     60,
-    list(y ~ x1 + x2, y ~ . - id),
+    ungrouped,
     NULL
   ),
   "Test set, 300 times, AR 0.5" = setting(in_time(0.5), 300, timed, NULL),
@@ -292,9 +339,30 @@ list(
     timed_three,
     split_rolling(t, horizon = 10)
   ),
+  "Rolling, 200 times, AR 0.95, lag against noise, RMSE" = setting(
+    persistent,
+    200,
+    list(y ~ x, y ~ before),
+    split_rolling(t),
+    "rmse"
+  ),
   "Diamonds, n = 300" = setting(diamonds, 300, carats),
+  "Wages, n = 50" = setting(wages, 50, pay),
+  "Wages, n = 100" = setting(wages, 100, pay),
   "Wages, n = 200" = setting(wages, 200, pay),
   "Wages, n = 200, MAE" = setting(wages, 200, pay, metric = "mae"),
+  "Injury claims, n = 100" = setting(injuries, 100, losses),
+  "Injury claims, n = 500" = setting(injuries, 500, losses),
+  "Motor claims, n = 500" = setting(claims, 500, amounts),
+  "Motor claims, n = 500, MAE" = setting(claims, 500, amounts, metric = "mae"),
+  "Renewals, premium, n = 300" = setting(renewals, 300, premiums),
+  "Renewals, lapse (0 or 1), n = 300" = setting(renewals, 300, lapses),
   "What each term adds, n = 100, p = 5" = terms_setting(linear(5), 100),
-  "Nested, n = 100, p = 10" = setting(linear(10), 100, two, interval = "nested")
+  "Nested, 5 folds, n = 100, p = 10" = setting(
+    linear(10),
+    100,
+    two,
+    split_kfold(5),
+    interval = "nested"
+  )
 )
