@@ -3,9 +3,9 @@
 
 # The state of one copying. No variable is copied for a formula's mention of one
 # of the `columns`. Functions that `share` may keep a log in an environment that
-# they hand on or have `written` to. `outer` variables stay where they are.
-new_capture <- function(columns, share = FALSE, written = NULL, outer = NULL) {
-  list2env(mget(c("columns", "share", "written", "outer")))
+# they hand on or write to. `outer` variables stay where they are.
+new_capture <- function(columns, share = FALSE, outer = NULL) {
+  list2env(list(columns = columns, share = share, outer = outer))
 }
 
 # An environment, child of base, with what the `exprs` find from `env` besides
@@ -25,8 +25,9 @@ capture_environment <- function(exprs, env, columns = NULL) {
 capture_functions <- function(functions, columns = NULL, live = FALSE) {
   names <- lapply(Filter(needs_capture, functions), free_names_of_function)
   of_all <- function(kind) unlist(lapply(names, `[[`, kind))
-  outer <- if (live) of_all("outer")
-  capture_value(functions, new_capture(columns, TRUE, of_all("written"), outer))
+  capture <- new_capture(columns, TRUE, if (live) of_all("outer"))
+  capture$written <- of_all("written")
+  capture_value(functions, capture)
 }
 
 copy_names <- function(names, from, to, capture) {
@@ -190,6 +191,7 @@ needs_capture <- function(f) {
 capture_closure <- function(f, capture) {
   env <- environment(f)
   names <- free_names_of_function(f)
+  capture$written <- c(capture$written, names$written[capture$share])
   own <- if ("..." %in% names$variables) copy_dots(env, capture) else new.env()
   live <- any(c(names$variables, names$outer) %in% capture$outer)
   parent.env(own) <- if (live) {
@@ -226,7 +228,9 @@ inline_lookups <- function(expr, env, columns) {
   if (!any(vapply(setdiff(names, columns), is_list, NA))) {
     return(expr)
   }
-  if (!any(names %in% c(columns, ".")) || rlang::is_call(expr, "with")) {
+  # Inside with(), the table's own columns come before those of the data.
+  table <- if (rlang::is_call(expr, "with")) attempt(eval(expr[[2]], env))
+  if (!any(setdiff(names, names(table)) %in% c(columns, "."))) {
     value <- attempt(eval(expr, env))
     if (is.atomic(value)) {
       return(value)

@@ -21,12 +21,8 @@ conform_column <- function(x, prototype, name) {
     same <- match(tidy_text(text[new]), tidy_text(levels(prototype)))
     text[new[!is.na(same)]] <- levels(prototype)[same[!is.na(same)]]
     levels <- union(levels(prototype), text[!is.na(text)])
-    return(factor(
-      text,
-      levels,
-      exclude = NULL,
-      ordered = is.ordered(prototype)
-    ))
+    ordered <- is.ordered(prototype)
+    return(factor(text, levels, exclude = NULL, ordered = ordered))
   }
   if (all(is.na(x))) {
     return(take(prototype, rep(NA_integer_, NROW(x))))

@@ -52,12 +52,8 @@ evaluate_safely <- function(expr, frame, env, warn = FALSE) {
   plain <- lapply(clean_frame(frame), function(x) {
     if (is.integer(x) && !is.object(x)) x + 0 else x
   })
-  again <- if (identical(plain, frame)) {
-    value
-  } else {
-    attempt(eval(expr, plain, env))
-  }
-  if (count_gaps(again) < gaps) again else value
+  again <- if (!identical(plain, frame)) attempt(eval(expr, plain, env))
+  if (!is.null(again) && count_gaps(again) < gaps) again else value
 }
 
 count_gaps <- function(value) {

@@ -12,7 +12,7 @@ check_trained <- function(x) {
 
 line_up <- function(values, x) {
   check_trained(x)
-  spread_rows(values, x$rows$used, x$rows$n_data)
+  spread_rows(own_copy(values), x$rows$used, x$rows$n_data)
 }
 
 #' @export

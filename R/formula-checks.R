@@ -109,14 +109,6 @@ check_variable <- function(expr, env, bars) {
   }
 }
 
-refuse_joint_offset <- function(label) {
-  refuse(
-    "formula",
-    "{ticked(label)} can't be part of an interaction.",
-    i = "Add it on its own, with any product inside: `offset(w * x)`."
-  )
-}
-
 check_response_is_apart <- function(outcome, inputs) {
   if (all(outcome %in% inputs)) {
     refuse(

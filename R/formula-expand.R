@@ -21,14 +21,13 @@ expand_terms <- function(rhs, dot = ".") {
     intercept = TRUE
   ))
   terms <- read_part(rhs, reader)
+  if (is.unsorted(lengths(terms))) {
+    terms <- terms[order(lengths(terms))]
+  }
   list(
     exprs = exprs[first],
     labels = labels[first],
-    terms = if (is.unsorted(lengths(terms))) {
-      terms[order(lengths(terms))]
-    } else {
-      terms
-    },
+    terms = terms,
     intercept = reader$intercept
   )
 }
@@ -109,10 +108,8 @@ raise_terms <- function(terms, expr) {
     check_term_count(sum(choose(length(terms), orders)))
     sets <- lapply(orders, function(k) utils::combn(length(terms), k))
     sizes <- rep(orders, vapply(sets, ncol, 1L))
-    raised <- as_terms(
-      unlist(terms)[unlist(sets)],
-      rep(seq_along(sizes), sizes)
-    )
+    variables <- unlist(terms)[unlist(sets)]
+    raised <- as_terms(variables, rep(seq_along(sizes), sizes))
     # As the repeated product below would order them.
     return(raised[order(unlist(lapply(sets, `[`, 1, TRUE)))])
   }

@@ -63,15 +63,13 @@ term_margins <- function(blueprint) {
   holders <- if (anyDuplicated(variable)) {
     split(rep(seq_along(terms), lengths(terms)), variable)
   }
-  margins <- lapply(
-    if (!is.null(holders)) which(lengths(terms) > 1),
-    function(whole) {
-      shared <- table(unlist(holders[as.character(terms[[whole]])]))
-      near <- as.integer(names(shared))
-      within <- setdiff(near[shared == lengths(terms)[near]], whole)
-      rbind(within, rep(whole, length(within)))
-    }
-  )
+  joint <- if (!is.null(holders)) which(lengths(terms) > 1)
+  margins <- lapply(joint, function(whole) {
+    shared <- table(unlist(holders[as.character(terms[[whole]])]))
+    near <- as.integer(names(shared))
+    within <- setdiff(near[shared == lengths(terms)[near]], whole)
+    rbind(within, rep(whole, length(within)))
+  })
   matrix(as.integer(unlist(margins)), 2)
 }
 
@@ -83,12 +81,8 @@ with_margins <- function(flags, margins) {
 # The form as a formula with no `.` or `-`, so that it needs no other column,
 # and in the spelling that other packages know.
 spell_out <- function(form) {
-  exprs <- lapply(form$variables, function(variable) {
-    if (rlang::is_call(variable$expr, c("|", "||"))) {
-      call("(", variable$expr)
-    } else {
-      variable$expr
-    }
+  exprs <- lapply(lapply(form$variables, `[[`, "expr"), function(expr) {
+    if (rlang::is_call(expr, c("|", "||"))) call("(", expr) else expr
   })
   terms <- lapply(unname(form$terms), function(term) {
     Reduce(function(a, b) call(":", a, b), exprs[term])
@@ -124,11 +118,8 @@ only_calls <- function(exprs) {
 variable_labels <- function(form) vapply(form$variables, .subset2, "", "label")
 
 inputs_of <- function(variables) {
-  unique.default(as.character(unlist(
-    lapply(variables, .subset2, "inputs"),
-    FALSE,
-    FALSE
-  )))
+  inputs <- lapply(variables, .subset2, "inputs")
+  unique.default(as.character(unlist(inputs, FALSE, FALSE)))
 }
 
 form_inputs <- function(form) {

@@ -69,7 +69,8 @@ read_formula <- function(
   columns,
   dot = dot_columns(formula, columns)
 ) {
-  settings <- environment(formula)$.settings
+  env <- environment(formula)
+  settings <- env$.settings
   use_settings(settings)
   rhs <- expand_terms(formula[[3]], dot)
   exprs <- c(formula[[2]], rhs$exprs)
@@ -79,12 +80,7 @@ read_formula <- function(
   terms <- rhs$terms
   used <- which(tabulate(as.integer(unlist(terms)), length(rhs$exprs)) > 0)
   own <- c(1L, 1L + used)
-  variables <- new_variables(
-    exprs[own],
-    labels[own],
-    columns,
-    environment(formula)
-  )
+  variables <- new_variables(exprs[own], labels[own], columns, env)
   if (length(used) < length(rhs$exprs)) {
     terms <- renumber_terms(terms, used)
   }
@@ -92,10 +88,8 @@ read_formula <- function(
   exprs <- lapply(variables[calls], .subset2, "expr")
   offsets <- calls[vapply(exprs, is_offset, NA)] - 1L
   offsets <- offsets[offsets > 0]
-  terms <- name_terms(
-    without_offsets(terms, offsets, rhs$labels[used]),
-    rhs$labels[used]
-  )
+  labels <- rhs$labels[used]
+  terms <- name_terms(without_offsets(terms, offsets, labels), labels)
   form <- list(
     response = variables[[1]],
     variables = variables[-1],
@@ -106,7 +100,7 @@ read_formula <- function(
     swept = dot[!dot %in% all.vars(formula[[3]])],
     bare = length(calls) == 0,
     intercept = rhs$intercept,
-    env = capture_environment(exprs, environment(formula), columns)
+    env = capture_environment(exprs, env, columns)
   )
   if (is.null(settings)) {
     settings <- current_settings()
@@ -123,7 +117,11 @@ without_offsets <- function(terms, offsets, labels) {
   for (offset in offsets) {
     holds <- vapply(terms, is.element, NA, el = offset)
     if (any(lengths(terms[holds]) > 1)) {
-      refuse_joint_offset(labels[[offset]])
+      refuse(
+        "formula",
+        "{ticked(labels[[offset]])} can't be part of an interaction.",
+        i = "Add it on its own, with any product inside: `offset(w * x)`."
+      )
     }
     terms <- terms[!holds]
   }
@@ -153,7 +151,8 @@ new_variables <- function(exprs, labels, columns, env) {
 # inputs. The variable is then `evaluated`, and reads that column.
 new_call_variable <- function(expr, label, columns, env) {
   names <- free_names(expr)$variables
-  if (label %in% columns && !all(names %in% columns)) {
+  computable <- length(names) > 0 && all(names %in% columns)
+  if (label %in% columns && !computable) {
     column <- as.name(label)
     return(list(
       label = label,

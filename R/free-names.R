@@ -110,10 +110,8 @@ visit_target <- function(target, set, found, arrow) {
   root <- target
   while (is.call(root)) {
     visit_code(root, set, found)
-    found$functions <- c(
-      found$functions,
-      paste0(as.character(root[[1]])[[1]], "<-")
-    )
+    setter <- paste0(as.character(root[[1]])[[1]], "<-")
+    found$functions <- c(found$functions, setter)
     root <- root[[2]]
   }
   name <- as.character(root)

@@ -126,6 +126,9 @@ learn_design.twofold_custom <- function(model, form, cases, n_train = NULL) {
 
 #' @export
 fit_design.twofold_custom <- function(model, design) {
+  # The learner may hold its data where new_object() does not look.
+  design$frame <- own_copy(design$frame)
+  design$weights <- own_copy(design$weights)
   object <- train_learner(capture_learner(model, names(design$frame)), design)
   coefficients <- attempt(stats::coef(object))
   named <- is.numeric(coefficients) && rlang::is_named(coefficients)

@@ -76,7 +76,8 @@ origin_of_lm <- function(fit, model, columns) {
 # The fit's model frame as its call gives it now, or NULL if that has changed.
 frame_again <- function(fit) {
   call <- fit$call
-  call[c(1, match("formula", names(call)))] <- c(stats::lm, stats::formula(fit))
+  call[[1]] <- stats::lm
+  call$formula <- stats::formula(fit)
   call$method <- "model.frame"
   use_seed(1)
   frame <- attempt(eval(call, environment(fit$terms)))

@@ -92,5 +92,18 @@ receive_tidy <- function(
       i = "Give `level` to the function that made them."
     )
   }
-  .x
+  copy_tables(.x)
+}
+
+# The user may sort a table in place, so none is handed out that a result keeps.
+copy_tables <- function(x, depth = 2) {
+  if (is.data.frame(x)) {
+    return(rlang::duplicate(x))
+  }
+  for (i in if (depth > 0) which(vapply(unclass(x), is.list, NA))) {
+    if (!is.object(x[[i]]) || is.data.frame(x[[i]])) {
+      x[[i]] <- copy_tables(x[[i]], depth - 1)
+    }
+  }
+  x
 }

@@ -6,7 +6,7 @@
 #   frame, exprs, env   the values of some expressions in its own rows
 #   row_names, or rows  where those were: by name, or as in select_rows()
 #   values              its roles in those rows
-#   stale               what it took from the workspace, if that may have changed
+#   stale               what it took from the workspace, if that has changed
 #   lm                  the lm() fit, where that can supply the data
 
 # Where a model holds its roles, by their names among the cases' roles.
@@ -18,10 +18,6 @@ MODEL_ROLES <- list(
   "tuning 1 group" = c("tuning", "group"),
   "tuning 1 time" = c("tuning", "time")
 )
-
-role_at <- function(model, path) {
-  Reduce(function(x, name) x[[name]], path, model)
-}
 
 origin_of_fit <- function(fit) {
   list(
@@ -59,7 +55,7 @@ has_roles <- function(model) {
 # The model with roles that hold for `data`.
 bind_origin <- function(model, data) {
   origin <- model[["origin"]]
-  roles <- compact(lapply(MODEL_ROLES, role_at, model = model))
+  roles <- compact(lapply(MODEL_ROLES, Reduce, f = `[[`, init = model))
   if (is.null(origin)) {
     check_transferable(names(roles)[lengths(roles) == 1])
     return(model)
@@ -101,11 +97,8 @@ count_taken <- function(role, data) {
     return(0L)
   }
   rule <- as_rule(role, data)
-  if (is.null(rule)) {
-    NA_integer_
-  } else {
-    sum(!vapply(as.list(rule$env), is.function, NA))
-  }
+  constant <- !vapply(as.list(rule$env), is.function, NA)
+  if (is.null(rule)) NA_integer_ else sum(constant)
 }
 
 check_transferable <- function(bound, stale = NULL) {
@@ -131,17 +124,14 @@ check_transferable <- function(bound, stale = NULL) {
 # used, and with the cases' roles, as rules where they are that.
 settle_model <- function(model, form, cases) {
   formula <- model$formula
+  env <- environment(formula)
   for (side in if (!form$bare) 2:3) {
-    formula[[side]] <- inline_lookups(
-      formula[[side]],
-      environment(formula),
-      cases$columns
-    )
+    formula[[side]] <- inline_lookups(formula[[side]], env, cases$columns)
   }
   model$formula <- `environment<-`(formula, form$env)
   model$dot <- if ("." %in% all.vars(formula)) form$dot
   model$origin <- NULL
-  for (name in names(MODEL_ROLES)[names(MODEL_ROLES) %in% names(cases$rules)]) {
+  for (name in intersect(names(MODEL_ROLES), names(cases$rules))) {
     role <- cases$rules[[name]]
     model[[MODEL_ROLES[[name]]]] <- role$rule %||% role["label"]
   }

@@ -11,10 +11,8 @@ resolve_roles <- function(models, data, roles, split = NULL) {
   names(roles)[names(roles) == "cluster"] <- "group"
   if (!any(c("group", "time") %in% names(roles))) {
     # A split that was asked for decides whether rows are held out by time.
-    for (name in c(
-      "group",
-      if (is.null(split) || isTRUE(split$default)) "time"
-    )) {
+    open <- is.null(split) || isTRUE(split$default)
+    for (name in c("group", if (open) "time")) {
       own <- lapply(models, function(model) {
         resolve_role(model[[name]], data, name)
       })

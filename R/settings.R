@@ -3,14 +3,9 @@
 # it is evaluated later.
 
 current_settings <- function() {
+  noted <- c("contrasts", "digits", "scipen", "OutDec", "lubridate.week.start")
   list(
-    options = options(
-      "contrasts",
-      "digits",
-      "scipen",
-      "OutDec",
-      "lubridate.week.start"
-    ),
+    options = do.call(options, as.list(noted)),
     locale = c(
       LC_COLLATE = Sys.getlocale("LC_COLLATE"),
       LC_TIME = Sys.getlocale("LC_TIME")
@@ -49,10 +44,8 @@ packages_behind <- function(x, generics = c("predict", "coef", "[")) {
   }
   loaded <- if (length(classes) > 0) setdiff(loadedNamespaces(), "base")
   defining <- setdiff(unlist(lapply(classes, attr, "package")), ".GlobalEnv")
-  sort(
-    as.character(union(Filter(registers, loaded), defining)),
-    method = "radix"
-  )
+  packages <- as.character(union(Filter(registers, loaded), defining))
+  sort(packages, method = "radix")
 }
 
 # A captured function counts as the list of its values.

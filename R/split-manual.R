@@ -32,13 +32,8 @@ split_from_rset <- function(rset) {
   n <- nrow(data)
   tests <- lapply(rset$splits, rsample::complement)
   trains <- lapply(rset$splits, as.integer, data = "analysis")
-  if (
-    !all(mapply(
-      function(a, b) identical(sort(c(a, b)), seq_len(n)),
-      tests,
-      trains
-    ))
-  ) {
+  divides <- function(a, b) identical(sort(c(a, b)), seq_len(n))
+  if (!all(mapply(divides, tests, trains))) {
     refuse_rset()
   }
   # A run ends where the test sets so far have held out every row.

@@ -38,11 +38,8 @@ from_format_1.twofold_fit <- function(x) {
   blueprint <- x$blueprint
   x$values <- lapply(blueprint$variables, function(variable) {
     if (isFALSE(variable$replayable)) {
-      learn_variable(
-        variable[c("label", "expr", "inputs")],
-        blueprint,
-        cases
-      )$value
+      unlearnt <- variable[c("label", "expr", "inputs")]
+      learn_variable(unlearnt, blueprint, cases)$value
     }
   })
   x$blueprint$variables <- lapply(blueprint$variables, function(variable) {
@@ -71,10 +68,8 @@ remember_fit <- function(model, blueprint, roles) {
   contrasts <- lapply(blueprint$variables, function(v) v$coding$contrast)
   names(contrasts) <- vapply(blueprint$variables, plain_name, "")
   model$contrasts <- compact(contrasts)
-  for (name in setdiff(
-    intersect(c("weights", "group", "time"), roles),
-    names(model)
-  )) {
+  roles <- intersect(c("weights", "group", "time"), roles)
+  for (name in setdiff(roles, names(model))) {
     model[[name]] <- list(label = name)
   }
   model
@@ -87,13 +82,8 @@ from_format_1.twofold_explanation <- function(x) {
     given_inference(x$model$se)
   } else {
     design <- training_design(x)
-    keep_inference(infer(
-      design,
-      fit_design(x$model, design),
-      x$fitted,
-      x,
-      x$se
-    ))
+    solved <- fit_design(x$model, design)
+    keep_inference(infer(design, solved, x$fitted, x, x$se))
   }
   x
 }

@@ -230,3 +230,24 @@ test_that("a new process loads the packages behind captured values", {
     cbind(fitted(lm(y ~ I(x^2), d)), fitted(lm(y ~ x, d)))
   )
 })
+
+test_that("with() on a table reads the data's column, not its namesake", {
+  d <- small_data()
+  rates <- data.frame(key = 1:10, rate = (1:10)^2)
+  x <- 10:1
+  expect_close(
+    coef(fit(y ~ with(rates, rate[match(x, key)]), d)),
+    coef(lm(y ~ I(x^2), d))
+  )
+})
+
+test_that("a learner's helper writes to the caller's own log", {
+  log <- list2env(list(n = 0))
+  note <- function() log$n <- log$n + 1
+  learn <- function(formula, data) {
+    note()
+    lm(formula, data)
+  }
+  fit(model_custom(y ~ x, learn), small_data())
+  expect_identical(log$n, 1)
+})

@@ -252,3 +252,11 @@ test_that("weights that are a column of the fit's data carry over", {
     coef(lm(y ~ x, d, weights = w))
   )
 })
+
+test_that("an lm() fit needs no formula, and may have a constant offset", {
+  d <- small_data()
+  fits <- list(lm(data = d[1:2]), lm(y ~ x, d, offset = rep(1, 10)))
+  for (own in fits) {
+    expect_close(coef(fit(own)), coef(own))
+  }
+})

@@ -266,3 +266,33 @@ test_that("large columns are copied too, and stay plain vectors", {
   expect_identical(trained$frame[names(d)], expected)
   expect_false(holds_text(trained$frame, "twofold"))
 })
+
+test_that("editing in place what a result hands out leaves it as it was", {
+  skip_if_not_installed("data.table")
+  results <- Filter(function(x) inherits(x, "twofold_result"), every_result())
+  for (x in results) {
+    before <- serialize(x, NULL)
+    tables <- list(
+      tidy(x),
+      attempt(tidy(x, "terms")),
+      attempt(tidy(x, "path")),
+      attempt(augment(x))
+    )
+    for (table in Filter(is.data.frame, tables)) {
+      data.table::setDT(table)
+      for (j in which(vapply(table, is.double, NA) & nrow(table) > 0)) {
+        data.table::set(table, 1L, j, -99)
+      }
+    }
+    expect_true(identical(serialize(x, NULL), before), label = class(x)[[1]])
+  }
+})
+
+test_that("a learner that holds its data has its own copy", {
+  skip_if_not_installed("data.table")
+  d <- data.table::as.data.table(small_data())
+  learn <- function(formula, data) function(new) data$y[match(new$z, data$z)]
+  trained <- fit(model_custom(y ~ z, learn, function(f, new) f(new)), d)
+  data.table::set(d, 1L, "y", 0)
+  expect_identical(predict(trained, data.frame(z = 2)), 3.1)
+})
