@@ -49,7 +49,8 @@ copy_names <- function(names, from, to, capture) {
   for (name in setdiff(c(names$variables, names$strings), capture$columns)) {
     generic <- length(workspace_methods(name, from)) > 0
     if (generic && is.function(attempt(get(name, from)))) {
-      caller <- rlang::new_function(alist(... = ), call(name, quote(...)), from)
+      caller <- function(...) NULL
+      body(caller, from) <- call(name, quote(...))
       rlang::env_unbind(to, name)
       to[[name]] <- capture_value(caller, capture)
     }
