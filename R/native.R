@@ -208,6 +208,11 @@ curvature_scores <- function(columns, residuals) {
   .Call(C_curvature_scores, columns, residuals)
 }
 
+# For each column, its score and its count of values, as in src/spread.h.
+spread_scores <- function(columns, excess) {
+  .Call(C_spread_scores, columns, excess)
+}
+
 # Copies of plain double vectors, made on threads in one block of memory.
 copy_columns <- function(columns) .Call(C_copy_columns, columns, runtime())
 

@@ -43,13 +43,19 @@ learn_spread <- function(errors, clues, unit = NULL) {
   needed <- stats::qnorm(SPREAD$p / 2 / length(clues), lower.tail = FALSE)
   excess <- size_excess(sizes, 0)
   excess <- (excess - mean(excess)) / stats::sd(excess)
-  scores <- vapply(clues, screen_clue, 0, excess)
+  screened <- screen_clues(clues, excess)
+  scores <- screened$scores
   if (!isTRUE(max(scores) > needed)) {
     return(NULL)
   }
   best <- order(-scores)[seq_len(min(sum(scores > 2), SPREAD$most_clues))]
-  features <- unlist(Map(features_of, names(clues)[best], clues[best]), FALSE)
-  select_features(sizes, unname(features), clues, unit, needed)
+  features <- Map(
+    features_of,
+    names(clues)[best],
+    clues[best],
+    screened$levelled[best]
+  )
+  select_features(sizes, unlist(unname(features), FALSE), clues, unit, needed)
 }
 
 # Steps of the golden ratio fall in with no period in the rows' order.
@@ -69,23 +75,23 @@ size_excess <- function(sizes, eta) pmin.int(sizes * exp(-eta) - 1, 3)
 
 is_category <- function(x) is.factor(x) || is.character(x) || is.logical(x)
 
-# Numbers that take a few values may be codes, so they count as levels too.
-has_levels <- function(x) {
-  if (is_category(x)) {
-    return(TRUE)
-  }
-  count <- length(unique.default(.subset(x, 1 + (length(x) - 1) * (0:59) / 59)))
-  count > 2 && count <= 15
+# list(scores, levelled): each clue's largest z statistic, and whether it counts
+# as having levels. Numbers that take a few values do, since they may be codes.
+screen_clues <- function(clues, excess) {
+  other <- !are_plain(clues)
+  levelled <- other
+  levelled[other] <- vapply(clues[other], is_category, NA)
+  numbers <- !levelled
+  clues[other & numbers] <- lapply(clues[other & numbers], clue_values)
+  found <- spread_scores(clues[numbers], excess)
+  scores <- replace(double(length(clues)), numbers, found[1, ])
+  levelled[numbers] <- found[2, ] > 2 & found[2, ] <= 15
+  by_level <- vapply(clues[levelled], screen_levels, 0, excess)
+  scores[levelled] <- pmax.int(scores[levelled], by_level)
+  list(scores = scores, levelled = levelled)
 }
 
-# The largest z statistic of a clue's levels, its trend and its distance from
-# the centre. `excess` is standardised.
-screen_clue <- function(x, excess) {
-  max(
-    if (has_levels(x)) screen_levels(x, excess),
-    if (!is_category(x)) screen_number(x, excess)
-  )
-}
+clue_values <- function(x) as.double(unclass(x))
 
 screen_levels <- function(x, excess) {
   codes <- if (is.factor(x)) as.integer(x) else match(x, x)
@@ -95,27 +101,12 @@ screen_levels <- function(x, excess) {
   max(0, abs(z[is_common(count, length(x))]))
 }
 
-screen_number <- function(x, excess) {
-  x <- as.double(unclass(x))
-  n <- length(x)
-  centre <- sum(x) / n
-  if (!is.finite(centre)) {
-    x[!is.finite(x)] <- centre <- mean(x[is.finite(x)])
-  }
-  x <- x - centre
-  far <- abs(x)
-  squares <- crossprod(x)
-  z <- c(crossprod(x, excess), crossprod(far, excess))^2 /
-    c(squares, max(squares - sum(far)^2 / n, 1e-6 * squares))
-  sqrt(max(0, z, na.rm = TRUE))
-}
-
 is_common <- function(count, n) pmin.int(count, n - count) >= SPREAD$least_level
 
-features_of <- function(clue, x) {
+features_of <- function(clue, x, levelled) {
   c(
     if (!is_category(x)) curve_features(clue, x),
-    if (has_levels(x) && clue != ".weight") level_features(clue, as.vector(x))
+    if (levelled && clue != ".weight") level_features(clue, as.vector(x))
   )
 }
 
@@ -129,7 +120,7 @@ level_features <- function(clue, x) {
 }
 
 curve_features <- function(clue, x) {
-  x <- as.double(unclass(x))
+  x <- clue_values(x)
   x <- x[is.finite(x)]
   if (length(x) == 0 || min(x) == max(x)) {
     return(NULL)
@@ -168,7 +159,7 @@ feature_values <- function(feature, clues) {
   if (feature$shape == "level") {
     return(as.double(as.vector(x) %in% feature$at))
   }
-  x <- as.double(unclass(x))
+  x <- clue_values(x)
   x[is.na(x)] <- feature$gap
   x <- pmin.int(pmax.int(x, feature$ends[[1]]), feature$ends[[2]]) - feature$at
   if (feature$shape == "line") x else log(abs(x) + feature$pad)
@@ -188,7 +179,7 @@ select_features <- function(sizes, features, clues, unit, needed) {
   eta <- double(n)
   excess <- size_excess(sizes, eta)
   while (length(chosen) < min(SPREAD$most_features, n / 30)) {
-    variance <- squares * stats::var(excess)
+    variance <- squares * (sum(excess^2) - sum(excess)^2 / n) / (n - 1)
     if (!is.null(unit)) {
       variance <- pmax.int(variance, variance_by_unit(left, excess, unit))
     }

@@ -7,6 +7,7 @@
 #include "df.h"
 #include "robust.h"
 #include "rotation.h"
+#include "spread.h"
 
 SEXP call_basis(SEXP design, SEXP centre, SEXP inverse, SEXP keep,
                 SEXP settings) {
@@ -160,5 +161,17 @@ SEXP call_curvature_scores(SEXP columns, SEXP residuals) {
   SEXP out = Rf_allocVector(REALSXP, (R_xlen_t)x.count);
   for (size_t j = 0; j < x.count; j++)
     REAL(out)[j] = curvature_score(x.column[j], e, n);
+  return out;
+}
+
+SEXP call_spread_scores(SEXP columns, SEXP excess) {
+  const size_t n = (size_t)Rf_xlength(excess);
+  const Columns x = unpack_columns(columns, n);
+  const double *e = unpack_doubles(excess, n);
+  SEXP out = new_matrix(2, x.count);
+  for (size_t j = 0; j < x.count; j++) {
+    REAL(out)[2 * j] = spread_score(x.column[j], e, n);
+    REAL(out)[2 * j + 1] = (double)count_sampled_values(x.column[j], n);
+  }
   return out;
 }

@@ -37,6 +37,7 @@ static const R_CallMethodDef ROUTINES[] = {ROUTINE(kernel_name, 1),
                                            ROUTINE(df_bounds, 4),
                                            ROUTINE(df_exact, 4),
                                            ROUTINE(curvature_scores, 2),
+                                           ROUTINE(spread_scores, 2),
                                            {NULL, NULL, 0}};
 
 attribute_visible void R_init_twofold(DllInfo *dll);

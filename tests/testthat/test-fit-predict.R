@@ -72,6 +72,19 @@ test_that("the spread follows levels, however they are written", {
   }
 })
 
+test_that("a clue's score is that of its best correlation", {
+  d <- fanning(200, 1)
+  excess <- c(scale(abs(d$y - 3 * d$x + 5)))
+  score <- function(x) {
+    sqrt(199) * max(abs(cor(cbind(x, abs(x - mean(x))), excess)))
+  }
+  gaps <- replace(d$z, 1:2, c(NA, Inf))
+  found <- spread_scores(list(d$x, gaps, rep(2, 200), 1:200 %/% 70 + 0), excess)
+  filled <- replace(d$z, 1:2, mean(d$z[-(1:2)]))
+  expect_close(found[1, 1:3], c(score(d$x), score(filled), 0))
+  expect_identical(found[2, ], c(60, 59, 1, 3))
+})
+
 test_that("far from the data, an interval is about as wide as lm()'s", {
   new <- data.frame(hp = 500)
   formula <- mpg ~ poly(hp, 3)
