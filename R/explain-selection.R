@@ -199,6 +199,18 @@ assess_stability <- function(model, design, cases, resamples) {
 # way, and the others are compared with it.
 slopes_of <- function(design, which) {
   blueprint <- design$blueprint
+  if (length(which) == 1 && blueprint$intercept) {
+    # The commonest case needs no decomposition, unless it is nearly constant.
+    x <- design$columns[[which]]
+    centre <- weighted_mean(x, design$weights)
+    x <- x - centre
+    variance <- weighted_mean(x * x, design$weights)
+    if (variance > 1e-12 * centre^2) {
+      y <- native_design(design)$response
+      y <- y - weighted_mean(y, design$weights)
+      return(weighted_mean(x * y, design$weights) / variance)
+    }
+  }
   first <- isTRUE(blueprint$one_hot) &
     !duplicated(blueprint$assign[which]) &
     duplicated(blueprint$assign[which], fromLast = TRUE)
@@ -236,7 +248,7 @@ marginal_slopes <- function(design) {
     if (length(c(needed, own)) > min(design$n, LIMITS$columns)) {
       return(rep(NA_real_, length(own)))
     }
-    utils::tail(slopes_of(design, c(needed, own)), length(own))
+    slopes_of(design, c(needed, own))[length(needed) + seq_along(own)]
   }))
 }
 

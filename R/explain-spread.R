@@ -2,7 +2,7 @@
 # assume an even one, and are too many when a few noisy rows decide an estimate.
 # The constants were chosen by simulation; vignette("methods") has the rule.
 
-UNEVEN <- c(p = 0.05, shrink = 2, floor = 0.25, charge = 2, least_df = 1.5)
+UNEVEN <- c(p = 0.025, shrink = 2, floor = 0.25, charge = 2, least_df = 1.75)
 
 # Each case's variance, up to a constant, from a least-squares fit of the sizes
 # of the residuals; NULL unless they clearly differ. `cases` is from

@@ -1,6 +1,7 @@
 # Intervals for coefficients, contrasts and changes under adjustment, beside the
 # ordinary interval. The real populations come from the folder that
-# TWOFOLD_REFERENCE_DATA names, and are left out without it.
+# TWOFOLD_REFERENCE_DATA names, and are left out without it. The outcome is
+# written I(y), because by chance one may equal the total of the others.
 
 ordinary_covers <- function(formula, data, term, truth) {
   ends <- confint(lm(formula, data))[term, , drop = FALSE]
@@ -113,6 +114,7 @@ with_outcome <- function(design) {
 }
 
 explain <- function(formula, d, se = "auto") {
+  formula[[2]] <- call("I", formula[[2]])
   explain_model(formula, d, character(), se, d[["id"]], d[["t"]])
 }
 
@@ -214,7 +216,13 @@ contrast <- function(design) {
 change <- function(design) {
   setting(function() {
     d <- with_outcome(design)
-    ours <- tidy(explain_adjustment(y ~ x, d, "z", cluster = d$id, time = d$t))[
+    ours <- tidy(explain_adjustment(
+      I(y) ~ x,
+      d,
+      "z",
+      cluster = d$id,
+      time = d$t
+    ))[
       2,
     ]
     variance <- vcov(lm(y ~ x, d))[2, 2] + vcov(lm(y ~ x + z, d))[2, 2]
@@ -282,7 +290,7 @@ double_selected <- function(slopes, make, p) {
     dose <- drop(first %*% slopes$dose) + rnorm(100, 0, slopes$sd)
     y <- 0.5 * dose + drop(first %*% slopes$y) + rnorm(100)
     d <- data.frame(x, dose, y)
-    ours <- explain_selection(make(y ~ .), d, "dose", resamples = 0)
+    ours <- explain_selection(make(I(y) ~ .), d, "dose", resamples = 0)
     chosen <- union("dose", names(d)[which(tidy(ours)$selected)])
     list(
       ours = table_covers(tidy(ours, "inference"), 0.5),
@@ -297,8 +305,8 @@ named <- function(pattern, values, build, ...) {
   stats::setNames(lapply(values, build, ...), sprintf(pattern, names(values)))
 }
 
-stepwise <- model_stepwise(y ~ .)
-lasso <- model_lasso(y ~ .)
+stepwise <- model_stepwise(I(y) ~ .)
+lasso <- model_lasso(I(y) ~ .)
 c(
   named("Slope: %s", designs, slope),
   Filter(Negate(is.null), populations),

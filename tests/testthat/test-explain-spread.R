@@ -19,7 +19,7 @@ auto_df_by_hand <- function(d, df, root = 1, cluster = seq_len(nrow(d))) {
   even <- rowsum((x %*% solve(crossprod(x)))^2, cluster)
   share <- function(u) colSums(u^2) / colSums(u)^2
   excess <- pmax(share(even * variance) - share(even), 0)
-  pmin(df, pmax(1 / (1 / df + 2 * excess), 1.5))
+  pmin(df, pmax(1 / (1 / df + 2 * excess), 1.75))
 }
 
 test_that("auto keeps HC2's standard errors, and takes the stated df", {
