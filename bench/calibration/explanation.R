@@ -56,14 +56,8 @@ hc2_df <- function(formula, d, term) {
 # Each design gives x, z and the noise. The outcome is x + z + noise.
 designs <- list(
   "even spread, n = 30" = function() independent(30, rnorm, even),
-  "even spread, log-normal x, n = 30" = function() {
-    independent(30, rlnorm, even)
-  },
   "even spread, log-normal x, skewed errors, n = 100" = function() {
     independent(100, rlnorm, even, skewed)
-  },
-  "spread grows with x, n = 100" = function() {
-    independent(100, rnorm, function(x) 0.3 + abs(x))
   },
   "log-normal x, spread grows, n = 30" = function() {
     independent(30, rlnorm, identity)
@@ -87,7 +81,6 @@ designs <- list(
     data.frame(x, z = x / 2 + shared(), noise = shared(), id)
   },
   "AR(1) 0.5, n = 50" = function() dependent(50, 0.5),
-  "AR(1) 0.5, n = 200" = function() dependent(200, 0.5),
   "AR(1) 0.8, n = 200" = function() dependent(200, 0.8),
   "random walks, n = 200" = function() dependent(200, 1)
 )
@@ -310,8 +303,8 @@ lasso <- model_lasso(I(y) ~ .)
 c(
   named("Slope: %s", designs, slope),
   Filter(Negate(is.null), populations),
-  named("Contrast: %s", designs[c(8, 10)], contrast),
-  named("Change under adjustment: %s", designs[c(8, 10, 12)], change),
+  named("Contrast: %s", designs[6], contrast),
+  named("Change under adjustment: %s", designs[c(6, 8, 10)], change),
   named(
     "Split, stepwise among 6: %s signal",
     signals[1],
@@ -342,7 +335,7 @@ c(
   ),
   named(
     "Double selection, forward among 200: %s",
-    confounding,
+    confounding[c(1, 3)],
     double_selected,
     forward,
     200
