@@ -202,10 +202,9 @@ judge_contest <- function(contest, scoring) {
       sampling = sampling[c("weights", "group", "time")],
       cautions = c(
         caution_rows(fields, rows, without, outside),
-        caution_identifiers(cases$identifiers),
+        cases$cautions,
         caution_unseen(runs),
-        caution_undetermined(runs),
-        caution_weights(cases)
+        caution_undetermined(runs)
       )
     )
   )
@@ -262,16 +261,6 @@ caution_undetermined <- function(runs) {
       name_rows(sort(unique(unlist(rows)))),
       ": it lacked their combination of values, so a",
       " coefficient was taken as 0."
-    )
-  }
-}
-
-caution_weights <- function(cases) {
-  outcome <- c(cases$forms[[1]]$response$inputs, "resid", "residuals", "fitted")
-  if (any(cases$rules$weights$uses %in% outcome)) {
-    paste(
-      "The weights depend on the outcome, so held-out rows help to set their",
-      "own score. These errors may be far too low."
     )
   }
 }

@@ -19,6 +19,8 @@ new_contest <- function(
   back_transform <- check_choice(back_transform, c("auto", "mean", "median"))
   data <- data_for(models, data)
   cases <- read_cases(models, data, list(weights = weights), split, unavailable)
+  check_weights_are_blind(cases)
+  cases <- with_copies(cases)
   if (isTRUE(split$default) && !is.null(cases$roles$time)) {
     split <- default_tuning(cases)
   }
@@ -48,6 +50,22 @@ new_contest <- function(
     scales = outcome$scales,
     back_transform = back_transform
   )
+}
+
+check_weights_are_blind <- function(cases) {
+  uses <- cases$rules$weights$uses
+  outcome <- cases$forms[[1]]$response$inputs
+  if (
+    all(outcome %in% uses) || any(c("resid", "residuals", "fitted") %in% uses)
+  ) {
+    refuse(
+      "comparison",
+      "The weights depend on the outcome, so held-out rows would help to set
+       their own score.",
+      i = "To make errors relative, model the outcome's logarithm. To learn
+           weights, do so inside the `fit` of a `model_custom()`."
+    )
+  }
 }
 
 baseline_form <- function(form) {

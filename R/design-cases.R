@@ -8,6 +8,7 @@
 #   whole, frame   the columns that those use: for all rows, and for those used
 #   sound          which of them are complete, finite numbers
 #   rows           as in select_rows()
+#   cautions       what every result should say of them
 #   roles, rules   each role's values in the rows used, and the rest of it
 read_cases <- function(
   models,
@@ -23,7 +24,10 @@ read_cases <- function(
   n <- nrow(data)
   subset <- NULL
   roles <- compact(roles)
-  if (length(c(roles, split)) > 0 || any(vapply(models, has_roles, NA))) {
+  carried <- attr(data, "twofold_roles")
+  if (
+    length(c(roles, split, carried)) > 0 || any(vapply(models, has_roles, NA))
+  ) {
     models <- lapply(models, bind_origin, data)
     roles <- resolve_roles(models, data, roles, split)
     subset <- shared_subset(models, data)
@@ -34,13 +38,14 @@ read_cases <- function(
     `[[`,
     "column"
   )
-  reserved <- c(unlist(reserved), unavailable)
+  reserved <- c(unlist(reserved), unavailable, carried$group$column)
   forms <- Map(
     read_form,
     models,
     seq_along(models),
-    list(columns),
-    list(reserved)
+    list(data),
+    list(reserved),
+    list(roles$time$column)
   )
   check_available(forms, unavailable)
   clean <- read_columns(data, unique(unlist(lapply(forms, form_inputs))))
@@ -82,28 +87,49 @@ read_cases <- function(
     rules = lapply(
       c(roles, subset = list(subset)[!is.null(subset)]),
       `[`,
-      c("rule", "label", "uses")
+      c("rule", "label", "uses", "brought")
     ),
     gap = split[["gap"]],
-    identifiers = find_identifiers(
-      frame,
-      unique(unlist(lapply(forms, `[[`, "swept")))
+    cautions = c(
+      caution_identifiers(unique(unlist(lapply(forms, `[[`, "identifiers")))),
+      caution_pooled(data, roles)
     )
   )
 }
 
 # A fit that serves as a model knows what its `.` stood for, and an lm() fit how
 # its factors were coded.
-read_form <- function(model, index, columns, reserved) {
+read_form <- function(model, index, data, reserved, time) {
+  columns <- column_names(data)
   dot <- model[["dot"]] %||% dot_columns(model$formula, columns, reserved)
+  identifiers <- if (is.null(model[["dot"]])) {
+    find_identifiers(data, dot[!dot %in% c(all.vars(model$formula), time)])
+  }
   c(
-    read_formula(model$formula, columns, dot[!dot %in% reserved]),
+    read_formula(
+      model$formula,
+      columns,
+      dot[!dot %in% c(reserved, identifiers)]
+    ),
     model[intersect(
       c("contrasts", "levels", "learns_on_all_rows"),
       names(model)
     )],
-    index = index
+    list(index = index, identifiers = identifiers)
   )
+}
+
+# dplyr's users may expect a model for each group.
+caution_pooled <- function(data, roles) {
+  by <- if (inherits(data, "grouped_df")) names(attr(data, "groups"))
+  by <- setdiff(by, c(".rows", roles$group$column))
+  if (length(by) > 0) {
+    paste0(
+      "`data` is grouped by ",
+      join(by),
+      ", but its groups are pooled here, into one analysis."
+    )
+  }
 }
 
 computed_variables <- function(form) {

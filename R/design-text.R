@@ -205,26 +205,3 @@ check_categories <- function(value, variable) {
     )
   }
 }
-
-IDENTIFIER_PATTERN <- paste0(
-  "^(X|[.]{3}1|.*[a-z](ID|Id)",
-  "|(?i:(.*[._ ])?id|(row|case|obs|record)[._ ]?(id|no|num|number)?|index))$"
-)
-
-# A number that `.` swept in may be an identifier or a real trend, so it earns
-# a caution and not an error.
-find_identifiers <- function(frame, swept) {
-  names <- swept[grepl(IDENTIFIER_PATTERN, swept, perl = TRUE)]
-  numbers_rows <- function(x) {
-    is.numeric(x) && isTRUE(all(x == round(x))) && !anyDuplicated(x)
-  }
-  names[vapply(frame[names], numbers_rows, NA)]
-}
-
-caution_identifiers <- function(names) {
-  sprintf(
-    "%s looks like a row identifier. To leave it out, write `. - %s`.",
-    names,
-    vapply(lapply(names, as.name), label_of, "")
-  )
-}

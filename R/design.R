@@ -67,7 +67,10 @@ tuning_roles <- function(roles, index) {
   names(own) <- sub(prefix, "", names(own), fixed = TRUE)
   c(
     own,
-    roles[setdiff(intersect(c("group", "time"), names(roles)), names(own))]
+    roles[setdiff(
+      intersect(c("group", "time", "copies"), names(roles)),
+      names(own)
+    )]
   )
 }
 

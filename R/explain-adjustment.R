@@ -120,7 +120,7 @@ explain_adjustment <- function(
       units = check_units(force_text(units), widest),
       level = level,
       cautions = c(
-        caution_identifiers(cases$identifiers),
+        cases$cautions,
         caution_lost(table),
         caution_intervals(table, dependence)
       )

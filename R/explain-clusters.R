@@ -4,6 +4,12 @@
 # longer the more persistent any of the models' `residuals` are.
 number_clusters <- function(cases, residuals, se) {
   roles <- cases$roles
+  # To ask for classical errors is to set aside what the data brought along.
+  if (
+    se == "classical" && isTRUE(c(cases$rules$group, cases$rules$time)$brought)
+  ) {
+    return(NULL)
+  }
   cluster <- number_groups(roles$group)
   if (!is.null(roles$time)) {
     time <- rank_times(roles$time)

@@ -5,13 +5,12 @@
 
 DEFAULT_SUBJECTS <- 3
 
-# The default passes over the columns in `skip`.
-find_subjects <- function(focus, blueprint, skip = NULL) {
+find_subjects <- function(focus, blueprint) {
   inputs <- term_inputs(blueprint)
   if (is.null(focus)) {
     firsts <- unique(vapply(inputs, `[[`, "", 1))
     focus <- utils::head(
-      setdiff(union(firsts, unlist(inputs)), skip),
+      union(firsts, unlist(inputs)),
       2 * DEFAULT_SUBJECTS
     )
     subjects <- lapply(focus, find_subject, blueprint, inputs)

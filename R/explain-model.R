@@ -194,7 +194,7 @@ infer <- function(design, solved, fitted, cases, se) {
 
 explain_cases <- function(model, cases, focus, se, level) {
   design <- learn_design(model, cases$forms[[1]], cases)
-  subjects <- find_subjects(focus, design$blueprint, cases$identifiers)
+  subjects <- find_subjects(focus, design$blueprint)
   solved <- fit_design(model, design)
   fields <- fit_fields(model, cases, design, solved)
   inference <- infer(design, solved, fields$fitted, cases, se)

@@ -37,7 +37,7 @@ sampling_units <- function(cases) {
   if (!is.null(time)) {
     return(block_times(max(time))[time])
   }
-  number_groups(cases$roles$group) %||% seq_along(cases$rows$used)
+  bound_together(cases) %||% seq_along(cases$rows$used)
 }
 
 # As many distinct rows as a bootstrap sample holds, without the duplicates that

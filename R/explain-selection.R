@@ -100,7 +100,7 @@ explain_selection <- function(
   check_level(level)
   use_seed(seed)
   roles <- given_roles("weights", "cluster", "time")
-  cases <- read_cases(list(model), data, roles)
+  cases <- with_copies(read_cases(list(model), data, roles))
   design <- learn_design(model, cases$forms[[1]], cases)
   check_selection_fits(design, cases, focus, method)
   fit <- fit_fields(model, cases, design, fit_design(model, design))

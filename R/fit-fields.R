@@ -13,6 +13,9 @@ new_fit <- function(fields, seed = NULL) {
 }
 
 fit_cases <- function(model, cases) {
+  if (is_tuned(model)) {
+    cases <- with_copies(cases)
+  }
   design <- learn_design(model, cases$forms[[1]], cases)
   fit_fields(model, cases, design, fit_design(model, design))
 }
@@ -42,7 +45,7 @@ fit_fields <- function(model, cases, design, solved) {
       "average"
     ),
     cautions = c(
-      caution_identifiers(cases$identifiers),
+      cases$cautions,
       caution_aliases(solved[["aliases"]], blueprint)
     )
   )

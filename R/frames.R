@@ -66,3 +66,24 @@ number_folds <- function(labels) match(labels, sort(unique(labels)))
 weighted_mean <- function(x, weights) {
   if (is.null(weights)) sum(x) / length(x) else sum(weights * x) / sum(weights)
 }
+
+# Whether `data` is in the order that gave these order_prints(). Some columns may
+# have been added or changed since.
+has_order <- function(data, orders) {
+  own <- if (length(orders) > 0) order_prints(data)
+  sum(own %in% orders) >= min(length(own), length(orders)) / 2
+}
+
+# For each column that varies, a number that changes with the order of the rows
+# and tells nothing of their values.
+order_prints <- function(data) {
+  rows <- spaced(nrow(data), 2000)
+  multipliers <- (seq_along(rows)^2 * 7919) %% 104729
+  prints <- lapply(Filter(is.atomic, c(data)), function(x) {
+    x <- c(take(x, rows))[seq_along(rows)]
+    x <- if (is.factor(x)) as.character(x) else as.vector(unclass(x))
+    ranks <- match(x, sort(unique(x), method = "radix"), nomatch = 0L)
+    if (any(ranks != ranks[[1]])) sum(ranks * multipliers)
+  })
+  unique(unlist(prints))
+}

@@ -79,6 +79,7 @@ learning_curve <- function(
       holdout = plan$whole$kind == "holdout",
       scales = describe_scales(contest),
       rows = contest$cases$rows,
+      cautions = contest$cases$cautions,
       sampling = list(weights = contest$cases$roles$weights)
     ),
     "twofold_curve"
@@ -197,6 +198,7 @@ report.twofold_curve <- function(x, full) {
       spare = names(cells)[-c(1, length(cells))]
     ),
     text_block(state_curves(own, curves[[BASELINE]])),
+    caution_block(x[["cautions"]]),
     full = full
   )
 }

@@ -10,6 +10,11 @@
 #' optimistic. Copies in one R session share the record, and a saved copy counts
 #' on from where it was saved.
 #'
+#' `reserved$train` carries the `group` or `time` along. Unless you give another,
+#' the default split holds out whole groups or rolls through the times, tuning
+#' and intervals respect it, and `.` leaves the group's column out. A function
+#' that builds a new data frame, such as [subset()] or [transform()], drops it.
+#'
 #' Make any new columns before reserving, or in the formula: a changed
 #' `reserved$train` is refused, because the test rows could not follow it.
 #'
@@ -53,8 +58,16 @@ reserve_test <- function(
   roles <- given_roles("group", "time")
   roles <- resolve_roles(list(), data, roles)
   rows <- select_rows(list(), list(), nrow(data), roles)
+  copies <- if (length(roles) == 0) {
+    columns <- Filter(is.atomic, c(data))
+    find_copies(columns[setdiff(
+      names(columns),
+      find_identifiers(data, names(columns))
+    )])
+  }
   units <- rank_times(roles$time$values[rows$used]) %||%
     number_groups(roles$group$values[rows$used]) %||%
+    copies %||%
     seq_along(rows$used)
   n_units <- max(units, 0)
   locked <- if (is.null(roles$time)) {
@@ -78,10 +91,41 @@ reserve_test <- function(
         roles = roles
       ),
       rows = rows,
+      cautions = caution_copies(copies),
       record = record
     ),
     "twofold_reserved"
   )
+}
+
+#' @export
+`[[.twofold_reserved` <- function(x, i, ...) {
+  if (identical(i, "test")) {
+    refuse(
+      "argument",
+      "The test rows are locked.",
+      i = "Make your choice on `$train`, then call `compare_on_test()`."
+    )
+  }
+  if (!identical(i, "train")) {
+    return(NextMethod())
+  }
+  x <- unclass(upgrade(x))
+  roles <- lapply(x$split$roles, carried_role, x$split$train, x$train)
+  `attr<-`(x$train, "twofold_roles", if (length(roles) > 0) roles)
+}
+
+#' @export
+`$.twofold_reserved` <- function(x, name) x[[name]]
+
+# A role for the training rows to carry. One that was a vector holds only while
+# they are in their order.
+carried_role <- function(role, rows, train) {
+  if (!is.null(role$column)) {
+    return(c(column_role(role$column), column = role$column))
+  }
+  role[["rule"]] %||%
+    list(values = role$values[rows], orders = order_prints(train))
 }
 
 #' @export
@@ -90,8 +134,8 @@ split_roles.twofold_locked <- function(split, data) split$roles
 #' @export
 make_plan.twofold_locked <- function(split, cases) {
   plan <- holdout_plan(
-    cases$rows$used %in% split$test,
-    number_groups(cases$roles$group),
+    hold_out_together(cases$rows$used %in% split$test, cases$roles$copies),
+    bound_together(cases),
     rank_times(cases$roles$time)
   )
   plan$description <- sub("holdout", "locked test set", plan$description)
@@ -143,6 +187,7 @@ report.twofold_reserved <- function(x, full) {
         )
       }
     ),
+    caution_block(x[["cautions"]]),
     full = full
   )
 }

@@ -1,5 +1,5 @@
 # The roles that all the models of a call share: those given, those of the
-# split, and those that fits bring along.
+# split, and those that fits and training rows bring along.
 
 resolve_roles <- function(models, data, roles, split = NULL) {
   roles <- compact(c(
@@ -13,10 +13,10 @@ resolve_roles <- function(models, data, roles, split = NULL) {
     # A split that was asked for decides whether rows are held out by time.
     open <- is.null(split) || isTRUE(split$default)
     for (name in c("group", if (open) "time")) {
-      own <- lapply(models, function(model) {
-        resolve_role(model[[name]], data, name)
-      })
-      roles[[name]] <- shared_role(compact(own), name)
+      own <- c(lapply(models, `[[`, name), list(carried_by(data, name)))
+      own <- lapply(compact(own), resolve_role, data, name)
+      roles[[name]] <- shared_role(own, name)
+      if (length(own) > 0) roles[[name]]$brought <- TRUE
     }
     check_group_or_time(roles)
   }
@@ -35,6 +35,22 @@ resolve_roles <- function(models, data, roles, split = NULL) {
     roles$weights$values <- as.double(roles$weights$values)
   }
   roles
+}
+
+# The role that the training rows of a locked test set carry, if any.
+carried_by <- function(data, name) {
+  role <- attr(data, "twofold_roles")[[name]]
+  moved <- !is.null(role[["values"]]) &&
+    (length(role$values) != nrow(data) || !has_order(data, role$orders))
+  if (moved) {
+    refuse(
+      "argument",
+      "These training rows were reserved with a vector as their `{name}`, which
+       no longer lines up with them.",
+      i = "Give `{name}` again, or make it a column before `reserve_test()`."
+    )
+  }
+  role
 }
 
 check_group_or_time <- function(roles) {

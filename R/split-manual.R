@@ -58,33 +58,6 @@ split_from_rset <- function(rset) {
   )
 }
 
-# For each column that varies, a number that changes with the order of the rows
-# and tells nothing of their values.
-order_prints <- function(data) {
-  rows <- spaced(nrow(data), 2000)
-  multipliers <- (seq_along(rows)^2 * 7919) %% 104729
-  prints <- lapply(Filter(is.atomic, c(data)), function(x) {
-    x <- c(take(x, rows))[seq_along(rows)]
-    x <- if (is.factor(x)) as.character(x) else as.vector(unclass(x))
-    ranks <- match(x, sort(unique(x), method = "radix"), nomatch = 0L)
-    if (any(ranks != ranks[[1]])) sum(ranks * multipliers)
-  })
-  unique(unlist(prints))
-}
-
-# Some columns may have been added or changed since the folds were made.
-check_same_order <- function(orders, data) {
-  own <- if (length(orders) > 0) order_prints(data)
-  if (sum(own %in% orders) < min(length(own), length(orders)) / 2) {
-    refuse(
-      "split",
-      "The rset was made from other rows than those of `data`, or from another
-       order of them.",
-      i = "Folds must be made for `data` as it is, in the same order."
-    )
-  }
-}
-
 refuse_rset <- function() {
   refuse(
     "split",
@@ -114,7 +87,14 @@ split_roles.twofold_manual <- function(split, data) {
       i = "Label every row of `data`, incomplete ones too."
     )
   }
-  check_same_order(split[["orders"]], data)
+  if (!has_order(data, split[["orders"]])) {
+    refuse(
+      "split",
+      "The rset was made from other rows than those of `data`, or from another
+       order of them.",
+      i = "Folds must be made for `data` as it is, in the same order."
+    )
+  }
   c(
     NextMethod(),
     list(folds = list(values = rowSums(split$labels), label = "the fold"))
@@ -124,7 +104,13 @@ split_roles.twofold_manual <- function(split, data) {
 #' @export
 make_plan.twofold_manual <- function(split, cases) {
   labels <- split$labels[cases$rows$used, , drop = FALSE]
-  group <- number_groups(cases$roles$group)
+  group <- bound_together(cases)
+  copies <- if (is.null(cases$roles$group)) cases$roles$copies
+  if (any(split$labels == 0L, na.rm = TRUE)) {
+    labels[] <- hold_out_together(labels[, 1] > 0L, copies)
+  } else if (!is.null(copies)) {
+    labels <- labels[match(copies, copies), , drop = FALSE]
+  }
   if (!is.null(group) && any(labels != labels[match(group, group), ])) {
     refuse(
       "split",

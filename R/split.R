@@ -18,6 +18,20 @@
 #' reward a model for remembering a patient, or for having seen the next day.
 #' Tuning within a training set follows the same groups or time.
 #'
+#' @section Copies of rows:
+#' A join can repeat rows, and a model that trained on one copy would be tested
+#' on another. So rows that are the same in all the models' columns stay on one
+#' side of every split, and the print says so. With given folds they follow
+#' their first copy, and with a given test set they go to training if any copy
+#' is there.
+#'
+#' Ties that chance explains are left alone, as among few categories and a
+#' common outcome. Rows count as copies only if at least three are, and their
+#' ties are five times as many as the columns' frequencies lead one to expect.
+#' Besides, either hardly a row is without a copy, or too few rows differ in
+#' just one column to account for the ties. To treat all rows as independent
+#' whatever their ties, give `group = seq_len(nrow(data))`.
+#'
 #' @param k The number of folds.
 #' @param repeats The number of runs. Two give nearly as good intervals as
 #'   five, which helps with slow models.
@@ -118,7 +132,7 @@ describe_split.twofold_kfold <- function(split) {
 
 #' @export
 make_plan.twofold_kfold <- function(split, cases) {
-  group <- number_groups(cases$roles$group)
+  group <- bound_together(cases)
   n <- length(cases$rows$used)
   units <- if (is.null(group)) n else max(group)
   noun <- if (is.null(group)) "row" else "group"
@@ -152,7 +166,7 @@ describe_split.twofold_loo <- function(split) "leave-one-out cross-validation"
 
 #' @export
 make_plan.twofold_loo <- function(split, cases) {
-  group <- number_groups(cases$roles$group)
+  group <- bound_together(cases)
   new_plan(
     matrix(group %||% seq_along(cases$rows$used)),
     describe_split(split),
@@ -199,11 +213,11 @@ make_plan.twofold_holdout <- function(split, cases) {
        `data` has {count_of(rows$n_data, 'row')}."
     )
   }
-  group <- number_groups(cases$roles$group)
+  group <- bound_together(cases)
   held_out <- if (is.null(split$test)) {
     draw_units(group %||% seq_len(n), split$prop)
   } else {
-    rows$used %in% split$test
+    hold_out_together(rows$used %in% split$test, cases$roles$copies)
   }
   holdout_plan(held_out, group)
 }

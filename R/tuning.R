@@ -40,7 +40,7 @@ default_tuning <- function(cases) {
     gap <- min(cases$gap %||% 0, times %/% 4)
     return(split_rolling("time", horizon = ceiling(times / 20), gap = gap))
   }
-  units <- length(unique(roles$group %||% cases$rows$used))
+  units <- length(unique(roles$group %||% roles$copies %||% cases$rows$used))
   new_split("kfold", k = max(2L, min(10L, units)), repeats = 1L)
 }
 
@@ -100,7 +100,7 @@ path_of <- function(fit, slopes = FALSE) {
     return(path)
   }
   model <- fit$model
-  design <- training_design(fit)
+  design <- training_design(with_copies(fit))
   use_seed(fit$seed)
   traced <- if (is_tuned(model)) {
     fit_path(model, design, names(path)[[1]], tuned = FALSE, slopes)$path

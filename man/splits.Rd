@@ -76,6 +76,22 @@ Hold rows out as new cases will arrive. If those will be new patients, use
 reward a model for remembering a patient, or for having seen the next day.
 Tuning within a training set follows the same groups or time.
 }
+\section{Copies of rows}{
+
+A join can repeat rows, and a model that trained on one copy would be tested
+on another. So rows that are the same in all the models' columns stay on one
+side of every split, and the print says so. With given folds they follow
+their first copy, and with a given test set they go to training if any copy
+is there.
+
+Ties that chance explains are left alone, as among few categories and a
+common outcome. Rows count as copies only if at least three are, and their
+ties are five times as many as the columns' frequencies lead one to expect.
+Besides, either hardly a row is without a copy, or too few rows differ in
+just one column to account for the ties. To treat all rows as independent
+whatever their ties, give \code{group = seq_len(nrow(data))}.
+}
+
 \examples{
 models <- list(line = mpg ~ hp, curve = mpg ~ poly(hp, 2))
 compare_predictions(models, mtcars, split_kfold(k = 5), seed = 1)

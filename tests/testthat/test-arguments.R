@@ -11,8 +11,10 @@ public_methods <- function(objects) {
     asNamespace("twofold"),
     inherits = FALSE
   )
-  # `[` takes no named arguments, and knitr passes what it likes.
-  methods <- methods[!own & !methods[, 1] %in% c("[", "knit_print"), ]
+  # Subsetting takes no named arguments, and knitr passes what it likes.
+  methods <- methods[
+    !own & !methods[, 1] %in% c("[", "[[", "$", "knit_print"),
+  ]
   lapply(seq_len(nrow(methods)), function(i) {
     generic <- methods[i, 1]
     list(

@@ -114,3 +114,43 @@ test_that("models that differ in a workspace value are counted apart", {
   compare_on_test(model, reserved)
   expect_identical(glance(reserved)$models, 3L)
 })
+
+test_that("the training rows carry their groups into splits and `.`", {
+  chicks <- as.data.frame(ChickWeight)
+  for (group in list("Chick", ~ paste(Chick), as.character(chicks$Chick))) {
+    reserved <- reserve_test(chicks, group = !!group, seed = 1)
+    plain <- data.frame(reserved$train)
+    expect_identical(
+      tidy(compare_predictions(weight ~ Time + Diet, reserved$train, seed = 1)),
+      tidy(compare_predictions(
+        weight ~ Time + Diet,
+        plain,
+        split_kfold(group = Chick),
+        seed = 1
+      ))
+    )
+  }
+  sorted <- reserved$train[order(plain$weight), ]
+  expect_refusal(fit(weight ~ Time, sorted), "argument", "no longer lines up")
+
+  train <- reserve_test(chicks, group = Chick, seed = 1)$train
+  expect_identical(
+    tidy(explain_model(weight ~ ., train[train$Time > 0, ])),
+    tidy(explain_model(
+      weight ~ Time + Diet,
+      plain[plain$Time > 0, ],
+      cluster = Chick
+    ))
+  )
+  expect_says(explain_model(weight ~ ., train, se = "classical"), "Classical")
+})
+
+test_that("the training rows carry their time, and the test rows are locked", {
+  reserved <- reserve_test(longley, time = Year)
+  expect_says(
+    compare_predictions(Employed ~ GNP, reserved[["train"]]),
+    "rolling"
+  )
+  expect_refusal(reserved$test, "argument", "locked", "compare_on_test()")
+  expect_refusal(reserved[["test"]], "argument", "locked")
+})

@@ -150,8 +150,13 @@ test_that("per-row arguments mean what they seem to", {
     "argument",
     "interaction("
   )
-  expect_says(
+  expect_refusal(
     compare_predictions(mpg ~ wt, mtcars, weights = 1 / mpg),
+    "comparison",
     "weights depend on the outcome"
+  )
+  expect_says(
+    compare_predictions(I(mpg / hp) ~ wt, mtcars, weights = hp),
+    "weighted"
   )
 })

@@ -137,16 +137,12 @@ test_that("the advice for dates gives those dates, and a stray is named", {
   }
 })
 
-test_that("row identifiers are named", {
-  d <- transform(small_data(), id = letters[1:10])
+test_that("text with a value for each row is refused as an identifier", {
+  d <- transform(small_data(), who = letters[1:10])
   expect_refusal(
     fit(y ~ ., d),
     "column",
-    "`id` looks like a row identifier",
-    ". - id"
+    "`who` looks like a row identifier",
+    ". - who"
   )
-  explained <- explain_model(y ~ ., cbind(CASENUM = 101:220, mixed_data()))
-  expect_says(explained, "CASENUM looks like a row identifier")
-  expect_omits(explained, "of CASENUM is associated")
-  expect_omits(fit(y ~ ., small_data()), "identifier")
 })
