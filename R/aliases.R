@@ -43,22 +43,49 @@ caution_aliases <- function(aliases, blueprint) {
   )
 }
 
-# The rows of a new design that break a relation which held in training. Their
-# predictions depend on which of the related columns happened to be dropped.
-rows_off_aliases <- function(aliases, design) {
-  off <- logical(design$n)
-  for (k in seq_along(aliases$columns)) {
-    relation <- aliases$relations[, k]
-    involved <- which(relation[-1] != 0)
-    parts <- c(
-      relation[[1]],
-      Map(`*`, design$columns[involved], relation[involved + 1])
-    )
-    size <- Reduce(`+`, lapply(parts, abs))
-    slack <- 1e-6 * size + 1e-9 * max(abs(relation))
-    off <- off | abs(Reduce(`+`, parts)) > slack
+# Whether each case (row) of a new design breaks each relation (column) that held
+# in training, which can then not determine its prediction.
+broken_relations <- function(aliases, design) {
+  broken <- vapply(
+    seq_along(aliases$columns),
+    function(k) {
+      relation <- aliases$relations[, k]
+      involved <- which(relation[-1] != 0)
+      parts <- c(
+        relation[[1]],
+        Map(`*`, design$columns[involved], relation[involved + 1])
+      )
+      size <- Reduce(`+`, lapply(parts, abs))
+      abs(Reduce(`+`, parts)) > 1e-6 * size + 1e-9 * max(abs(relation))
+    },
+    logical(design$n)
+  )
+  matrix(broken, design$n)
+}
+
+# list(solution, aliases, decomposition)
+solve_least_squares <- function(design) {
+  decomposition <- native_least_squares(design)
+  decomposition$kept <- diag(decomposition$r) != 0
+  list(
+    solution = decomposition$coefficients,
+    aliases = find_aliases(decomposition),
+    decomposition = decomposition
+  )
+}
+
+# The aliases among the columns that a solver's `use` does not leave out, in the
+# layout of all the design's columns; NULL if it found none.
+aliases_in_use <- function(design, use) {
+  if (!"aliased" %in% use) {
+    return(NULL)
   }
-  design$rows[off]
+  used <- which(use != "left out")
+  design$columns <- design$columns[used]
+  aliases <- solve_least_squares(design)$aliases
+  relations <- matrix(0, length(use) + 1, length(aliases$columns))
+  relations[c(1, 1 + used), ] <- aliases$relations
+  list(columns = used[aliases$columns], relations = relations)
 }
 
 is_estimable <- function(combination, aliases) {

@@ -28,7 +28,7 @@ compare_on_test <- function(
     scale,
     back_transform
   )
-  fields <- judge_contest(contest, scoring)
+  fields <- note_median(judge_contest(contest, scoring))
   new_result(record_use(fields, models, reserved$record), "twofold_comparison")
 }
 

@@ -33,10 +33,11 @@ augment.twofold_comparison <- function(x, ...) {
 #' @export
 report.twofold_comparison <- function(x, full) {
   table <- x$table
+  baseline <- baseline_of(x)
   ranked <- table[
-    order(table$model == BASELINE, table$model != x$best, table[[x$metric]]),
+    order(table$model == baseline, table$model != x$best, table[[x$metric]]),
   ]
-  first <- match(c(x$best, x$reference, BASELINE), ranked$model)
+  first <- match(c(x$best, x$reference, baseline), ranked$model)
   shown <- ranked[rows_to_show(nrow(ranked), full, first), ]
   new_report(
     comparison_heading(x),
@@ -51,7 +52,11 @@ report.twofold_comparison <- function(x, full) {
     ),
     if (full) table_block(metric_columns(ranked)),
     if (full) text_block(sprintf("%s: %s", names(x$models), x$models)),
-    text_block(state_verdict(ranked, x), state_correction(x)),
+    text_block(
+      state_verdict(ranked, x),
+      state_correction(x),
+      state_median(ranked, x)
+    ),
     caution_block(remark_on_fit(ranked, x), x$cautions, caution_withheld(x)),
     text_block(
       if (is.null(x$split)) {
@@ -63,6 +68,8 @@ report.twofold_comparison <- function(x, full) {
     full = full
   )
 }
+
+baseline_of <- function(x) utils::tail(x$table$model, 1)
 
 comparison_heading <- function(x, title = "Prediction of") {
   weighted <- !is.null(x$sampling$weights)
@@ -106,6 +113,7 @@ ranking_columns <- function(table, x) {
     },
     number(table[[other]]),
     if (!is.null(table$train.rmse)) number(table$train.rmse),
+    if (!all(is.na(table[["ratio"]]))) format_percent(table$ratio),
     trimws(against, "right")
   )
   stats::setNames(
@@ -116,6 +124,7 @@ ranking_columns <- function(table, x) {
       name_interval(x$level),
       METRICS[[other]]$label,
       "Train RMSE",
+      "Of total",
       if (text_width(x$reference) <= 14) {
         paste("Against", x$reference)
       } else {
@@ -183,7 +192,7 @@ state_verdict <- function(table, x) {
   verdict <- if (length(clauses) > 0) {
     paste0(paste(clauses, collapse = "; "), ".")
   }
-  sub("^the mean alone", "The mean alone", c(verdict, twins))
+  sub("^the (mean|median) alone", "The \\1 alone", c(verdict, twins))
 }
 
 state_correction <- function(x) {
@@ -221,8 +230,8 @@ baseline_drift <- function(baseline) {
 }
 
 remark_on_fit <- function(table, x) {
-  baseline <- table[table$model == BASELINE, ]
-  own <- table[table$model != BASELINE, ]
+  baseline <- table[table$model == baseline_of(x), ]
+  own <- table[table$model != baseline_of(x), ]
   drift <- baseline_drift(baseline)
   overfit <- own$model[which(
     own$train.rmse < OVERFIT_SHARE * drift * own$rmse &
@@ -234,7 +243,7 @@ remark_on_fit <- function(table, x) {
     if (min(own[[x$metric]]) >= baseline[[x$metric]] * (1 - 1e-9)) {
       paste(
         if (nrow(own) > 1) "No model predicts" else "The model predicts no",
-        "better than the mean alone."
+        paste0("better than ", name_models(baseline$model), ".")
       )
     },
     if (length(overfit) > 0) {

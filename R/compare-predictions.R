@@ -36,9 +36,21 @@
 #' rows. An error is observed minus predicted, and metrics pool the rows.
 #'
 #' The baseline `(mean only)` predicts the mean of the training rows, and
-#' `r.squared` is one minus a model's MSE over the baseline's. A held-out row
-#' whose factor level is absent from training gets the average prediction over
-#' the training rows' levels.
+#' `r.squared` is one minus a model's MSE over the baseline's. It has any offset
+#' that all the models share. Where learners share the logarithm of an exposure,
+#' it predicts the exposure times the training rows' rate.
+#'
+#' The MAE is least for the median, so under it the baseline is
+#' `(median only)`; its squared errors are still those of the mean. For a skewed
+#' outcome the median is far below the mean, so the print shows each model's
+#' predicted total as a share of the observed one. Amounts that will be summed,
+#' such as claims, are to be ranked by the RMSE.
+#'
+#' A held-out row whose factor level is absent from training gets the average
+#' prediction over the training rows' levels. One whose *combination* of values
+#' is absent, so that training can't determine its prediction, is predicted
+#' without the terms to blame: those of the highest order, and then the most
+#' columns. Neither depends on how the factors are coded.
 #'
 #' The best of several models looks better than it is, because it was picked on
 #' these rows. The corrected error allows for that; see [error-intervals].
@@ -69,7 +81,8 @@
 #' * [tidy()] and [as.data.frame()]: a row per model, in the order given, then
 #'   the baseline. `model`, `mse`, `rmse`, `mae`, `r.squared`, `train.rmse`,
 #'   `train.r.squared`; and for `metric`, `conf.low`, `conf.high` and the model
-#'   minus the reference, `diff`, `diff.low`, `diff.high`.
+#'   minus the reference, `diff`, `diff.low`, `diff.high`. The MAE adds the
+#'   `ratio` of predicted to observed totals, where no outcome is negative.
 #' * [glance()]: `nobs`, `best` (among your models), its `estimate`, that
 #'   estimate `corrected` for having picked the best, and `metric`.
 #' * [augment()]: a row per model, repeat and scored row: `.row` (its number in
@@ -129,13 +142,14 @@ compare_predictions <- function(
     scale,
     back_transform
   )
-  new_result(judge_contest(contest, scoring), "twofold_comparison")
+  new_result(note_median(judge_contest(contest, scoring)), "twofold_comparison")
 }
 
 # Runs and scores a contest, and gives the fields of a comparison.
 judge_contest <- function(contest, scoring) {
   plan <- contest$plan
   cases <- contest$cases
+  contest$models[[BASELINE]]$median <- scoring$metric$loss$rewards_median
   find_bounds <- if (scoring$interval == "nested") {
     nested_bounds(contest)
   } else {
@@ -259,8 +273,8 @@ caution_undetermined <- function(runs) {
       join(names(runs)[lengths(rows) > 0]),
       ", training could not determine a prediction for ",
       name_rows(sort(unique(unlist(rows)))),
-      ": it lacked their combination of values, so a",
-      " coefficient was taken as 0."
+      ": it lacked their combination of values, so the terms to blame were",
+      " left out there."
     )
   }
 }

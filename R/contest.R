@@ -37,8 +37,10 @@ new_contest <- function(
   plan$seed <- draw_seed()
 
   forms <- cases$forms
-  forms[[BASELINE]] <- baseline_form(outcome$form)
-  models[[BASELINE]] <- bare_model("ols")
+  baseline <- new_baseline(forms, outcome)
+  forms[[BASELINE]] <- baseline$form
+  models[[BASELINE]] <- baseline$model
+  outcome$scales[[BASELINE]] <- baseline$scale
   list(
     models = models,
     forms = forms,
@@ -66,13 +68,6 @@ check_weights_are_blind <- function(cases) {
            weights, do so inside the `fit` of a `model_custom()`."
     )
   }
-}
-
-baseline_form <- function(form) {
-  form[c("variables", "terms", "full")] <- list(list())
-  form$offsets <- integer()
-  form$intercept <- TRUE
-  form
 }
 
 # list(form, values, scales). Models that share their response are scored on it,
@@ -208,6 +203,13 @@ predict_model <- function(contest, name, plan, progress) {
   if (contest$back_transform == "mean") {
     run$typical <- run$predicted
   }
+  if (!is.null(run[["median"]])) {
+    run$typical <- if (is.null(scale)) {
+      run$median
+    } else {
+      untransform(scale, run$median)
+    }
+  }
   run
 }
 
@@ -276,9 +278,10 @@ check_workable <- function(predicted, plan, rows) {
   }
 }
 
-# A sentence on how predictions were brought to one scale, or NULL.
+# Sentences on how predictions were brought to one scale, and on the baseline.
 describe_scales <- function(contest) {
   linked <- names(Filter(function(s) !is.null(s$transform), contest$scales))
+  linked <- setdiff(linked, BASELINE)
   smeared <- Filter(function(name) is_smeared(contest, name), linked)
   plain <- setdiff(linked, smeared)
   how <- c(
@@ -293,7 +296,12 @@ describe_scales <- function(contest) {
     },
     if (length(plain) > 0) paste(join(plain), "by the plain inverse")
   )
-  if (length(how) > 0) {
-    paste0("Turned back into ", contest$label, ": ", join(how), ".")
-  }
+  c(
+    if (length(how) > 0) {
+      paste0("Turned back into ", contest$label, ": ", join(how), ".")
+    },
+    if (length(contest$forms[[BASELINE]]$offsets) > 0) {
+      "The baseline has the offset too."
+    }
+  )
 }

@@ -79,8 +79,9 @@ is_chance <- function(rows, codes, outcome) {
   ties_in <- function(which) count_pairs(number_combinations(codes[which]))
   pairs <- choose(length(rows), 2)
   # For each column, the chance that two rows which are not copies tie in it.
-  chances <- (vapply(codes, count_pairs, 0) - count_pairs(rows, MOST_REPEATS)) /
-    pairs
+  suspects <- count_pairs(rows, MOST_REPEATS)
+  chances <- (vapply(codes, count_pairs, 0) - suspects) /
+    max(pairs - suspects, 1)
   if (explains(pairs * prod(chances))) {
     return(TRUE)
   }
@@ -88,7 +89,7 @@ is_chance <- function(rows, codes, outcome) {
   predictors <- setdiff(names(codes), outcome)
   if (
     explains(pairs * prod(chances[predictors])) &&
-      ties_in(predictors) <= 2 * ties
+      ties_in(predictors) <= 1.05 * ties
   ) {
     return(TRUE)
   }

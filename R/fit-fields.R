@@ -41,8 +41,7 @@ fit_fields <- function(model, cases, design, solved) {
     fitted = predict_design(
       model,
       solved[names(solved) != "aliases"],
-      design,
-      "average"
+      design
     ),
     cautions = c(
       cases$cautions,
@@ -82,6 +81,8 @@ predict_rows <- function(
   if (warn) {
     check_new_data(fit, newdata)
   }
-  predicted <- if (design$n > 0) predict_design(fit$model, fit, design, unseen)
+  predicted <- if (design$n > 0) {
+    predict_design(fit$model, fit, design, unseen, training_design(fit))
+  }
   spread_rows(as.double(predicted), design$rows, nrow(newdata))
 }

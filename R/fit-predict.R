@@ -20,7 +20,9 @@
 #'   a known model always takes.
 #' @param unseen What to do with a factor level that training did not have:
 #'   `"error"`, or `"average"` for the average prediction over the training
-#'   rows' levels.
+#'   rows' levels. The same goes for a combination of values whose prediction
+#'   training can't determine, which `"average"` makes without the terms to
+#'   blame. Under `"error"`, a custom learner deals with both in its own way.
 #' @param weights,time The new rows' weights and times, for a model that was
 #'   fitted with them: a column of `newdata`, a vector, or one number for all.
 #'   By default they are found in `newdata` as they were in the training data.

@@ -3,8 +3,10 @@
 
 # `of(observed, predicted)` gives each row's loss, for the `prediction` of a run
 # (contest.R) that suits it. The mean of a `tail_prone` loss can rest on a few
-# rows.
-new_loss <- function(name, prediction, of, tail_prone) as.list(environment())
+# rows. One that `rewards_median` is least for the median, and not the mean.
+new_loss <- function(name, prediction, of, tail_prone, rewards_median = FALSE) {
+  as.list(environment())
+}
 
 SQUARED_LOSS <- new_loss(
   "squared",
@@ -17,7 +19,8 @@ ABSOLUTE_LOSS <- new_loss(
   "absolute",
   "typical",
   function(observed, predicted) abs(observed - predicted),
-  tail_prone = FALSE
+  tail_prone = FALSE,
+  rewards_median = TRUE
 )
 
 # `finish` turns a mean loss into the score, and `unfinish` turns it back.

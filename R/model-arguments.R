@@ -52,7 +52,7 @@ as_models <- function(models) {
 }
 
 check_model_names <- function(names) {
-  taken <- names[duplicated(c(BASELINE, names))[-1]]
+  taken <- names[duplicated(c(BASELINE, MEDIAN_BASELINE, names))[-(1:2)]]
   if (length(taken) > 0) {
     refuse(
       "argument",

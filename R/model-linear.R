@@ -15,6 +15,9 @@ learn_design.twofold_model <- function(model, form, cases, n_train = NULL) {
   rows <- cases$rows$used
 
   check_numeric_offsets(blueprint, values)
+  if (!has_trait(model, "takes_exposure")) {
+    check_no_exposure(blueprint, response$values)
+  }
   # A simulated sample may by chance have only one level.
   if (is.null(cases[["drawn"]])) {
     coded <- vapply(values, is.factor, NA)
@@ -40,6 +43,41 @@ check_numeric_offsets <- function(blueprint, values) {
   }
 }
 
+# The first offset that is a logarithm, if the `outcome` is counts or amounts
+# that are not logged; otherwise NULL. A column that is logged already seldom
+# holds whole numbers, or large ones.
+exposure_offset <- function(form, outcome) {
+  is_logged <- function(variable) {
+    expr <- without_brackets(variable$expr[[2]])
+    rlang::is_call(expr, c("log", "log1p")) ||
+      is.symbol(expr) && grepl("^(log|ln[._])", expr, ignore.case = TRUE)
+  }
+  logged <- Filter(is_logged, form$variables[form$offsets])
+  raw <- length(logged) > 0 &&
+    is.null(read_scale(form)$transform) &&
+    min(outcome) >= 0 &&
+    (all(outcome == round(outcome)) ||
+      max(outcome) > 100 ||
+      mean(outcome == 0) > 0.1)
+  if (raw) logged[[1]]
+}
+
+check_no_exposure <- function(form, outcome) {
+  offset <- exposure_offset(form, outcome)
+  if (!is.null(offset)) {
+    refuse(
+      "term",
+      "{ticked(offset$label)} belongs to a model with a log link, such as the
+       Poisson family. Least squares would add it to
+       {ticked(form$response$label)} itself.",
+      i = "Use `glm(family = poisson)`, which `model_custom()` can compare; or
+           model the rate, with the exposure as `weights`.",
+      i = "If it is to be added as it stands, write
+           `offset(I({label_of(offset$expr[[2]])}))`."
+    )
+  }
+}
+
 check_products <- function(design) {
   terms <- design$blueprint$terms
   for (j in which(lengths(terms) > 1)) {
@@ -54,23 +92,43 @@ predict_design.twofold_model <- function(
   model,
   solved,
   design,
-  unseen = "refuse"
+  unseen = "refuse",
+  training = NULL
 ) {
   can_average <- !has_trait(model, "given")
   if (unseen != "average" || !can_average) {
     check_levels_seen(design, can_average && unseen == "error")
   }
-  off <- rows_off_aliases(solved[["aliases"]], design)
-  if (length(off) > 0) {
-    aliased <- design$blueprint$names[solved$aliases$columns]
-    alert(
-      "aliased",
-      "The training rows can't determine a prediction for {name_rows(off)}.",
-      i = "It depends on a coefficient that is NA, taken here as 0:
-           {join(ticked(aliased), 'or')}."
+  predicted <- linear_predictor(design, solved$solution)
+  aliases <- solved[["aliases"]]
+  off <- if (length(aliases$columns) > 0) {
+    which(rowSums(broken_relations(aliases, design)) > 0)
+  }
+  if (length(off) == 0) {
+    return(predicted)
+  }
+  if (unseen != "average") {
+    refuse(
+      "level",
+      "The training rows can't determine a prediction for
+       {name_rows(design$rows[off])}: they lack such a combination of values.",
+      i = "It needs a coefficient that is NA:
+           {join(ticked(design$blueprint$names[aliases$columns]), 'or')}.",
+      i = if (unseen == "error") {
+        "To predict without the terms to blame, use `unseen = \"average\"`."
+      }
     )
   }
-  linear_predictor(design, solved$solution)
+  terms <- terms_in_use(model, solved, design$blueprint)
+  replace(predicted, off, predict_without_aliases(training, design, terms, off))
+}
+
+terms_in_use <- function(model, solved, blueprint) {
+  if (!has_trait(model, "selects")) {
+    return(seq_along(blueprint$terms))
+  }
+  used <- c(which(solved$solution[-1] != 0), solved[["aliases"]]$columns)
+  sort(unique(blueprint$assign[used]))
 }
 
 # A fit that selects, less the terms that it dropped: new rows need not have
@@ -79,10 +137,16 @@ without_dropped_terms <- function(fit) {
   if (!has_trait(fit$model, "selects")) {
     return(fit)
   }
-  assign <- fit$blueprint$assign
-  used <- unique(assign[fit$solution[-1] != 0])
-  fit$blueprint <- keep_terms(fit$blueprint, used)
-  fit$solution <- fit$solution[c(TRUE, assign %in% used)]
+  terms <- terms_in_use(fit$model, fit, fit$blueprint)
+  kept <- c(TRUE, fit$blueprint$assign %in% terms)
+  labels <- variable_labels(fit$blueprint)
+  fit$blueprint <- keep_terms(fit$blueprint, terms)
+  fit$values <- fit[["values"]][match(variable_labels(fit$blueprint), labels)]
+  fit$solution <- fit$solution[kept]
+  if (!is.null(fit[["aliases"]])) {
+    fit$aliases$columns <- match(fit$aliases$columns, which(kept[-1]))
+    fit$aliases$relations <- fit$aliases$relations[kept, , drop = FALSE]
+  }
   fit
 }
 

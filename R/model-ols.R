@@ -55,13 +55,11 @@ native_method.twofold_ols <- function(model, design, n_train) {
 
 #' @export
 fit_design.twofold_ols <- function(model, design) {
-  decomposition <- native_least_squares(design)
-  decomposition$kept <- diag(decomposition$r) != 0
-  coefficients <- replace(decomposition$coefficients, !decomposition$kept, NA)
-  list(
-    solution = decomposition$coefficients,
-    coefficients = name_coefficients(coefficients, design$blueprint),
-    aliases = find_aliases(decomposition),
-    decomposition = decomposition
+  solved <- solve_least_squares(design)
+  estimates <- replace(solved$solution, !solved$decomposition$kept, NA)
+  append(
+    solved,
+    list(coefficients = name_coefficients(estimates, design$blueprint)),
+    1
   )
 }

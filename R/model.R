@@ -22,6 +22,7 @@ TRAITS <- c(
   shrinks = "it has a penalty, and so a column for every level of a factor",
   span_only = "it depends only on the space that each term spans",
   leave_one_out = "a row's held-out error follows from its leverage",
+  takes_exposure = "it can use a logged offset for an outcome that is not",
   has_path = "it is one of a path of candidates",
   tuned = "fitting it takes cross-validation"
 )
@@ -69,8 +70,15 @@ check_design_size <- function(model, design, n_train) {
 fit_design <- function(model, design) UseMethod("fit_design")
 
 # What that result predicts for a design. `unseen` is as in predict(), or
-# "refuse" for a caller that has no such argument to offer.
-predict_design <- function(model, solved, design, unseen = "refuse") {
+# "refuse" for a caller that has no such argument to offer. `training` is the
+# design that was fitted, and is forced only for an average.
+predict_design <- function(
+  model,
+  solved,
+  design,
+  unseen = "refuse",
+  training = NULL
+) {
   UseMethod("predict_design")
 }
 

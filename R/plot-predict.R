@@ -73,7 +73,7 @@ plot_differences <- function(x) {
 }
 
 plot_held_out <- function(x) {
-  ranked <- setdiff(x$table$model[order(x$table[[x$metric]])], BASELINE)
+  ranked <- setdiff(x$table$model[order(x$table[[x$metric]])], baseline_of(x))
   outcome <- short_labels(x[["response"]] %||% "outcome")
   plot_agreement(
     x$observed,

@@ -4,7 +4,7 @@
 #   predicted  a row per cell and a column per run; NA where never held out
 #   fitted     the predictions of the fit whose error is being estimated
 #   unseen     by variable, the cases held out with a level that training lacked
-#   undetermined  the rows whose prediction rested on an aliased column
+#   undetermined  the rows that were predicted without some terms
 #   digests    by run and label, what `digest(fitted, train)` makes of that
 #              fit's predictions for its own training cases. A linear model
 #              also passes it the columns that the fit needs of new rows.
@@ -126,14 +126,22 @@ predict_batch <- function(model, design, plan, run, labels, progress, digest) {
     target,
     progress
   )
+  predicted <- add_offset(solved$predicted, design)
+  undetermined <- predict_undetermined(
+    design,
+    plan,
+    run,
+    labels,
+    cells,
+    solved$use
+  )
+  predicted[undetermined$cells] <- undetermined$predicted
   list(
     labels = labels,
     cells = cells,
-    predicted = add_offset(solved$predicted, design),
+    predicted = predicted,
     fitted = if (target > 0) add_offset(solved$fitted, design),
-    undetermined = if (has_trait(model, "prespecified")) {
-      undetermined_rows(model, design, plan, run, labels, solved$use)
-    },
+    undetermined = design$rows[index_of_cells(undetermined$cells, plan)],
     digests = lapply(seq_along(labels)[!is.null(digest)], function(k) {
       train <- training_index(plan, run, labels[[k]])
       solution <- solved$solutions[, k]
@@ -161,19 +169,28 @@ merge_batch <- function(result, batch) {
   result
 }
 
-# There are such rows only where a training set has less rank than all rows.
-undetermined_rows <- function(model, design, plan, run, labels, use) {
-  n_aliased <- colSums(use == USES[["aliased"]])
-  if (all(n_aliased == 0) || plan$kind %in% c("pairs", "subsample")) {
-    return(NULL)
+# list(cells, predicted), for the cells whose prediction their training cases
+# can't determine. There are such only where those have less rank than all.
+predict_undetermined <- function(design, plan, run, labels, cells, use) {
+  aliased <- use == USES[["aliased"]]
+  found <- list(cells = integer(), predicted = double())
+  if (!any(aliased)) {
+    return(found)
   }
-  aliases_in <- function(design) fit_design(model, design)$aliases
-  deficient <- labels[n_aliased > length(aliases_in(design)$columns)]
-  unlist(lapply(deficient, function(label) {
-    aliases <- aliases_in(take_cases(design, training_index(plan, run, label)))
-    test <- which(plan$folds[, run] == label)
-    rows_off_aliases(aliases, take_cases(design, test))
-  }))
+  aliased[solve_least_squares(design)$aliases$columns, ] <- FALSE
+  for (k in which(colSums(aliased) > 0)) {
+    training <- take_cases(design, training_index(plan, run, labels[[k]]))
+    aliases <- aliases_in_use(training, names(USES)[match(use[, k], USES)])
+    own <- which(cells == k)
+    index <- index_of_cells(own, plan)
+    off <- rowSums(broken_relations(aliases, take_cases(design, index))) > 0
+    if (any(off)) {
+      terms <- unique(design$blueprint$assign[use[, k] != USES[["left out"]]])
+      predicted <- predict_without_aliases(training, design, terms, index[off])
+      found <- Map(c, found, list(own[off], predicted))
+    }
+  }
+  found
 }
 
 # Dividing by 1 - h magnifies the rounding in h, so rows past this are refitted.

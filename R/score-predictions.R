@@ -16,8 +16,8 @@
 #' @param interval `"auto"` or `"none"`.
 #' @param weights Optional weights, one for each row.
 #' @param baseline The constant prediction that `r.squared` is relative to,
-#'   ideally the mean of the training outcomes. `NULL` takes the mean of
-#'   `observed`, which flatters the baseline slightly.
+#'   ideally the mean of the training outcomes, or for the MAE their median.
+#'   `NULL` takes that of `observed`, which flatters the baseline slightly.
 #'
 #' @return A `twofold_comparison`, as from [compare_predictions()], less the
 #'   training columns.
@@ -78,10 +78,14 @@ score_predictions <- function(
     x <- matrix(x, length(observed))
     list(predicted = x, typical = x)
   })
+  if (scoring$metric$loss$rewards_median) {
+    runs[[BASELINE]]$typical[] <- baseline %||%
+      weighted_median(observed, weights)
+  }
   sampling <- list(weights = weights)
   scores <- score_models(observed, runs, sampling, scoring)
   new_result(
-    c(
+    note_median(c(
       scores,
       list(
         rows = rows,
@@ -93,7 +97,7 @@ score_predictions <- function(
           rescore_without(runs, index, observed, sampling, scoring$metric)
         })
       )
-    ),
+    )),
     "twofold_comparison"
   )
 }

@@ -12,6 +12,9 @@ check_scoring <- function(
   if (is_number(reference) && reference %in% seq_along(names)) {
     reference <- names[[reference]]
   }
+  if (identical(reference, MEDIAN_BASELINE)) {
+    reference <- BASELINE
+  }
   known <- rlang::is_string(reference) && reference %in% c(names, BASELINE)
   if (!is.null(reference) && !known) {
     refuse_argument(

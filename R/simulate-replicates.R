@@ -32,11 +32,15 @@ record_replicate <- function(entrant, replicate) {
   use_seed(branch_seed(entrant$sampler$key, replicate, 1))
   design <- learn_design(model, cases$forms[[1]], cases)
   solved <- c(
-    list(model = model, blueprint = design$blueprint),
+    list(
+      model = model,
+      blueprint = design$blueprint,
+      observed = design$response
+    ),
+    design[c("frame", "values")],
+    cases["rows"],
     fit_design(model, design)
   )
-  # A level that the sample lacks gets the average, and an aliased column 0.
-  solved$aliases <- NULL
   if (is.null(target$map)) {
     points <- entrant$points
     errors <- predict_rows(solved, points$data, "average", "at") - points$mean

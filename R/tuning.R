@@ -72,11 +72,13 @@ fit_path <- function(
   if (slopes) {
     attr(path, "slopes") <- `rownames<-`(solved$slopes, design$blueprint$names)
   }
+  use <- names(USES)[match(solved$use, USES)]
   list(
     solution = solved$coefficients,
+    aliases = aliases_in_use(design, use),
     path = path,
     tuning = plan$description,
-    use = names(USES)[match(solved$use, USES)]
+    use = use
   )
 }
 

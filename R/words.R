@@ -164,12 +164,13 @@ label_of <- function(expr) {
 
 BASELINE <- "(mean only)"
 
+# What a result calls it where the metric rewards the median.
+MEDIAN_BASELINE <- "(median only)"
+
 name_models <- function(names, last = "and") {
-  join(
-    replace(names, names == BASELINE, "the mean alone"),
-    last,
-    rest = "others"
-  )
+  names[names == BASELINE] <- "the mean alone"
+  names[names == MEDIAN_BASELINE] <- "the median alone"
+  join(names, last, rest = "others")
 }
 
 # Three digits of the smallest score, unless a perfect fit makes it rounding.

@@ -67,7 +67,8 @@ A \code{twofold_comparison}, with these methods.
 \item \code{\link[=tidy]{tidy()}} and \code{\link[=as.data.frame]{as.data.frame()}}: a row per model, in the order given, then
 the baseline. \code{model}, \code{mse}, \code{rmse}, \code{mae}, \code{r.squared}, \code{train.rmse},
 \code{train.r.squared}; and for \code{metric}, \code{conf.low}, \code{conf.high} and the model
-minus the reference, \code{diff}, \code{diff.low}, \code{diff.high}.
+minus the reference, \code{diff}, \code{diff.low}, \code{diff.high}. The MAE adds the
+\code{ratio} of predicted to observed totals, where no outcome is negative.
 \item \code{\link[=glance]{glance()}}: \code{nobs}, \code{best} (among your models), its \code{estimate}, that
 estimate \code{corrected} for having picked the best, and \code{metric}.
 \item \code{\link[=augment]{augment()}}: a row per model, repeat and scored row: \code{.row} (its number in
@@ -89,9 +90,21 @@ the training rows. The training columns describe that same fit on its own
 rows. An error is observed minus predicted, and metrics pool the rows.
 
 The baseline \verb{(mean only)} predicts the mean of the training rows, and
-\code{r.squared} is one minus a model's MSE over the baseline's. A held-out row
-whose factor level is absent from training gets the average prediction over
-the training rows' levels.
+\code{r.squared} is one minus a model's MSE over the baseline's. It has any offset
+that all the models share. Where learners share the logarithm of an exposure,
+it predicts the exposure times the training rows' rate.
+
+The MAE is least for the median, so under it the baseline is
+\verb{(median only)}; its squared errors are still those of the mean. For a skewed
+outcome the median is far below the mean, so the print shows each model's
+predicted total as a share of the observed one. Amounts that will be summed,
+such as claims, are to be ranked by the RMSE.
+
+A held-out row whose factor level is absent from training gets the average
+prediction over the training rows' levels. One whose \emph{combination} of values
+is absent, so that training can't determine its prediction, is predicted
+without the terms to blame: those of the highest order, and then the most
+columns. Neither depends on how the factors are coded.
 
 The best of several models looks better than it is, because it was picked on
 these rows. The corrected error allows for that; see \link{error-intervals}.

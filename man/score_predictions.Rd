@@ -32,8 +32,8 @@ takes the best one.}
 \item{weights}{Optional weights, one for each row.}
 
 \item{baseline}{The constant prediction that \code{r.squared} is relative to,
-ideally the mean of the training outcomes. \code{NULL} takes the mean of
-\code{observed}, which flatters the baseline slightly.}
+ideally the mean of the training outcomes, or for the MAE their median.
+\code{NULL} takes that of \code{observed}, which flatters the baseline slightly.}
 
 \item{level}{The confidence level.}
 }

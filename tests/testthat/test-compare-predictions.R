@@ -43,7 +43,7 @@ test_that("the table has the documented columns, and pools the rows", {
   )
 })
 
-test_that("the baseline is the training mean, offset or not", {
+test_that("the baseline has an intercept, and the offset of the models", {
   d <- small_data()
   rows <- augment(compare_predictions(
     y ~ 0 + x + offset(z),
@@ -53,7 +53,7 @@ test_that("the baseline is the training mean, offset or not", {
   ))
   expect_close(
     rows$.predicted[11:20],
-    refit_folds(d, SMALL_FOLDS, by_lm(y ~ 1, TRUE))
+    refit_folds(d, SMALL_FOLDS, by_lm(y ~ 1 + offset(z), TRUE))
   )
 })
 

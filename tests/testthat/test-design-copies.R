@@ -68,6 +68,7 @@ test_that("copies are found among discrete columns, and where they are few", {
   flags <- as.data.frame(matrix(rbinom(60 * 25, 1, 0.5), 60))
   frames <- list(
     flags[rep(1:60, 2), ],
+    na.omit(airquality)[rep(1:111, 2), c("Temp", "Wind", "Ozone")],
     tripled_noise(200, 3)[1:215, ],
     data.frame(g = gl(4, 15), y = rnorm(60))[rep(1:60, 3), ],
     data.frame(x = rnorm(30), z = rnorm(30), y = 0:1)[rep(1:30, 25), ]

@@ -136,3 +136,26 @@ test_that("a column named weights is not taken for the weights", {
     "another name"
   )
 })
+
+test_that("a learner's unseen levels are averaged, as other models' are", {
+  d <- transform(mixed_data(40), k = c(1, 8, rep(1:2, 19)))
+  d$g[c(1, 3)] <- c("once", "alone")
+  formula <- y ~ x * h + g + factor(k)
+  learner <- model_custom(formula, function(formula, data, weights) {
+    lm(formula, data, weights = weights)
+  })
+  split <- split_manual(rep(1:4, 10))
+  expect_close(
+    held_out(learner, d, split, weights = w),
+    held_out(formula, d, split, weights = w)
+  )
+  expect_says(
+    compare_predictions(learner, d, split),
+    "3 held-out rows had a level"
+  )
+  new <- transform(d[1:3, ], g = c("new", "a", "new"), k = c(5, 5, 1))
+  expect_close(
+    predict(fit(learner, d), new, unseen = "average"),
+    predict(fit(formula, d), new, unseen = "average")
+  )
+})

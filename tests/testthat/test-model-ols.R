@@ -124,13 +124,13 @@ test_that("an aliased column is NA and named, and changes nothing else", {
   )
 })
 
-test_that("a prediction that aliasing leaves open is flagged", {
+test_that("a prediction that aliasing leaves open is refused", {
   trained <- fit(y ~ x + x2, transform(small_data(), x2 = 2 * x + 1))
   expect_no_warning(predict(trained, data.frame(x = c(0, 50), x2 = c(1, 101))))
-  expect_warning(
+  expect_refusal(
     predict(trained, data.frame(x = c(1, 2), x2 = c(3, 3))),
-    "row 2",
-    class = "twofold_warning_aliased"
+    "aliased",
+    "row 2"
   )
 })
 

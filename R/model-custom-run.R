@@ -1,0 +1,215 @@
+# Trains a custom learner (model-custom.R), and predicts with it.
+
+takes_weights <- function(model) "weights" %in% names(formals(model$fit))
+
+# Modelling functions look for `weights` among the columns first, so a column of
+# that name reaches them under this one.
+weights_alias <- function(model, blueprint) {
+  inputs <- form_inputs(blueprint)
+  if (!takes_weights(model) || !"weights" %in% inputs) {
+    return(NULL)
+  }
+  formulas <- Filter(rlang::is_formula, calls_within(body(model$fit)))
+  if ("weights" %in% unlist(lapply(formulas, all.vars))) {
+    refuse(
+      "column",
+      "In the custom `fit` function, `weights` is both a column and an
+       argument.",
+      i = "Give the column another name."
+    )
+  }
+  utils::tail(make.unique(c(inputs, "weights."), "."), 1)
+}
+
+# Modelling functions look beside the formula for what their `weights` and
+# `subset` name, and update() for `data`.
+train_learner <- function(model, design) {
+  data <- as_data_frame(design$frame, design$n)
+  weights <- design$weights
+  formula <- spell_out(design$blueprint)
+  for (alias in weights_alias(model, design$blueprint)) {
+    names(data)[names(data) == "weights"] <- alias
+    renamed <- list(weights = as.name(alias))
+    formula[2:3] <- lapply(formula[2:3], function(x) {
+      do.call(substitute, list(x, renamed))
+    })
+  }
+  env <- design$blueprint$env
+  own <- environment(model$fit)
+  own <- if (is.environment(own) && !isNamespace(own)) {
+    Filter(Negate(is.function), as.list(own))
+  }
+  beside <- list(data = data, weights = weights, offset = stats::offset)
+  environment(formula) <- list2env(
+    c(own[setdiff(names(own), names(env))], beside),
+    parent = env
+  )
+  # A function passed as it is, such as gam(), may not take `data` second.
+  arguments <- c(
+    list(quote(formula)),
+    if ("data" %in% names(formals(model$fit))) {
+      alist(data = data)
+    } else {
+      alist(data)
+    },
+    if (takes_weights(model)) alist(weights = weights)
+  )
+  use_settings(env$.settings)
+  run_given("The custom", "fit", eval(as.call(c(quote(model$fit), arguments))))
+}
+
+#' @export
+predict_design.twofold_custom <- function(
+  model,
+  solved,
+  design,
+  unseen = "refuse",
+  training = NULL
+) {
+  for (name in if (unseen == "average") category_columns(design)) {
+    seen <- training$frame[[name]]
+    new <- which(!design$frame[[name]] %in% seen)
+    if (length(new) == 0) {
+      next
+    }
+    # Each case with a new level is predicted at every level of training.
+    shares <- rowsum(
+      training$weights %||% rep(1, training$n),
+      number_groups(seen)
+    )
+    old <- seq_len(design$n)[-new]
+    design <- take_cases(design, c(old, rep(new, each = length(shares))))
+    design$frame[[name]] <- seen[c(
+      match(design$frame[[name]][seq_along(old)], seen),
+      rep(which(!duplicated(seen)), length(new))
+    )]
+    predicted <- predict_design(model, solved, design, unseen, training)
+    at_levels <- matrix(
+      utils::tail(predicted, length(new) * length(shares)),
+      length(shares)
+    )
+    averages <- crossprod(at_levels, shares) / sum(shares)
+    return(c(predicted[seq_along(old)], averages)[order(c(old, new))])
+  }
+  predict_learner(model, solved, design)
+}
+
+# The columns that a learner is sure to take as categories.
+category_columns <- function(design) {
+  unlist(lapply(design$blueprint$variables, function(variable) {
+    expr <- variable$expr
+    if (rlang::is_call(expr, c("factor", "as.factor", "relevel"))) {
+      symbol_names(list(expr[[2]]))
+    } else if (is.symbol(expr) && is.factor(design$frame[[variable$inputs]])) {
+      variable$inputs
+    }
+  }))
+}
+
+predict_learner <- function(model, solved, design) {
+  blueprint <- design$blueprint
+  newdata <- as_data_frame(
+    design$frame[inputs_of(blueprint$variables)],
+    design$n
+  )
+  newdata[weights_alias(model, blueprint)] <- list(newdata[["weights"]])
+  use_settings(blueprint$env$.settings)
+  load_packages(solved[["packages"]])
+  predicted <- run_given(
+    "The custom",
+    "predict",
+    model$predict(solved$object, newdata)
+  )
+  if (is.data.frame(predicted) && ncol(predicted) == 1) {
+    predicted <- predicted[[1]]
+  }
+  if (!is.numeric(predicted) || length(predicted) != design$n) {
+    refuse(
+      "learner",
+      "The custom `predict` function must return
+       {count_of(design$n, 'number')}, not {describe_value(predicted)}."
+    )
+  }
+  if (!all(is.finite(predicted))) {
+    refuse(
+      "learner",
+      "The custom `predict` function gave no finite value for
+       {name_rows(design$rows[!is.finite(predicted)])}."
+    )
+  }
+  as.double(predicted)
+}
+
+# Once the `columns` are known, their namesakes in the workspace are let go.
+capture_learner <- function(model, columns = NULL) {
+  functions <- list(fit = model$fit, predict = model$predict)
+  replace(model, names(functions), capture_functions(functions, columns, TRUE))
+}
+
+#' @export
+cross_predict.twofold_custom <- function(
+  model,
+  design,
+  plan,
+  progress,
+  digest = NULL
+) {
+  runs <- seq_len(ncol(plan$folds))
+  labels <- lapply(runs, fold_labels, plan = plan)
+  run <- rep(runs, lengths(labels))
+  outputs <- spread_tasks(
+    Map(c, run = run, label = unlist(labels)),
+    run_learner_fold,
+    progress,
+    capture_learner(model, names(design$frame)),
+    design,
+    plan,
+    digest
+  )
+  join_runs(lapply(unname(split(outputs, run)), function(folds) {
+    field <- function(name) lapply(folds, `[[`, name)
+    predicted <- rep(NA_real_, length(run_cells(plan, 1)))
+    predicted[unlist(field("cells"))] <- unlist(field("predicted"))
+    list(
+      predicted = predicted,
+      fitted = unlist(field("fitted")),
+      unseen = unlist(field("unseen"), recursive = FALSE),
+      digests = field("digest")
+    )
+  }))
+}
+
+run_learner_fold <- function(task, progress, model, design, plan, digest) {
+  run <- task[["run"]]
+  label <- task[["label"]]
+  use_seed(fold_seed(plan, run, label))
+  train <- training_index(plan, run, label)
+  cells <- which(run_cells(plan, run) == label)
+  is_target <- label %in% target_label(plan, run)
+  in_fold(plan, run, label, {
+    training <- take_cases(design, train)
+    solved <- list(object = train_learner(model, training))
+    test <- take_cases(design, index_of_cells(cells, plan))
+    predicted <- if (test$n > 0) {
+      predict_design(model, solved, test, "average", training)
+    }
+    unseen <- lapply(
+      rlang::set_names(as.character(category_columns(design))),
+      function(name) {
+        index_of_cells(cells, plan)[
+          !test$frame[[name]] %in% training$frame[[name]]
+        ]
+      }
+    )
+    fitted <- if (is_target || !is.null(digest)) {
+      predict_learner(model, solved, training)
+    }
+    list(
+      cells = cells,
+      unseen = unseen[lengths(unseen) > 0],
+      predicted = predicted,
+      fitted = if (is_target) spread_rows(fitted, train, nrow(plan$folds)),
+      digest = if (!is.null(digest)) digest(fitted, train)
+    )
+  })
+}
