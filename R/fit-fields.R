@@ -81,8 +81,13 @@ predict_rows <- function(
   if (warn) {
     check_new_data(fit, newdata)
   }
-  predicted <- if (design$n > 0) {
-    predict_design(fit$model, fit, design, unseen, training_design(fit))
-  }
-  spread_rows(as.double(predicted), design$rows, nrow(newdata))
+  spread_rows(predict_cases(fit, design, unseen), design$rows, nrow(newdata))
+}
+
+predict_cases <- function(fit, design, unseen) {
+  as.double(
+    if (design$n > 0) {
+      predict_design(fit$model, fit, design, unseen, training_design(fit))
+    }
+  )
 }

@@ -63,7 +63,7 @@ calibrate <- function(fit, weighted) {
   }
   check_many_values(fit$observed, fit$blueprint)
   design <- training_design(fit)
-  held_out <- remembered(fit, "errors", held_out_errors(fit, design, TRUE))
+  held_out <- remembered(fit, "errors", held_out_errors(fit, ahead = TRUE))
   index <- held_out$index
   intercept <- fit$blueprint$intercept || !has_trait(fit$model, "linear")
   columns <- leverage_columns(fit, design, fit$fitted)

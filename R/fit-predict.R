@@ -145,9 +145,7 @@ rows_to_predict <- function(fit, newdata, unseen, roles, timed) {
   fit <- without_dropped_terms(fit)
   rows <- replay_design(fit$blueprint, newdata, warn = TRUE)
   check_new_data(fit, newdata)
-  rows$predicted <- as.double(
-    if (rows$n > 0) predict_design(fit$model, fit, rows, unseen)
-  )
+  rows$predicted <- predict_cases(fit, rows, unseen)
   weights <- roles$weights %||% role_by_rule(fit, newdata, "weights")
   if (!all(is.na(weights$values))) {
     check_weights(weights)

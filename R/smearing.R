@@ -59,7 +59,7 @@ smear <- function(smearing, scale, clues_of) {
 smeared_means <- function(
   fit,
   design,
-  predicted = predict_design(fit$model, fit, design, "average"),
+  predicted = predict_cases(fit, design, "average"),
   scale = invertible_scale(fit$blueprint)
 ) {
   if (is.null(scale$transform) || is.null(fit$rows)) {

@@ -44,7 +44,9 @@ a known model always takes.}
 
 \item{unseen}{What to do with a factor level that training did not have:
 \code{"error"}, or \code{"average"} for the average prediction over the training
-rows' levels.}
+rows' levels. The same goes for a combination of values whose prediction
+training can't determine, which \code{"average"} makes without the terms to
+blame. Under \code{"error"}, a custom learner deals with both in its own way.}
 
 \item{weights, time}{The new rows' weights and times, for a model that was
 fitted with them: a column of \code{newdata}, a vector, or one number for all.
