@@ -182,8 +182,9 @@ check_labels <- function(x, labels, name, escape) {
 
 # The row that adds up the others, or NULL. In a series that doubles each value
 # does so, and none is a total. A few small counts may do so by chance, so they
-# count only in the first or last row of the `response`.
-find_total <- function(x, response) {
+# count only in the first or last row of the `response`. The more `columns` are
+# searched, the closer a match must be not to be chance.
+find_total <- function(x, response, columns) {
   total <- sum(as.double(x), na.rm = TRUE) / 2
   if (!is.finite(total) || total == 0) {
     return(NULL)
@@ -192,7 +193,7 @@ find_total <- function(x, response) {
     if (anyNA(x)) range(which(!is.na(x))) else c(1, length(x))
   }
   # A spreadsheet rounds the cells that it saves.
-  slack <- c(rep(1e-3, length(at)), 5e-5)
+  slack <- c(rep(1e-3, length(at)), 5e-5 / max(1, columns / 20))
   at <- c(at, if (total > 500 || 2 * total != round(2 * total)) which.max(x))
   at <- at[abs(x[at] / total - 1) < slack[seq_along(at)]][1]
   shares <- if (isTRUE(at > 0)) x[-at] / total
@@ -202,8 +203,8 @@ find_total <- function(x, response) {
 }
 
 # `x` has all rows, because a total includes those that are dropped.
-check_total <- function(x, name, rows, escape, response = TRUE) {
-  at <- find_total(x, response)
+check_total <- function(x, name, rows, escape, response = TRUE, columns = 1) {
+  at <- find_total(x, response, columns)
   if (!is.null(at) && at %in% rows) {
     refuse(
       "rows",

@@ -129,7 +129,7 @@ test_that("a prediction that aliasing leaves open is refused", {
   expect_no_warning(predict(trained, data.frame(x = c(0, 50), x2 = c(1, 101))))
   expect_refusal(
     predict(trained, data.frame(x = c(1, 2), x2 = c(3, 3))),
-    "aliased",
+    "level",
     "row 2"
   )
 })
