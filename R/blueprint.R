@@ -55,10 +55,14 @@ learn_values <- function(variables, form, cases, values = list(NULL)) {
 # list(variable, values) for the response alone.
 learn_response <- function(form, cases) {
   learnt <- learn_values(list(form$response), form, cases)
-  list(
-    variable = learnt$variables[[1]],
-    values = as_response(learnt$values[[1]], form$response)
-  )
+  values <- as_response(learnt$values[[1]], form$response)
+  variable <- learnt$variables[[1]]
+  variable$binary <- if (is_zero_one(values)) TRUE
+  list(variable = variable, values = values)
+}
+
+is_zero_one <- function(values) {
+  values[[1]] %in% 0:1 && setequal(unique(values), 0:1)
 }
 
 # The response's values, where rows will be held out.

@@ -171,6 +171,7 @@ new_contrast <- function(x, variable, from, to, at, inference, level) {
     function(d) !is.null(d$combination) && all(d$combination == 0),
     NA
   )
+  shift <- NULL
   if (!is.null(inference)) {
     combinations <- vapply(
       differences,
@@ -180,6 +181,15 @@ new_contrast <- function(x, variable, from, to, at, inference, level) {
     combinations <- matrix(combinations, ncol = length(estimate))
     open <- !assumed & !is.na(estimate)
     if (any(open)) {
+      base <- log_base(x$blueprint)
+      if (!is.null(base) && !is.null(x$rows)) {
+        inference <- working_inference(inference, training_design(x))
+        shift <- replace(
+          se,
+          open,
+          shift_to_means(inference, combinations[, open, drop = FALSE], base)
+        )
+      }
       found <- combination_variance(
         inference,
         combinations[, open, drop = FALSE],
@@ -202,6 +212,7 @@ new_contrast <- function(x, variable, from, to, at, inference, level) {
     quartiles = isTRUE(ends$quartiles),
     at = at,
     assumed = assumed,
+    shift = shift,
     table = cbind(
       new_table(variable = variable, from = from, to = to),
       table[c(
@@ -238,4 +249,19 @@ subject_contrast <- function(subject, fields, inference, level) {
     level
   ))
   if (!failed(contrast) && !is.na(contrast$table$estimate)) contrast
+}
+
+contrast_labels <- function(x) {
+  words <- function(values) format_settings(signif_setting(values))
+  labels <- paste0(
+    x$variable,
+    ": ",
+    words(x$table$from),
+    " to ",
+    words(x$table$to)
+  )
+  for (name in names(x$at)) {
+    labels <- paste0(labels, ", ", name, " = ", words(x$at[[name]]))
+  }
+  labels
 }

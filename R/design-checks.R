@@ -96,7 +96,14 @@ check_misread <- function(forms, frame, data, rows, sound, ends) {
         next
       }
       if (is.numeric(x) && !is.matrix(x)) {
-        check_total(x, name, rows, escape(name, "I"), name %in% response, length(frame))
+        check_total(
+          x,
+          name,
+          rows,
+          escape(name, "I"),
+          name %in% response,
+          length(frame)
+        )
       }
       if (name %in% own) {
         check_reading(x, name, form, use, escape, spoilt)

@@ -28,9 +28,12 @@ find_identifiers <- function(data, swept) {
 }
 
 caution_identifiers <- function(names) {
-  sprintf(
-    "%s looks like an identifier, so `.` leaves it out. To keep it, write `. + %s`.",
-    names,
-    column_labels(as.character(names))
-  )
+  if (length(names) > 0) {
+    paste0(
+      names,
+      " looks like an identifier, so `.` leaves it out. To keep it, write `. + ",
+      column_labels(names),
+      "`."
+    )
+  }
 }

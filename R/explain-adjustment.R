@@ -62,7 +62,7 @@ explain_adjustment <- function(
   )
   models <- c(list(unadjusted = base), lapply(sets, adjusted_model, base))
   roles <- given_roles("weights", "cluster", "time")
-  cases <- read_cases(models, data, roles)
+  cases <- with_copies_under(read_cases(models, data, roles), se)
 
   fits <- Map(
     function(model, form) {
@@ -121,6 +121,7 @@ explain_adjustment <- function(
       level = level,
       cautions = c(
         cases$cautions,
+        caution_binary(blueprint, fits[[length(fits)]]$fitted),
         caution_lost(table),
         caution_intervals(table, dependence)
       )

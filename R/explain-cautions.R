@@ -3,8 +3,6 @@
 # Screening looks at no more rows than this, evenly spaced.
 SCREENED_ROWS <- 5000
 
-CLEAR_P <- 0.01
-
 diagnose <- function(inference, design, fitted, table, subjects, inflation) {
   scale <- sqrt(mean((inference$root * design$response)^2))
   if (inference$sigma <= 1e-13 * scale) {
@@ -17,10 +15,14 @@ diagnose <- function(inference, design, fitted, table, subjects, inflation) {
   screened <- as.integer(setdiff(screened, inference$leverage_one))
   c(
     if (is.null(inference$cluster)) {
-      caution_leverage_one(inference, design, table)
+      c(
+        caution_panel(inference, design, subjects),
+        caution_leverage_one(inference, design, table)
+      )
     },
     caution_curvature(inference, design, fitted, screened),
-    caution_spread(inference, design, fitted, subjects, screened),
+    caution_binary(design$blueprint, fitted) %||%
+      caution_spread(inference, design, fitted, subjects, screened),
     caution_influence(inference, design, table, subjects),
     caution_collinearity(inflation, design$blueprint, inference$kept)
   )

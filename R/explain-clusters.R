@@ -1,5 +1,10 @@
 # Which cases depend on one another, and what that costs the intervals.
 
+# By default, copies of a row are a cluster.
+with_copies_under <- function(cases, se) {
+  if (se == "auto") with_copies(cases) else cases
+}
+
 # The number of each case's cluster, or NULL. Times form blocks, which are
 # longer the more persistent any of the models' `residuals` are.
 number_clusters <- function(cases, residuals, se) {
@@ -10,7 +15,7 @@ number_clusters <- function(cases, residuals, se) {
   ) {
     return(NULL)
   }
-  cluster <- number_groups(roles$group)
+  cluster <- bound_together(cases)
   if (!is.null(roles$time)) {
     time <- rank_times(roles$time)
     root <- sqrt(roles$weights %||% 1)
@@ -40,7 +45,7 @@ number_clusters <- function(cases, residuals, se) {
 describe_dependence <- function(cases, cluster, wanders) {
   if (!is.null(cluster)) {
     list(
-      label = (cases$rules$group %||% cases$rules$time)$label,
+      label = (cases$rules$group %||% cases$rules$time)$label %||% "copies",
       count = max(cluster),
       time = !is.null(cases$roles$time),
       wanders = wanders

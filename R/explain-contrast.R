@@ -91,6 +91,7 @@ explain_contrast <- function(
               x[["dependence"]]
             )
           },
+          caution_means(contrast_changes(contrast), x$blueprint),
           caution_outside(x, contrast)
         )
       )
@@ -233,21 +234,6 @@ tidy.twofold_contrast <- function(
   table <- at_level(x$table, conf.level)
   table[make.unique(c(names(table), names(x$at)))[-seq_along(table)]] <- x$at
   table
-}
-
-contrast_labels <- function(x) {
-  words <- function(values) format_settings(signif_setting(values))
-  labels <- paste0(
-    x$variable,
-    ": ",
-    words(x$table$from),
-    " to ",
-    words(x$table$to)
-  )
-  for (name in names(x$at)) {
-    labels <- paste0(labels, ", ", name, " = ", words(x$at[[name]]))
-  }
-  labels
 }
 
 #' @export

@@ -98,6 +98,15 @@ resume_inference <- function(learnt, design, fitted) {
   )
 }
 
+# From a kept inference, or one that is at work already.
+working_inference <- function(inference, design) {
+  if (inherits(inference, "twofold_working_inference")) {
+    return(inference)
+  }
+  fitted <- linear_predictor(design, inference$decomposition$coefficients)
+  resume_inference(inference, design, fitted)
+}
+
 weighted_residuals <- function(design, fitted) {
   sqrt(design$weights %||% 1) * (design$response - fitted)
 }
@@ -122,8 +131,7 @@ combination_variance.twofold_kept_inference <- function(
   if (inference$se == "classical") {
     inference$directions <- coefficient_directions(inference$decomposition)
   } else {
-    fitted <- linear_predictor(design, inference$decomposition$coefficients)
-    inference <- resume_inference(inference, design, fitted)
+    inference <- working_inference(inference, design)
   }
   assess(inference, direction_of(inference, combinations), level)
 }

@@ -55,6 +55,8 @@
 #' coefficient that only one cluster informs, such as that cluster's own level,
 #' has no robust standard error.
 #'
+#' Under `"auto"`, [copies of a row][split_kfold()] are a cluster too.
+#'
 #' With `time`, consecutive times form blocks, which serve as clusters. Rows
 #' that share a time share a block. The [number of blocks][error-intervals]
 #' follows the persistence of the residuals. A joint test needs more blocks than
@@ -88,6 +90,20 @@
 #' * **Collinearity:** a variance inflation factor above 10. Terms that share a
 #'   column, such as `x` and `I(x^2)`, count as one; for \eqn{q} columns the
 #'   figure is the \eqn{q}th root of Fox and Monette's generalised factor.
+#' * **A panel with no `cluster`:** clustering on a factor in the model, of at
+#'   least 10 levels, would multiply the variance of a `focus` coefficient by 1.5
+#'   or more, with p < 0.01 likewise.
+#'
+#' @section Logged and 0/1 outcomes:
+#' A model of `log(y)` compares *geometric means*, which stand for the typical
+#' `y`, and its sentences give percentages of those. The plain means are in the
+#' same ratio only if the spread of `log(y)` is the same. If that differs by over
+#' three standard errors, the print adds the ratio of the means, from a gamma
+#' regression with a log link. It does so where the two estimates are further
+#' apart than a standard error and a tenth of the first.
+#'
+#' For an outcome of 0 and 1, or `TRUE` and `FALSE`, least squares is a linear
+#' probability model. Its sentences give percentage points.
 #'
 #' @return A `twofold_explanation`. It has the methods of a
 #'   [fit][fit.twofold_model], with these differences.
@@ -135,7 +151,7 @@ explain_model <- function(
     explain_known(model, focus, level)
   } else {
     cases <- read_cases(list(model), data_for(list(model), data), roles)
-    explain_cases(model, cases, focus, se, level)
+    explain_cases(model, with_copies_under(cases, se), focus, se, level)
   }
   fields$units <- check_units(units, fields$blueprint)
   new_explanation(fields, level)
@@ -240,6 +256,10 @@ explain_cases <- function(model, cases, focus, se, level) {
     if (!is.null(fields$dependence)) {
       caution_intervals(table, fields$dependence)
     },
+    caution_means(
+      subject_changes(subjects, table, inference, fields),
+      design$blueprint
+    ),
     diagnose(inference, design, fields$fitted, table, subjects, inflation)
   )
   c(

@@ -166,12 +166,13 @@ check_selection_fits <- function(design, cases, focus, method) {
   }
   find_subjects(focus %||% character(), design$blueprint)
   if (
-    method == "simultaneous" && any(c("group", "time") %in% names(cases$roles))
+    method == "simultaneous" &&
+      any(c("group", "time", "copies") %in% names(cases$roles))
   ) {
     refuse(
       "argument",
       "Simultaneous intervals assume independent rows.",
-      i = "With `cluster` or `time`, use `inference = \"split\"`."
+      i = "With `cluster`, `time` or copied rows, use `inference = \"split\"`."
     )
   }
 }

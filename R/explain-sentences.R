@@ -1,26 +1,23 @@
 # An explanation in words: associations, in units, naming what is held fixed.
 
-LOG_BASES <- c(log = exp(1), log2 = 2, log10 = 10)
-
-# list(base, of) if the variable is the logarithm of something, else NULL.
-as_logarithm <- function(variable) {
-  expr <- variable$expr
-  while (rlang::is_call(expr, c("I", "("), n = 1)) {
-    expr <- expr[[2]]
-  }
-  inner <- function(x) plain_name(list(expr = x, label = label_of(x)))
-  if (rlang::is_call(expr, names(LOG_BASES), n = 1)) {
-    list(base = LOG_BASES[[rlang::call_name(expr)]], of = inner(expr[[2]]))
-  } else if (rlang::is_call(expr, "log", n = 2) && is_number(expr[[3]])) {
-    list(base = expr[[3]], of = inner(expr[[2]]))
-  } else if (rlang::is_call(expr, "log1p", n = 1)) {
-    list(base = exp(1), of = paste("1 +", inner(expr[[2]])))
-  }
-}
-
 unit_of <- function(variable, x) {
   unit <- x$units[names(x$units) %in% c(plain_name(variable), variable$label)]
   if (length(unit) > 0 && unit[[1]] != plain_name(variable)) unit[[1]]
+}
+
+# What least squares compares of the outcome, where that is not its mean.
+name_average <- function(response) {
+  logarithm <- as_logarithm(response)
+  name <- plain_name(response)
+  if (!is.null(logarithm)) {
+    paste("typical (geometric mean)", logarithm$of)
+  } else if (!isTRUE(response[["binary"]])) {
+    name
+  } else if (is.name(response$expr)) {
+    paste("chance of", name)
+  } else {
+    paste("chance that", sub("^I[(](.*)[)]$", "\\1", name))
+  }
 }
 
 # "0.9 days lower stay (95% interval 0.3 to 1.5)", from a difference on the
@@ -32,6 +29,8 @@ state_difference <- function(values, x) {
   if (!is.null(logarithm)) {
     values <- 100 * expm1(values * log(logarithm$base))
     suffix <- "%"
+  } else if (isTRUE(response[["binary"]])) {
+    values <- 100 * values
   }
   half <- abs(values[[3]] - values[[2]]) / 2
   decimals <- if (isTRUE(half > abs(values[[1]]) / 100)) {
@@ -47,9 +46,13 @@ state_difference <- function(values, x) {
   )
   size <- paste0(format_number(abs(values), decimals), suffix)
   side <- ifelse(values < 0, "lower", "higher")
-  unit <- if (is.null(logarithm)) unit_of(response, x)
+  unit <- if (isTRUE(response[["binary"]])) {
+    "percentage points"
+  } else if (is.null(logarithm)) {
+    unit_of(response, x)
+  }
   main <- paste(
-    c(size[[1]], unit, side[[1]], logarithm$of %||% plain_name(response)),
+    c(size[[1]], unit, side[[1]], name_average(response)),
     collapse = " "
   )
   if (anyNA(values)) {

@@ -56,6 +56,7 @@ from_format_1.twofold_fit <- function(x) {
     )
     x$packages <- unique(symbol_names(lapply(qualified, `[[`, 2)))
   }
+  x$blueprint$response$binary <- if (is_zero_one(x$observed)) TRUE
   x$roles$group <- number_groups(x$roles$group)
   x$model <- remember_fit(x$model, blueprint, names(x$roles))
   x

@@ -13,7 +13,7 @@ where this page says otherwise.
 \itemize{
 \item Variables are columns of \code{data}, never of the workspace. Settings such as
 the \code{d} in \code{poly(x, d)}, and your own functions, are copied into the model
-when it is made.
+when it is made, with the values and options that they name.
 \item \code{.} leaves out the weight, cluster and group columns, but keeps the time. It
 also leaves out an identifier, such as \code{id}, \code{patient_id} or the row
 numbers \code{X} of a saved file, and the print says so. To keep one, name it.

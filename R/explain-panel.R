@@ -1,0 +1,59 @@
+# Rows that seem to depend on one another, though no cluster was given.
+
+CLEAR_P <- 0.01
+
+# A factor with fewer levels is no candidate: clusters so few can't be used.
+LEAST_PANEL_UNITS <- 10
+
+# A factor's own coefficients take out each level's mean residual, but rows may
+# still err together along another predictor. Then the sums of an estimate's
+# scores within levels are larger than independent rows would make them.
+caution_panel <- function(inference, design, subjects) {
+  blueprint <- design$blueprint
+  counts <- vapply(blueprint$variables, function(v) length(v$coding$levels), 0L)
+  factors <- which(counts >= LEAST_PANEL_UNITS & counts <= design$n / 3)
+  if (length(factors) == 0) {
+    return(NULL)
+  }
+  term <- term_of_coefficients(blueprint)
+  own <- vapply(
+    blueprint$terms,
+    function(members) any(members %in% factors),
+    NA
+  )
+  focal <- setdiff(unlist(lapply(subjects, `[[`, "terms")), which(own))
+  watched <- utils::head(which(term[inference$kept] %in% focal), 10)
+  if (length(watched) == 0) {
+    return(NULL)
+  }
+  directions <- inference$directions[, watched, drop = FALSE]
+  scores <- do.call(cbind, combine_columns(inference$basis, directions)) *
+    (inference$residuals * sqrt(inference$inflation))
+  ratios <- vapply(
+    factors,
+    function(at) {
+      codes <- level_codes(
+        design$values[[at]],
+        blueprint$variables[[at]]$coding
+      )
+      shares <- rowsum(scores^2, codes)
+      ratio <- colSums(rowsum(scores, codes)^2) / colSums(shares)
+      df <- colSums(shares)^2 / colSums(shares^2)
+      p <- stats::pchisq(ratio * df, df, lower.tail = FALSE)
+      max(ratio[which(p < CLEAR_P / (length(watched) * length(factors)))], 0)
+    },
+    0
+  )
+  if (max(ratios) >= 1.5) {
+    name <- held_name(blueprint$variables[[factors[[which.max(ratios)]]]])
+    paste0(
+      "Rows with the same ",
+      name,
+      " err together, which these intervals ignore: a standard error may be ",
+      format_number(sqrt(max(ratios)), 1),
+      " times as large. Give `cluster = ",
+      label_of(as.name(name)),
+      "`."
+    )
+  }
+}
