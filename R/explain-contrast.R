@@ -67,7 +67,7 @@ explain_contrast <- function(
   rows <- seq_len(nrow(contrast$table))
   new_result(
     c(
-      contrast,
+      contrast[names(contrast) != "shift"],
       list(
         heading = heading_block("Contrast", x, "in"),
         outcome = name_outcome(x),

@@ -7,6 +7,7 @@
 #   full       beside `terms`: would a factor there take a column per level?
 #   offsets    the positions of the offset variables
 #   dot        the columns that `.` stands for
+#   swept      those of them that the formula does not name
 #   bare       whether every variable is a column as it stands
 #   env        where variables are evaluated: captured values and `.settings`
 #   intercept
@@ -96,6 +97,7 @@ read_formula <- function(
     full = full_codings(unname(terms)),
     offsets = offsets,
     dot = dot,
+    swept = dot[!dot %in% all.vars(formula[[3]])],
     bare = length(calls) == 0,
     intercept = rhs$intercept,
     env = capture_environment(exprs, env, columns)

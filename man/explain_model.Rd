@@ -102,7 +102,7 @@ root of any weights. \code{"HC3"} becomes CR3 with one fewer than the clusters. 
 coefficient that only one cluster informs, such as that cluster's own level,
 has no robust standard error.
 
-Under \code{"auto"}, \link[=twofold-data]{copies of a row} are a cluster too.
+Under \code{"auto"}, \link[=split_kfold]{copies of a row} are a cluster too.
 
 With \code{time}, consecutive times form blocks, which serve as clusters. Rows
 that share a time share a block. The \link[=error-intervals]{number of blocks}

@@ -164,7 +164,7 @@ test_that("explain_model() reads a curve by its contrast", {
   expect_says(
     explained,
     "hp = 180 rather than 96.5 (its quartiles)",
-    sprintf("%.1f%% lower mpg", 100 * (1 - ratio)),
+    sprintf("%.1f%% lower typical (geometric mean) mpg", 100 * (1 - ratio)),
     "don't read one coefficient alone"
   )
 })
@@ -196,7 +196,7 @@ test_that("an offset's difference is assumed, and thin information is told", {
   )
   expect_close(tidy(offset)$estimate, log(2))
   expect_true(is.na(tidy(offset)$p.value))
-  expect_says(offset, "is assumed, by the offset, to give 100% higher y")
+  expect_says(offset, "is assumed, by the offset, to give 100% higher")
   expect_says(
     explain_contrast(explain_model(y ~ x, d, cluster = g), "x"),
     "under 3 degrees"

@@ -20,10 +20,15 @@ test_that("the ratio of means is that of a gamma regression", {
   percent <- signif(100 * expm1(coef(gamma)[["gb"]]), 2)
   for (formula in c(log(y) ~ g + x, log10(y) ~ g + x)) {
     explained <- explain_model(formula, d, weights = w)
-    expect_says(explained, paste0("about ", percent, "% higher"), "g = b rather")
+    expect_says(
+      explained,
+      paste0("about ", percent, "% higher"),
+      "g = b rather"
+    )
     contrast <- explain_contrast(explained, "g")
     expect_says(contrast, paste0("about ", percent, "% higher"))
   }
+  contrast <- new_contrast(explained, "g", NULL, NULL, NULL, explained$inference, 0.95)
   # The iteration stops once no fitted mean moves by 0.1%.
   expect_close(
     log(10) * (contrast$table$estimate + contrast$shift),

@@ -36,8 +36,8 @@ test_that("logarithms become percentages", {
   )) {
     expect_says(
       explain_model(formula, d),
-      "one more unit of z is associated with 64.9% higher y",
-      "10% higher x is associated with 21.0% higher y"
+      "one more unit of z is associated with 64.9% higher typical",
+      "10% higher x is associated with 21.0% higher typical"
     )
   }
 })

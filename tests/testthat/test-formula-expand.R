@@ -114,7 +114,7 @@ test_that("a prefix or brackets get past no guard", {
   expect_says(
     explain_model(base::log(y) ~ base::log(z), d),
     "10% higher z",
-    "% higher y"
+    "% higher typical (geometric mean) y"
   )
 })
 

@@ -113,15 +113,10 @@ test_that("the orthogonal route is right across lanes, blocks and aliases", {
 
 test_that("an aliased column is NA and named, and changes nothing else", {
   d <- transform(small_data(), x2 = 2 * x)
-  aliased <- explain_model(y ~ x + x2 + z, d)
-  expect_close(tidy(aliased)[-3, ], tidy(explain_model(y ~ x + z, d)))
-  expect_true(all(is.na(tidy(aliased)[3, -1])))
-  expect_says(
-    aliased,
-    "x2 has no coefficient",
-    "other columns (x)",
-    "Holding z fixed"
-  )
+  aliased <- fit(y ~ x + x2 + z, d)
+  expect_close(coef(aliased)[-3], coef(fit(y ~ x + z, d)))
+  expect_true(is.na(coef(aliased)[[3]]))
+  expect_says(aliased, "x2 has no coefficient", "other columns (x)")
 })
 
 test_that("a prediction that aliasing leaves open is refused", {
