@@ -199,7 +199,10 @@ find_total <- function(x, response, columns) {
   shares <- if (isTRUE(at > 0)) x[-at] / total
   near <- function(share) any(abs(shares / share - 1) < 0.02, na.rm = TRUE)
   doubling <- near(1 / 2) && near(1 / 4) && near(1 / 8)
-  if (sum(shares > 0, na.rm = TRUE) >= 5 && !doubling) at
+  # Among signed values, one that does not stand out may match by chance.
+  hidden <- any(shares < 0, na.rm = TRUE) &&
+    max(abs(shares), na.rm = TRUE) > 1 / 2
+  if (sum(shares > 0, na.rm = TRUE) >= 5 && !doubling && !hidden) at
 }
 
 # `x` has all rows, because a total includes those that are dropped.

@@ -251,3 +251,11 @@ test_that("old dates are valid data", {
   expect_refusal(fit(cost ~ day, d), "value", "`I(day)`")
   expect_close(predict(fit(cost ~ I(day), d), d), fitted(lm(cost ~ day, d)))
 })
+
+test_that("a signed value that matches the sum of the others is no total", {
+  y <- c(1.2, -2, 0.7, 1.9, -0.4, 0.3, 0.5, 0.3)
+  d <- data.frame(x = 1:9, y = c(y, sum(y)))
+  expect_close(coef(fit(y ~ x, d)), coef(lm(y ~ x, d)))
+  d$y <- c(y + 1.5, sum(y + 1.5))
+  expect_refusal(fit(y ~ x, d), "rows", "Row 9 holds the total")
+})

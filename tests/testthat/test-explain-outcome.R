@@ -28,7 +28,15 @@ test_that("the ratio of means is that of a gamma regression", {
     contrast <- explain_contrast(explained, "g")
     expect_says(contrast, paste0("about ", percent, "% higher"))
   }
-  contrast <- new_contrast(explained, "g", NULL, NULL, NULL, explained$inference, 0.95)
+  contrast <- new_contrast(
+    explained,
+    "g",
+    NULL,
+    NULL,
+    NULL,
+    explained$inference,
+    0.95
+  )
   # The iteration stops once no fitted mean moves by 0.1%.
   expect_close(
     log(10) * (contrast$table$estimate + contrast$shift),
