@@ -84,17 +84,23 @@ true_error_in <- function(population, formula, metric) {
   y <- population[[all.vars(formula)[[1]]]]
   weights <- population[["w"]]
   weights <- if (is.null(weights)) 1 else weights / mean(weights)
+  products <- crossprod(sqrt(weights) * cbind(x, y)) / length(y)
   function(fit) {
-    predicted <- if (is.name(formula(fit)[[2]])) {
-      slopes <- coef(fit)[!is.na(coef(fit))]
-      stopifnot(names(slopes) %in% colnames(x))
-      x %*% replace(double(ncol(x)), match(names(slopes), colnames(x)), slopes)
-    } else {
-      predict(fit, population, scale = "original")
+    if (!is.name(formula(fit)[[2]])) {
+      stopifnot(metric == "mse")
+      predicted <- predict(fit, population, scale = "original")
+      return(mean(weights * (y - predicted)^2))
     }
-    errors <- y - predicted
-    loss <- mean(weights * if (metric == "mae") abs(errors) else errors^2)
-    if (metric == "rmse") sqrt(loss) else loss
+    slopes <- coef(fit)[!is.na(coef(fit))]
+    stopifnot(names(slopes) %in% colnames(x))
+    b <- replace(double(ncol(x)), match(names(slopes), colnames(x)), slopes)
+    mse <- sum(c(b, -1) * products %*% c(b, -1))
+    switch(
+      metric,
+      mse = mse,
+      rmse = sqrt(mse),
+      mae = mean(weights * abs(y - x %*% b))
+    )
   }
 }
 
@@ -228,11 +234,6 @@ three <- list(
 ten <- lapply(paste0("x", 1:10), reformulate, "y")
 scales <- list(raw = y ~ ., log = log(y) ~ .)
 timed <- list(small = y ~ x1 + x2, full = y ~ . - t)
-timed_three <- list(
-  ols = y ~ . - t,
-  stepwise = model_stepwise(y ~ . - t),
-  lasso = model_lasso(y ~ . - t)
-)
 carats <- list(
   size = price ~ carat,
   graded = price ~ carat + color + clarity + depth + table
@@ -270,12 +271,6 @@ list(
   "Exponential errors, n = 100" = setting(linear(10, skewed), 100, two),
   "Exponential errors, n = 30" = setting(linear(5, skewed), 30, two),
   "Log-normal errors, n = 200" = setting(linear(10, lognormal), 200, two),
-  "Log-normal errors, n = 200, MAE" = setting(
-    linear(10, lognormal),
-    200,
-    two,
-    metric = "mae"
-  ),
   "Raw against log scale, n = 150" = setting(multiplicative, 150, scales),
   "10 groups" = setting(grouped(), 10, ungrouped, by_id),
   "10 groups of 1 to 30 rows" = setting(
@@ -285,14 +280,6 @@ list(
     by_id
   ),
   "20 groups" = setting(grouped(), 20, ungrouped, by_id),
-  "60 groups" = setting(grouped(), 60, ungrouped, by_id),
-  "30 groups, one run" = setting(
-    grouped(),
-    30,
-    ungrouped,
-    split_kfold(10, 1, id)
-  ),
-  "Leave-one-out, n = 100, p = 10" = setting(linear(10), 100, two, split_loo()),
   "Leave-one-out, n = 40, p = 18" = setting(linear(18), 40, two, split_loo()),
   "One run, n = 100, p = 10, three methods" = setting(
     linear(10),
@@ -300,14 +287,7 @@ list(
     three,
     once
   ),
-  "One run, n = 40, p = 18, three methods" = setting(
-    linear(18),
-    40,
-    three,
-    once
-  ),
-  "Test set, n = 200, three methods" = setting(linear(10), 200, three, NULL),
-  "Test set, n = 200, ten equal models" = setting(equal_rivals, 200, ten, NULL),
+  "Test set, n = 200" = setting(linear(10), 200, two, NULL),
   "Test set, 60 groups" = setting(
     grouped(),
     60,
@@ -315,12 +295,6 @@ list(
     NULL
   ),
   "Test set, 300 times, AR 0.5" = setting(in_time(0.5), 300, timed, NULL),
-  "Rolling, 200 times, AR 0.5" = setting(
-    in_time(0.5),
-    200,
-    timed,
-    split_rolling(t)
-  ),
   "Rolling, 200 times, AR 0.8, gap 10" = setting(
     in_time(0.8),
     200,
@@ -333,10 +307,10 @@ list(
     timed,
     split_rolling(t)
   ),
-  "Rolling, 200 times, AR 0.5, horizon 10, three methods" = setting(
+  "Rolling, 200 times, AR 0.5, horizon 10" = setting(
     in_time(0.5),
     200,
-    timed_three,
+    timed,
     split_rolling(t, horizon = 10)
   ),
   "Rolling, 200 times, AR 0.95, lag against noise, RMSE" = setting(
@@ -352,17 +326,16 @@ list(
   "Wages, n = 200" = setting(wages, 200, pay),
   "Wages, n = 200, MAE" = setting(wages, 200, pay, metric = "mae"),
   "Injury claims, n = 100" = setting(injuries, 100, losses),
-  "Injury claims, n = 500" = setting(injuries, 500, losses),
   "Motor claims, n = 500" = setting(claims, 500, amounts),
   "Motor claims, n = 500, MAE" = setting(claims, 500, amounts, metric = "mae"),
   "Renewals, premium, n = 300" = setting(renewals, 300, premiums),
   "Renewals, lapse (0 or 1), n = 300" = setting(renewals, 300, lapses),
   "What each term adds, n = 100, p = 5" = terms_setting(linear(5), 100),
-  "Nested, 5 folds, n = 100, p = 10" = setting(
+  "Nested, 4 folds, n = 100, p = 10" = setting(
     linear(10),
     100,
     two,
-    split_kfold(5),
+    split_kfold(4),
     interval = "nested"
   )
 )
