@@ -24,8 +24,9 @@
 #' The default, `"auto"`, gives HC2 standard errors, which stay valid when the
 #' spread of the outcome is uneven and cost little when it is not. Its degrees
 #' of freedom are Bell and McCaffrey's, unless the sizes of the residuals
-#' clearly follow the predictors. Then an estimate that a few noisy rows decide
-#' gets fewer, and so a wider interval. `vignette("methods")` has the rule.
+#' clearly follow the predictors or have a very long tail. Then an estimate that
+#' a few rows decide gets fewer, and so a wider interval. `vignette("methods")`
+#' has the rule.
 #'
 #' `"HC2"` always takes Bell and McCaffrey's, and equals clubSandwich's CR2 with
 #' one cluster per row. `"HC3"` takes the residual degrees of freedom.

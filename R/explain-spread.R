@@ -1,8 +1,10 @@
-# What `se = "auto"` does about an uneven spread. HC2's degrees of freedom
-# assume an even one, and are too many when a few noisy rows decide an estimate.
+# What `se = "auto"` does about an uneven spread and long tails. HC2's degrees of
+# freedom assume neither, and are too many when a few rows decide an estimate.
 # The constants were chosen by simulation; vignette("methods") has the rule.
 
 UNEVEN <- c(p = 0.025, shrink = 2, floor = 0.25, charge = 2, least_df = 1.75)
+
+LONG_TAILED <- c(kurtosis = 12, charge = 0.1)
 
 # Each case's variance, up to a constant, from a least-squares fit of the sizes
 # of the residuals; NULL unless they clearly differ. `cases` is from
@@ -54,9 +56,22 @@ spread_variances <- function(cases, clusters, cluster) {
   rep(means, diff(clusters$starts))
 }
 
+# What long tails add to 1 / df, as a multiple of its part under an even spread.
+# A cluster's sum has a shorter tail than its rows.
+charge_for_tails <- function(residuals, cluster) {
+  squares <- residuals * residuals
+  kurtosis <- length(squares) * sum(squares * squares) / sum(squares)^2
+  excess <- max(kurtosis - LONG_TAILED[["kurtosis"]], 0, na.rm = TRUE)
+  LONG_TAILED[["charge"]] *
+    excess *
+    max(cluster %||% length(squares)) /
+    length(squares)
+}
+
 # `uneven` is the sum of the clusters' squared shares of an estimate's variance
-# under the fitted spread, and `even` that under an even one.
-allow_for_spread <- function(df, uneven, even) {
-  fewer <- 1 / (1 / df + UNEVEN[["charge"]] * (uneven - even))
-  ifelse(uneven > even, pmin(df, pmax(fewer, UNEVEN[["least_df"]])), df)
+# under the fitted spread, or NULL; `even` is that under an even one.
+allow_for_spread <- function(df, uneven, even, tails) {
+  charge <- pmax(UNEVEN[["charge"]] * ((uneven %||% even) - even), tails * even)
+  fewer <- 1 / (1 / df + charge)
+  ifelse(charge > 0, pmin(df, pmax(fewer, UNEVEN[["least_df"]])), df)
 }

@@ -118,10 +118,15 @@ degrees_of_freedom <- function(inference, directions, sizes, level) {
     sizes[exact]
   )
   df <- pairs / pmin(pmax(d, bounds[1, ]), bounds[2, ])
-  if (is.null(clusters$variances)) {
+  if (inference$se != "auto") {
     return(df)
   }
-  allow_for_spread(df, uneven = bounds[3, ], even = bounds[1, ] / pairs)
+  allow_for_spread(
+    df,
+    uneven = if (!is.null(clusters$variances)) bounds[3, ],
+    even = bounds[1, ] / pairs,
+    tails = charge_for_tails(inference$residuals, inference$cluster)
+  )
 }
 
 # list(covariance, se, df) for estimates given by `directions`.

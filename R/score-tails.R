@@ -54,26 +54,34 @@ normal_tail_shape <- function(n) {
   tail_shape(stats::qnorm((places - 0.5) / (2 * n))^2 / n, n)
 }
 
-# How far the skewness of a run's errors passes a slight one, and chance. Errors
-# that take about two values, as those of a yes/no outcome do, have no far end:
-# their kurtosis is near its least, which is 1 more than the squared skewness.
-excess_skewness <- function(observed, predicted, weights) {
+# list(skewness, claims) for a run's errors. The first is how far their skewness
+# passes a slight one, and chance. Errors that take about two values, as those of
+# a yes/no outcome do, have no far end: their kurtosis is near its least, which
+# is 1 more than the squared skewness.
+error_shape <- function(observed, predicted, weights) {
   errors <- observed - predicted[, 1]
   if (!is.null(weights)) {
     errors <- errors * sqrt(weights / mean(weights))
   }
   shape <- native_loss_spread(errors, NULL)
-  if (shape$kurtosis - shape$skewness^2 < 2) {
-    return(0)
-  }
-  abs(shape$skewness) - max(1.5 * sqrt(6 / length(errors)), 0.4)
+  noise <- sqrt(6 / length(errors))
+  ends <- extremes(list(observed))
+  # An outcome that can't be negative is as skewed as a gamma of its variation,
+  # so far as the sample allows. Small whole numbers are counts or grades.
+  amounts <- ends[[1]] >= 0 &&
+    (ends[[2]] > 10 || any(observed != round(observed)))
+  variation <- if (amounts) sqrt(shape$between) / mean(observed) else 0
+  own <- if (shape$kurtosis - shape$skewness^2 < 2) 0 else abs(shape$skewness)
+  implied <- min(2 * variation, shape$skewness + 2 * noise)
+  skewness <- max(own, implied) - max(1.5 * noise, 0.4)
+  list(skewness = skewness, claims = variation > 0.75 && skewness > 0)
 }
 
 # A sample from a long tail usually lacks its far end, and then understates both
 # the mean loss and its standard error. So the shape of the rest decides how
 # much of the mean to add to the upper bound, and whether a bound can be
-# `trusted` at all. `skewness` is NULL unless the loss is tail-prone.
-judge_tail <- function(tail, skewness) {
+# `trusted` at all. `errors` is an error_shape() if the loss is tail-prone.
+judge_tail <- function(tail, errors) {
   n <- tail$n
   if (n < LEAST_TAIL_CASES) {
     return(list(raise = 0, trusted = TRUE))
@@ -83,15 +91,18 @@ judge_tail <- function(tail, skewness) {
   # From an index of 0.5, a loss has no finite variance.
   signs <- c(
     5 * (shape[["index"]] - max(normal[["index"]] + 0.1, 0.5)),
-    3 * skewness
+    3 * errors$skewness
   )
   excess <- shape - normal
-  prone <- !is.null(skewness)
-  extreme <- prone && excess[["index"]] > 0.3 && shape[["share"]] > 0.55
+  prone <- !is.null(errors)
+  heavy <- prone && shape[["share"]] > 0.55
+  extreme <- heavy && excess[["index"]] > 0.3
   weight <- if (extreme) sum(excess) else 0
   list(
     raise = min(max(signs, 0), 14 / sqrt(n)) + 40 * max(weight - 0.7, 0),
-    trusted = weight <= 1.1 && !(prone && length(long_tail(tail)) > 0)
+    trusted = weight <= 1.1 &&
+      !(heavy && errors$claims) &&
+      !(prone && length(long_tail(tail)) > 0)
   )
 }
 

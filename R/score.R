@@ -82,10 +82,10 @@ score_models <- function(
     rivals <- if (is.null(scoring$reference)) length(own) else 2
     verdicts <- Map(
       function(tail, predicted) {
-        skewness <- if (metric$loss$tail_prone) {
-          excess_skewness(observed, predicted, sampling$weights)
+        errors <- if (metric$loss$tail_prone) {
+          error_shape(observed, predicted, sampling$weights)
         }
-        judge_tail(tail, skewness)
+        judge_tail(tail, errors)
       },
       tails,
       scores$predictions

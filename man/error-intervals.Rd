@@ -92,17 +92,23 @@ three times the amount by which the errors' absolute skewness passes
 \eqn{\max(1.5 \sqrt{6 / n}, 0.4)}{max(1.5 sqrt(6 / n), 0.4)}, if that is
 more, unless the errors take only about two values. Neither adds more than
 \eqn{14 / \sqrt{n}}{14 / sqrt(n)}.
+\item \strong{Amounts} are outcomes that are never negative, other than whole numbers
+up to 10. Their \emph{variation} \eqn{v} is the errors' standard deviation over
+the mean outcome. A small sample often hides their skewness, so it is taken
+to be at least \eqn{2v}, a gamma distribution's, though no more than
+\eqn{2 \sqrt{6 / n}}{2 sqrt(6 / n)} above what is seen.
 \item \strong{A very long tail} of squared errors has \eqn{\xi > \xi_0 + 0.3}{xi > xi0
   + 0.3} and \eqn{S > 0.55}. With \eqn{W = \xi - \xi_0 + S - S_0}{W = xi -
   xi0 + S - S0}, it adds a further \eqn{40 (W - 0.7)}, if that is positive.
-\item \strong{The RMSE and MSE get no interval} if such a tail has \eqn{W > 1.1}, or
+\item \strong{The RMSE and MSE get no interval} if such a tail has \eqn{W > 1.1}; if
+skewed amounts have \eqn{v > 0.75} and \eqn{S > 0.55}, as claims do; or
 if the worst 1\% of rows (but no more than the tail) supply over half of the
 squared error. An interval then needs many more rows, or an outcome that is
 capped, as \code{pmin(amount, 10000)} is. The differences keep their intervals.
 }
 
-No rule can see a tail that has left no trace in the sample. With about 100
-rows or fewer of a very skewed outcome, an upper limit can still be too low.
+No rule can see a tail that has left no trace in the sample. If the error rests
+on cases too rare to have been drawn, an upper limit can still be too low.
 }
 
 \section{Nested cross-validation}{

@@ -74,6 +74,10 @@ designs <- list(
   "t(3) x, spread grows, skewed errors, n = 60" = function() {
     independent(60, function(n) rt(n, 3), abs, skewed)
   },
+  "a group of 3%, log-normal errors, n = 2000" = function() {
+    noise <- function(n) rlnorm(n, 0, 1.3) - exp(1.3^2 / 2)
+    independent(2000, function(n) rbinom(n, 1, 0.03), even, noise)
+  },
   "10 unequal clusters" = function() {
     id <- rep(1:10, c(4, 6, 8, 10, 14, 18, 24, 32, 44, 80))
     shared <- function() (rnorm(10)[id] + rnorm(240)) / sqrt(2)
@@ -186,6 +190,13 @@ populations <- list(
     "coverageTPL++",
     500,
     one_claim
+  ),
+  "Real slope: injury claim on age, n = 200" = real_slope(
+    "autobi.csv",
+    LOSS ~ CLMAGE + ATTORNEY,
+    "CLMAGE",
+    200,
+    function(d) !is.na(d$CLMAGE)
   )
 )
 
@@ -304,7 +315,7 @@ c(
   named("Slope: %s", designs, slope),
   Filter(Negate(is.null), populations),
   named("Contrast: %s", designs[6], contrast),
-  named("Change under adjustment: %s", designs[c(6, 8, 10)], change),
+  named("Change under adjustment: %s", designs[c(6, 9, 11)], change),
   named(
     "Split, stepwise among 6: %s signal",
     signals[1],

@@ -326,6 +326,7 @@ list(
   "Wages, n = 200" = setting(wages, 200, pay),
   "Wages, n = 200, MAE" = setting(wages, 200, pay, metric = "mae"),
   "Injury claims, n = 100" = setting(injuries, 100, losses),
+  "Motor claims, n = 2,000" = setting(claims, 2000, amounts, once),
   "Motor claims, n = 500" = setting(claims, 500, amounts),
   "Motor claims, n = 500, MAE" = setting(claims, 500, amounts, metric = "mae"),
   "Renewals, premium, n = 300" = setting(renewals, 300, premiums),

@@ -19,8 +19,23 @@ auto_df_by_hand <- function(d, df, root = 1, cluster = seq_len(nrow(d))) {
   even <- rowsum((x %*% solve(crossprod(x)))^2, cluster)
   share <- function(u) colSums(u^2) / colSums(u)^2
   excess <- pmax(share(even * variance) - share(even), 0)
-  pmin(df, pmax(1 / (1 / df + 2 * excess), 1.75))
+  kurtosis <- mean(resid(model)^4) / mean(resid(model)^2)^2
+  tails <- 0.1 * max(kurtosis - 12, 0) * nrow(even) / nrow(d) * share(even)
+  pmin(df, pmax(1 / (1 / df + pmax(2 * excess * (f > 2), tails)), 1.75))
 }
+
+test_that("long tails cost degrees of freedom under an even spread too", {
+  withr::local_seed(3)
+  d <- data.frame(
+    x = rbinom(500, 1, 0.1),
+    z = rnorm(500),
+    y = rlnorm(500, 0, 1.5)
+  )
+  plain <- tidy(explain_model(y ~ x + z, d, se = "HC2"))
+  auto <- tidy(explain_model(y ~ x + z, d))
+  expect_close(auto$df, auto_df_by_hand(d, plain$df))
+  expect_lt(auto$df[[2]], plain$df[[2]] / 2)
+})
 
 test_that("auto keeps HC2's standard errors, and takes the stated df", {
   d <- long_tailed()
