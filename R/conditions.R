@@ -1,4 +1,4 @@
-# Errors and warnings.
+# Errors.
 #
 # Messages are cli templates. Users' text enters them only as a substituted
 # value, never as part of the template, so it is neither evaluated nor styled.
@@ -10,14 +10,6 @@ refuse <- function(kind, ..., parent = NULL, env = parent.frame()) {
     class = c(paste0("twofold_error_", kind), "twofold_error"),
     parent = parent,
     call = user_call(),
-    .envir = env
-  )
-}
-
-alert <- function(kind, ..., env = parent.frame()) {
-  cli::cli_warn(
-    c(...),
-    class = c(paste0("twofold_warning_", kind), "twofold_warning"),
     .envir = env
   )
 }

@@ -107,7 +107,6 @@
 #' `_column`, `_comparison`, `_format`, `_formula`, `_learner`, `_level`,
 #' `_limit`, `_model`, `_response`, `_rows`, `_split`, `_term`, `_text` and
 #' `_value`.
-#' Warnings have class `twofold_warning`.
 #'
 #' @seealso [twofold-limits]
 #' @name twofold-data

@@ -23,11 +23,7 @@ run_batches <- function(task, progress, entrants) {
 record_replicate <- function(entrant, replicate) {
   model <- entrant$model
   target <- entrant$target
-  # The pilot sample has given any warning about the columns.
-  cases <- suppressWarnings(
-    read_sample(model, draw_data(entrant$sampler, replicate)),
-    classes = "twofold_warning"
-  )
+  cases <- read_sample(model, draw_data(entrant$sampler, replicate))
   cases$drawn <- TRUE
   use_seed(branch_seed(entrant$sampler$key, replicate, 1))
   design <- learn_design(model, cases$forms[[1]], cases)

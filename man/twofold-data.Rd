@@ -131,7 +131,6 @@ Errors have class \code{twofold_error} and one of \code{twofold_error_argument},
 \verb{_column}, \verb{_comparison}, \verb{_format}, \verb{_formula}, \verb{_learner}, \verb{_level},
 \verb{_limit}, \verb{_model}, \verb{_response}, \verb{_rows}, \verb{_split}, \verb{_term}, \verb{_text} and
 \verb{_value}.
-Warnings have class \code{twofold_warning}.
 }
 
 \examples{

@@ -3,8 +3,8 @@
 #
 # The populations are simulated, except ggplot2's diamonds, the wages of the
 # 1988 Current Population Survey in AER, and the insurance data in the folder
-# that TWOFOLD_REFERENCE_DATA names. The motor claims and the renewals had no
-# part in choosing the rules.
+# that TWOFOLD_REFERENCE_DATA names. The renewals had no part in choosing the
+# rules.
 
 # Each population is a function of the number of rows to draw.
 linear <- function(p, noise = rnorm, slopes = c(0.6, 0.4, 0.2), draw = rnorm) {

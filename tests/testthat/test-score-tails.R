@@ -59,3 +59,33 @@ test_that("a cap or many more rows bring the interval back", {
   expect_false(anyNA(limits_of(centred(pmin(amounts(500), 10)))))
   expect_false(anyNA(limits_of(centred(amounts(5e5)))))
 })
+
+# The upper limit of the MSE of amounts about their mean, as a multiple of it.
+upper_of_amounts <- function(amounts) {
+  row <- tidy(score_predictions(
+    amounts,
+    rep(mean(amounts), length(amounts)),
+    "mse"
+  ))[1, ]
+  row$conf.high / row$mse
+}
+
+test_that("few amounts are taken to be as skewed as the sample allows", {
+  errors <- qunif(ppoints(50), -1, 1)
+  # Their variation is over 0.5, and so the bound of two standard errors holds.
+  expect_close(
+    upper_of_amounts(errors + 1) - limits_of(errors)[[2]],
+    3 * (2 - 1.5) * sqrt(6 / 50)
+  )
+  expect_close(upper_of_amounts(errors + 10), limits_of(errors)[[2]])
+})
+
+test_that("amounts that vary as claims do get no interval from few rows", {
+  amounts <- function(n) 1000 * qlnorm(ppoints(n))
+  mild <- amounts(100)[1:97]
+  expect_false(anyNA(limits_of(mild - mean(mild))))
+  expect_true(is.na(upper_of_amounts(mild)))
+  expect_false(is.na(upper_of_amounts(pmin(amounts(500), 5000))))
+  expect_false(is.na(upper_of_amounts(amounts(1e5))))
+  expect_false(is.na(upper_of_amounts(qpois(ppoints(500), 0.2))))
+})
