@@ -82,7 +82,8 @@
 #'   up to 10. Their *variation* \eqn{v} is the errors' standard deviation over
 #'   the mean outcome. A small sample often hides their skewness, so it is taken
 #'   to be at least \eqn{2v}, a gamma distribution's, though no more than
-#'   \eqn{2 \sqrt{6 / n}}{2 sqrt(6 / n)} above what is seen.
+#'   \eqn{4 \sqrt{6 / n} - 0.7}{4 sqrt(6 / n) - 0.7} above what is seen. That
+#'   ends at about 200 rows.
 #' * **A very long tail** of squared errors has \eqn{\xi > \xi_0 + 0.3}{xi > xi0
 #'   + 0.3} and \eqn{S > 0.55}. With \eqn{W = \xi - \xi_0 + S - S_0}{W = xi -
 #'   xi0 + S - S0}, it adds a further \eqn{40 (W - 0.7)}, if that is positive.

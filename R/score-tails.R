@@ -67,12 +67,12 @@ error_shape <- function(observed, predicted, weights) {
   noise <- sqrt(6 / length(errors))
   ends <- extremes(list(observed))
   # An outcome that can't be negative is as skewed as a gamma of its variation,
-  # so far as the sample allows. Small whole numbers are counts or grades.
+  # so far as a small sample allows. Small whole numbers are counts or grades.
   amounts <- ends[[1]] >= 0 &&
     (ends[[2]] > 10 || any(observed != round(observed)))
   variation <- if (amounts) sqrt(shape$between) / mean(observed) else 0
   own <- if (shape$kurtosis - shape$skewness^2 < 2) 0 else abs(shape$skewness)
-  implied <- min(2 * variation, shape$skewness + 2 * noise)
+  implied <- min(2 * variation, shape$skewness + max(4 * noise - 0.7, 0))
   skewness <- max(own, implied) - max(1.5 * noise, 0.4)
   list(skewness = skewness, claims = variation > 0.75 && skewness > 0)
 }

@@ -72,10 +72,10 @@ upper_of_amounts <- function(amounts) {
 
 test_that("few amounts are taken to be as skewed as the sample allows", {
   errors <- qunif(ppoints(50), -1, 1)
-  # Their variation is over 0.5, and so the bound of two standard errors holds.
+  # Their variation is over 0.5, and so the bound on what is unseen holds.
   expect_close(
     upper_of_amounts(errors + 1) - limits_of(errors)[[2]],
-    3 * (2 - 1.5) * sqrt(6 / 50)
+    3 * ((4 - 1.5) * sqrt(6 / 50) - 0.7)
   )
   expect_close(upper_of_amounts(errors + 10), limits_of(errors)[[2]])
 })
