@@ -21,7 +21,11 @@ notes_on <- function(fit) {
       return(entry$notes)
     }
   }
-  entry <- list(fit = fit, notes = new.env(parent = emptyenv()))
+  # R would copy a list into the reference, and the fit's rows with it.
+  entry <- rlang::new_environment(list(
+    fit = fit,
+    notes = rlang::new_environment()
+  ))
   memory$references <- c(
     rlang::new_weakref(fit$blueprint$env, entry),
     utils::head(memory$references, MOST_REMEMBERED - 1L)

@@ -86,6 +86,17 @@ jobs <- list(
     function(d) explain_model(y ~ ., d),
     function(d, x) estimatr::lm_robust(y ~ ., d)
   ),
+  job(
+    "Prediction intervals again, for 1,000 rows of a fit to 10,000 x 20",
+    "`predict.lm()`",
+    1,
+    function(rho) {
+      d <- simulated(1e4, 20, rho)
+      list(ours = fit(y ~ ., d), lm = lm(y ~ ., d), new = d[1:1000, ])
+    },
+    function(d) predict(d$ours, d$new, interval = "prediction"),
+    function(d, x) predict(d$lm, d$new, interval = "prediction")
+  ),
   tuned("lasso", 1e5, 100, 80),
   tuned("ridge", 1e5, 100, 30),
   tuned("lasso", 1000, 50, 8),
