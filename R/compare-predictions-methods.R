@@ -46,6 +46,7 @@ report.twofold_comparison <- function(x, full) {
       c(
         note_hidden(nrow(ranked) - nrow(shown), "model"),
         x[["scales"]],
+        note_withheld(x),
         if (isTRUE(x$nested)) "Intervals by nested cross-validation."
       ),
       spare = c(METRICS[[metric_of(x)$beside]]$label, "Train RMSE")
@@ -256,4 +257,30 @@ remark_on_fit <- function(table, x) {
       )
     }
   )
+}
+
+caution_withheld <- function(x) {
+  if (any(x[["withheld"]] != baseline_of(x))) {
+    paste0(
+      "A few rows supply most of the ",
+      metric_of(x)$loss$name,
+      " error of ",
+      name_models(x$withheld),
+      ", so no interval for the ",
+      metric_of(x)$label,
+      " can be trusted. One needs many more rows, or a cap on extreme values.",
+      " Go by the differences."
+    )
+  }
+}
+
+# The baseline's own interval matters too little for a caution.
+note_withheld <- function(x) {
+  if (identical(x[["withheld"]], baseline_of(x))) {
+    paste0(
+      "No interval for ",
+      name_models(x$withheld),
+      ": its tail is too long."
+    )
+  }
 }

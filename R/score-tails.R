@@ -105,18 +105,3 @@ judge_tail <- function(tail, errors) {
       !(prone && length(long_tail(tail)) > 0)
   )
 }
-
-caution_withheld <- function(x) {
-  if (length(x[["withheld"]]) > 0) {
-    paste0(
-      "A few rows supply most of the ",
-      metric_of(x)$loss$name,
-      " error of ",
-      name_models(x$withheld),
-      ", so no interval for the ",
-      metric_of(x)$label,
-      " can be trusted. One needs many more rows, or a cap on extreme values.",
-      " Go by the differences."
-    )
-  }
-}

@@ -89,3 +89,10 @@ test_that("amounts that vary as claims do get no interval from few rows", {
   expect_false(is.na(upper_of_amounts(amounts(1e5))))
   expect_false(is.na(upper_of_amounts(qpois(ppoints(500), 0.2))))
 })
+
+test_that("a long tail in the baseline alone earns a note, not a caution", {
+  compared <- compare_predictions(Ozone ~ Temp + Wind, airquality, seed = 1)
+  expect_identical(is.na(tidy(compared)$conf.low), c(FALSE, TRUE))
+  expect_says(compared, "No interval for the mean alone")
+  expect_omits(compared, "can be trusted")
+})
