@@ -43,8 +43,8 @@ caution_aliases <- function(aliases, blueprint) {
   )
 }
 
-# Whether each case (row) of a new design breaks each relation (column) that held
-# in training, which can then not determine its prediction.
+# Whether each case (row) of a new design breaks each relation (column) that
+# held in training, which can then not determine its prediction.
 broken_relations <- function(aliases, design) {
   broken <- vapply(
     seq_along(aliases$columns),
@@ -63,7 +63,7 @@ broken_relations <- function(aliases, design) {
   matrix(broken, design$n)
 }
 
-# list(solution, aliases, decomposition)
+# The `solution`, with its `aliases` and `decomposition`.
 solve_least_squares <- function(design) {
   decomposition <- native_least_squares(design)
   decomposition$kept <- diag(decomposition$r) != 0

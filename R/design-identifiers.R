@@ -9,8 +9,8 @@ ROW_NUMBER_PATTERN <- paste0(
 
 IDENTIFIER_PATTERN <- "^(.*[a-z](ID|Id)|(?i:(.*[._ ]|row|case|obs)?id))$"
 
-# Of the columns `swept` in by `.`. A join may have repeated an identifier, but a
-# row number is never repeated.
+# Of the columns `swept` in by `.`. A join may have repeated an identifier, but
+# a row number is never repeated.
 find_identifiers <- function(data, swept) {
   pattern <- paste(ROW_NUMBER_PATTERN, IDENTIFIER_PATTERN, sep = "|")
   names <- if (length(swept) > 1) swept[grepl(pattern, swept, perl = TRUE)]
@@ -31,7 +31,8 @@ caution_identifiers <- function(names) {
   if (length(names) > 0) {
     paste0(
       names,
-      " looks like an identifier, so `.` leaves it out. To keep it, write `. + ",
+      " looks like an identifier, so `.` leaves it out. ",
+      "To keep it, write `. + ",
       column_labels(names),
       "`."
     )

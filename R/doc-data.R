@@ -8,8 +8,8 @@
 #' * Variables are columns of `data`, never of the workspace. Settings such as
 #'   the `d` in `poly(x, d)`, and your own functions, are copied into the model
 #'   when it is made, with the values and options that they name.
-#' * `.` leaves out the weight, cluster and group columns, but keeps the time. It
-#'   also leaves out an identifier, such as `id`, `patient_id` or the row
+#' * `.` leaves out the weight, cluster and group columns, but keeps the time.
+#'   It also leaves out an identifier, such as `id`, `patient_id` or the row
 #'   numbers `X` of a saved file, and the print says so. To keep one, name it.
 #' * A column removed with `-` drops no rows, and new data need not have it.
 #' * Slips that R would read as something else are refused: `x^2`, `(1 | g)`,

@@ -151,13 +151,14 @@ check_settings <- function(values, name, arg, x) {
       i = "Its levels are {join(quoted(categories), most = 8)}."
     )
   }
-  kind <- if (!is.null(column)) column_kind(column)
-  measured <- isTRUE(kind %in% c("numbers", "dates", "date-times"))
-  if (
-    measured &&
-      !gappy &&
-      (column_kind(values) != kind || !all(is.finite(values)))
-  ) {
+  if (!gappy && !is.null(column)) {
+    check_measured(values, column_kind(column), name, arg)
+  }
+}
+
+check_measured <- function(values, kind, name, arg) {
+  measured <- kind %in% c("numbers", "dates", "date-times")
+  if (measured && (column_kind(values) != kind || !all(is.finite(values)))) {
     refuse_argument(
       values,
       arg,

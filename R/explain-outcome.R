@@ -32,7 +32,8 @@ caution_means <- function(changes, blueprint) {
     paste0(sizes, ifelse(percent < 0, "% lower", "% higher"))
   }
   paste0(
-    "Means differ from geometric means, as the spread differs too. The mean is ",
+    "Means differ from geometric means, as the spread differs too. ",
+    "The mean is ",
     join(
       sprintf(
         "about %s (not %s) for %s",

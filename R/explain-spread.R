@@ -1,6 +1,7 @@
-# What `se = "auto"` does about an uneven spread and long tails. HC2's degrees of
-# freedom assume neither, and are too many when a few rows decide an estimate.
-# The constants were chosen by simulation; vignette("methods") has the rule.
+# What `se = "auto"` does about an uneven spread and long tails. HC2's degrees
+# of freedom assume neither, and are too many when a few rows decide an
+# estimate. The constants were chosen by simulation; vignette("methods") has the
+# rule.
 
 UNEVEN <- c(p = 0.025, shrink = 2, floor = 0.25, charge = 2, least_df = 1.75)
 

@@ -67,8 +67,8 @@ weighted_mean <- function(x, weights) {
   if (is.null(weights)) sum(x) / length(x) else sum(weights * x) / sum(weights)
 }
 
-# Whether `data` is in the order that gave these order_prints(). Some columns may
-# have been added or changed since.
+# Whether `data` is in the order that gave these order_prints(). Some columns
+# may have been added or changed since.
 has_order <- function(data, orders) {
   own <- if (length(orders) > 0) order_prints(data)
   sum(own %in% orders) >= min(length(own), length(orders)) / 2

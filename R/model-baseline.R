@@ -1,5 +1,5 @@
-# The baseline of a comparison: no predictors, but any offset that all the models
-# were given. Where that is the logarithm of an exposure, it predicts the
+# The baseline of a comparison: no predictors, but any offset that all the
+# models were given. Where that is the logarithm of an exposure, it predicts the
 # exposure times one `rate`.
 
 # list(model, form, scale), for a contest's `forms` and its shared_outcome().

@@ -10,10 +10,11 @@
 #' optimistic. Copies in one R session share the record, and a saved copy counts
 #' on from where it was saved.
 #'
-#' `reserved$train` carries the `group` or `time` along. Unless you give another,
-#' the default split holds out whole groups or rolls through the times, tuning
-#' and intervals respect it, and `.` leaves the group's column out. A function
-#' that builds a new data frame, such as [subset()] or [transform()], drops it.
+#' `reserved$train` carries the `group` or `time` along. Unless you give
+#' another, the default split holds out whole groups or rolls through the times,
+#' tuning and intervals respect it, and `.` leaves the group's column out. A
+#' function that builds a new data frame, such as [subset()] or [transform()],
+#' drops it.
 #'
 #' Make any new columns before reserving, or in the formula: a changed
 #' `reserved$train` is refused, because the test rows could not follow it.

@@ -55,9 +55,9 @@ normal_tail_shape <- function(n) {
 }
 
 # list(skewness, claims) for a run's errors. The first is how far their skewness
-# passes a slight one, and chance. Errors that take about two values, as those of
-# a yes/no outcome do, have no far end: their kurtosis is near its least, which
-# is 1 more than the squared skewness.
+# passes a slight one, and chance. Errors that take about two values, as those
+# of a yes/no outcome do, have no far end: their kurtosis is near its least,
+# which is 1 more than the squared skewness.
 error_shape <- function(observed, predicted, weights) {
   errors <- observed - predicted[, 1]
   if (!is.null(weights)) {

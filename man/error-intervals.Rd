@@ -108,8 +108,9 @@ squared error. An interval then needs many more rows, or an outcome that is
 capped, as \code{pmin(amount, 10000)} is. The differences keep their intervals.
 }
 
-No rule can see a tail that has left no trace in the sample. If the error rests
-on cases too rare to have been drawn, an upper limit can still be too low.
+No rule can see a tail that has left no trace in the sample. If the error
+rests on cases too rare to have been drawn, an upper limit can still be too
+low.
 }
 
 \section{Nested cross-validation}{

@@ -143,8 +143,8 @@ that is larger.
 column, such as \code{x} and \code{I(x^2)}, count as one; for \eqn{q} columns the
 figure is the \eqn{q}th root of Fox and Monette's generalised factor.
 \item \strong{A panel with no \code{cluster}:} clustering on a factor in the model, of at
-least 10 levels, would multiply the variance of a \code{focus} coefficient by 1.5
-or more, with p < 0.01 likewise.
+least 10 levels, would multiply the variance of a \code{focus} coefficient by
+1.5 or more, with p < 0.01 likewise.
 }
 }
 
@@ -152,10 +152,10 @@ or more, with p < 0.01 likewise.
 
 A model of \code{log(y)} compares \emph{geometric means}, which stand for the typical
 \code{y}, and its sentences give percentages of those. The plain means are in the
-same ratio only if the spread of \code{log(y)} is the same. If that differs by over
-three standard errors, the print adds the ratio of the means, from a gamma
-regression with a log link. It does so where the two estimates are further
-apart than a standard error and a tenth of the first.
+same ratio only if the spread of \code{log(y)} is the same. If that differs by
+over three standard errors, the print adds the ratio of the means, from a
+gamma regression with a log link. It does so where the two estimates are
+further apart than a standard error and a tenth of the first.
 
 For an outcome of 0 and 1, or \code{TRUE} and \code{FALSE}, least squares is a linear
 probability model. Its sentences give percentage points.

@@ -87,10 +87,11 @@ in one call or over many, the result says by about how much the best score is
 optimistic. Copies in one R session share the record, and a saved copy counts
 on from where it was saved.
 
-\code{reserved$train} carries the \code{group} or \code{time} along. Unless you give another,
-the default split holds out whole groups or rolls through the times, tuning
-and intervals respect it, and \code{.} leaves the group's column out. A function
-that builds a new data frame, such as \code{\link[=subset]{subset()}} or \code{\link[=transform]{transform()}}, drops it.
+\code{reserved$train} carries the \code{group} or \code{time} along. Unless you give
+another, the default split holds out whole groups or rolls through the times,
+tuning and intervals respect it, and \code{.} leaves the group's column out. A
+function that builds a new data frame, such as \code{\link[=subset]{subset()}} or \code{\link[=transform]{transform()}},
+drops it.
 
 Make any new columns before reserving, or in the formula: a changed
 \code{reserved$train} is refused, because the test rows could not follow it.

@@ -14,8 +14,8 @@ where this page says otherwise.
 \item Variables are columns of \code{data}, never of the workspace. Settings such as
 the \code{d} in \code{poly(x, d)}, and your own functions, are copied into the model
 when it is made, with the values and options that they name.
-\item \code{.} leaves out the weight, cluster and group columns, but keeps the time. It
-also leaves out an identifier, such as \code{id}, \code{patient_id} or the row
+\item \code{.} leaves out the weight, cluster and group columns, but keeps the time.
+It also leaves out an identifier, such as \code{id}, \code{patient_id} or the row
 numbers \code{X} of a saved file, and the print says so. To keep one, name it.
 \item A column removed with \code{-} drops no rows, and new data need not have it.
 \item Slips that R would read as something else are refused: \code{x^2}, \code{(1 | g)},

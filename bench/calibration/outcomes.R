@@ -10,7 +10,7 @@ spreading <- function(spread, noise = rnorm, p = 3, draw = rnorm) {
   function(n) {
     x <- data.frame(predictors(n, p, draw))
     x$spread <- spread(x) + double(n)
-    transform(x, y = x1 + x2 / 2 + spread * noise(n))
+    cbind(x, y = x$x1 + x$x2 / 2 + x$spread * noise(n))
   }
 }
 
@@ -21,14 +21,14 @@ skewed <- function(n) rexp(n) - 1
 amounts <- function(n) {
   x <- data.frame(predictors(n, 3))
   x$spread <- exp(0.2 * x$x1)
-  transform(x, y = spread * rlnorm(n, 0, 1.3))
+  cbind(x, y = x$spread * rlnorm(n, 0, 1.3))
 }
 
 logged <- function(n) transform(spreading(fanning)(n), y = exp(y / 2))
 
 averages <- function(n) {
   x <- data.frame(predictors(n, 3), w = rlnorm(n))
-  transform(x, spread = 1 / sqrt(w), y = x1 + rnorm(n) / sqrt(w))
+  cbind(x, spread = 1 / sqrt(x$w), y = x$x1 + rnorm(n) / sqrt(x$w))
 }
 
 # Groups of ten rows share half of the noise, and of each predictor.

@@ -1,12 +1,16 @@
 codings <- function(d) {
   list(
     d,
-    transform(d, wool = relevel(wool, "B"), tension = relevel(tension, "H")),
-    transform(d, tension = ordered(tension))
+    transform(
+      d,
+      wool = relevel(d$wool, "B"),
+      tension = relevel(d$tension, "H")
+    ),
+    transform(d, tension = ordered(d$tension))
   )
 }
 
-test_that("a cell that training lacks is refused, or predicted without the interaction", {
+test_that("a cell that training lacks is refused, or gets no interaction", {
   for (d in codings(warpbreaks)) {
     lacking <- d$wool == "B" & d$tension == "H"
     expected <- predict(

@@ -12,8 +12,10 @@ public_methods <- function(objects) {
     inherits = FALSE
   )
   # Subsetting takes no named arguments, and knitr passes what it likes.
+  # lmtest's generics have their own tests, which need that package.
+  exempt <- c("[", "[[", "$", "knit_print", "coeftest", "coefci")
   methods <- methods[
-    !own & !methods[, 1] %in% c("[", "[[", "$", "knit_print"),
+    !own & !methods[, 1] %in% exempt & methods[, 2] != "twofold_coeftest",
   ]
   lapply(seq_len(nrow(methods)), function(i) {
     generic <- methods[i, 1]

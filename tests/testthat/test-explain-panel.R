@@ -3,7 +3,7 @@ state_years <- function(rho) {
   d <- expand.grid(year = 1:20, state = factor(1:40))
   d$law <- d$year > sample(5:30, 40, replace = TRUE)[d$state]
   noise <- replicate(40, stats::filter(rnorm(20), rho, "recursive"))
-  transform(d, y = as.vector(noise) + as.integer(state))
+  transform(d, y = as.vector(noise) + as.integer(d$state))
 }
 
 test_that("rows that err together within a factor earn a caution", {
@@ -13,7 +13,8 @@ test_that("rows that err together within a factor earn a caution", {
   expect_says(plain, "the same state err together", "`cluster = state`")
   expect_omits(clustered, "err together")
   told <- as.double(sub(".*may be ([0-9.]+) times.*", "\\1", one_line(plain)))
-  # The caution rounds to one decimal, and lacks CR2's correction of a few percent.
+  # The caution rounds to one decimal, and lacks CR2's correction of a few
+  # percent.
   expect_close(
     told,
     tidy(clustered)$std.error[[2]] / tidy(plain)$std.error[[2]],

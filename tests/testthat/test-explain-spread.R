@@ -2,7 +2,7 @@ long_tailed <- function(n = 300) {
   withr::local_seed(2)
   d <- data.frame(x = rlnorm(n), z = rnorm(n), w = runif(n, 1, 3))
   d$site <- rep_len(1:40, n)
-  transform(d, y = x + z + x * (rexp(n) - 1))
+  transform(d, y = d$x + d$z + d$x * (rexp(n) - 1))
 }
 
 # The rule of vignette("methods"), from lm(), for each coefficient.
