@@ -9,7 +9,7 @@ internal <- asNamespace("twofold")
 times_at <- function(rho) {
   data <- simulated(1e5, 100, rho)
   x <- as.matrix(data[1:100])
-  design <- internal$restore_design(fit(y ~ ., data))
+  design <- internal$training_design(fit(y ~ ., data))
   method <- internal$new_method("ols", design$blueprint, grid = 0)
   layout <- internal$single_layout(1e5)
   ours <- function() {

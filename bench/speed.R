@@ -229,7 +229,7 @@ if (grepl(pattern, "Growth")) {
   growing <- list(
     "One 10-fold run of least squares" = jobs[[1]]$ours,
     "`explain_model()`" = jobs[[2]]$ours,
-    "Tuned lasso" = jobs[[3]]$ours
+    "Tuned lasso" = jobs[[4]]$ours
   )
   for (n in c(1e5, 3e5, 1e6)) {
     data <- simulated(n, 100)

@@ -290,11 +290,8 @@ test_that("a difference has possible limits, however erratic the rival", {
 })
 
 test_that("a far better forecast is told apart on a few blocks of time", {
-  skip_if_not_installed("AER")
-  rate <- c(get(data("USMacroG", package = "AER", envir = environment()))[,
-    "unemp"
-  ])
-  d <- data.frame(embed(rate, 3), t = 3:204)
+  months <- ggplot2::economics[seq(1, 574, 3), ]
+  d <- data.frame(embed(months$unemploy / months$pop, 3), t = 3:192)
   compared <- compare_predictions(X1 ~ X2 + X3, d, split_rolling(t))
   expect_says(compared, "predicts better than the mean alone")
   expect_gt(tidy(compared)$diff.low[[2]], 0)
