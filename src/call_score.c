@@ -9,12 +9,6 @@ static Matrix unpack_runs(SEXP x) {
   return (Matrix){unpack_doubles(x, length), n_rows, length / n_rows};
 }
 
-static SEXP pack_doubles(const double *values, const size_t count) {
-  SEXP out = Rf_allocVector(REALSXP, (R_xlen_t)count);
-  for (size_t k = 0; k < count; k++) REAL(out)[k] = values[k];
-  return out;
-}
-
 SEXP call_loss_spread(SEXP losses, SEXP less) {
   const Matrix x = unpack_runs(losses);
   const LossSpread spread =
