@@ -55,7 +55,8 @@ record_use <- function(fields, models, record) {
   for (name in names(models)) {
     entry <- list(
       name = name,
-      procedure = rlang::hash(models[[name]]),
+      # Serialised, so that an environment counts by what it holds.
+      procedure = rlang::hash(serialize(models[[name]], NULL)),
       scoring = c(fields$response, fields$metric, fields$scales),
       rows = fields$scored,
       observed = fields$observed,
