@@ -50,6 +50,7 @@ score_predictions <- function(
   }
   n <- NROW(observed)
   columns <- c(list(observed = observed), columns)
+  check_same_units(columns)
   roles <- Map(scored_column, columns, names(columns), n)
   names(roles) <- NULL
   if (!is.null(weights)) {
@@ -123,9 +124,24 @@ prediction_columns <- function(predicted) {
   stats::setNames(as.list(predicted), check_model_names(names))
 }
 
+check_same_units <- function(columns) {
+  measured <- Filter(function(x) inherits(x, c("units", "difftime")), columns)
+  differs <- !duplicated(lapply(measured, attr, "units"))
+  if (sum(differs) > 1) {
+    refuse(
+      "argument",
+      "{join(ticked(names(measured)[differs]))} are in different units.",
+      i = "Convert them to the same units first."
+    )
+  }
+}
+
 scored_column <- function(values, label, n) {
   original <- values
   values <- clean_column(values, label)
+  if (inherits(values, "difftime")) {
+    values <- as.double(values)
+  }
   check_text(values, label)
   if (!(is.numeric(values) || is.logical(values)) || is.matrix(values)) {
     refuse(
