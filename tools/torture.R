@@ -25,6 +25,7 @@ invisible(compiler::enableJIT(0))
 invisible(list(
   explain_model(y ~ x + z, mixed_data(40), cluster = g),
   every_result(),
+  predict(fit(mpg ~ wt, mtcars), mtcars, interval = "prediction"),
   namespace$kernel_name(),
   namespace$copy_columns(list(c(1, 2), 3)),
   fit(model_stepwise(mpg ~ wt + hp, criterion = "cv"), mtcars),
