@@ -135,9 +135,8 @@ SEXP call_df_bounds(SEXP clusters, SEXP directions, SEXP sizes, SEXP settings) {
   const Runtime runtime = unpack_runtime(settings);
   const Clusters data = unpack_clusters(clusters);
   const DirectionSets sets = unpack_sets(directions, sizes, data.basis.count);
-  SEXP given = get_field(clusters, "variances");
   const double *variances =
-      Rf_isNull(given) ? NULL : unpack_doubles(given, data.basis.n_rows);
+      unpack_optional(get_field(clusters, "variances"), data.basis.n_rows);
   SEXP out = PROTECT(new_matrix(N_BOUNDS, sets.count));
   bound_denominators(&runtime, &data, sets, variances, REAL(out));
   UNPROTECT(1);
