@@ -1,15 +1,13 @@
-# The jobs of speed.R on lags and forecasts. The pattern "Lags" picks them.
+# Lags and forecasts. The loops over lm() only forecast: they score nothing, and
+# rely on a panel with no holes.
 
 # Simulated: each unit follows its last value and an input, in random row order.
 dynamic <- function(units, times) {
-  function() {
-    set.seed(1)
-    d <- expand.grid(t = seq_len(times), id = seq_len(units))
-    d$x <- rnorm(nrow(d))
-    shocks <- matrix(d$x + rnorm(nrow(d)), times)
-    d$y <- c(stats::filter(shocks, 0.7, "recursive"))
-    d[sample(nrow(d)), ]
-  }
+  d <- expand.grid(t = seq_len(times), id = seq_len(units))
+  d$x <- rnorm(nrow(d))
+  shocks <- matrix(d$x + rnorm(nrow(d)), times)
+  d$y <- c(stats::filter(shocks, 0.7, "recursive"))
+  d[sample(nrow(d)), ]
 }
 
 # The quickest plain R: sorted rows, whose lags are a shift.
@@ -34,48 +32,47 @@ forecast_by_loop <- function(d, horizon) {
   })
 }
 
-lag_job <- function(name, peer, data, ours, theirs) {
-  job(paste("Lags:", name), peer, 2, data, ours, theirs, 1, TRUE, \(d) NULL)
-}
-
-rolling_job <- function(name, units, times, horizon) {
-  lag_job(
-    paste0(name, ", horizon ", horizon),
+rolling <- function(name, units, times, horizon) {
+  job(
+    paste0("Rolling forecasts of ", name, ", horizon ", horizon),
     "a loop over `lm()`",
+    2,
     dynamic(units, times),
     function(d) {
       split <- split_rolling(t, horizon = horizon, panel = "id")
       compare_predictions(y ~ lagged(y, 1:2) + x, d, split)
     },
-    function(d, x) forecast_by_loop(d, horizon)
+    function(d) forecast_by_loop(d, horizon)
   )
 }
 
-forecast_jobs <- list(
-  rolling_job("rolling forecasts of 200 times", 1, 200, 8),
-  rolling_job("rolling forecasts of 3,000 times", 1, 3000, 24),
-  rolling_job("rolling forecasts of 10,000 units x 40", 10000, 40, 4),
-  lag_job(
-    "explain 50,000 units x 20, CR1",
-    "`fixest::feols()`",
+list(
+  rolling("200 times", 1, 200, 8),
+  rolling("3,000 times", 1, 3000, 24),
+  rolling("10,000 units x 40", 10000, 40, 4),
+  job(
+    "Lags explained, 50,000 units x 20, CR1",
+    "`feols()`",
+    2,
     dynamic(50000, 20),
     function(d) {
       formula <- y ~ lagged(y) + lagged(x) | id
       explain_model(formula, d, se = "CR1", time = t, panel = id)
     },
-    function(d, x) {
+    function(d) {
       formula <- y ~ l(y) + l(x) | id
       fixest::feols(formula, d, ~id, panel.id = ~ id + t, notes = FALSE)
     }
   ),
-  lag_job(
-    "explain 1,000 units x 20",
+  job(
+    "Lags explained, 1,000 units x 20",
     "`plm()` and `vcovHC()`",
+    2,
     dynamic(1000, 20),
     function(d) {
       explain_model(y ~ lagged(y) + lagged(x) | id, d, time = t, panel = id)
     },
-    function(d, x) {
+    function(d) {
       lag <- plm::lag
       plm::vcovHC(plm::plm(y ~ lag(y) + lag(x), d, index = c("id", "t")))
     }
