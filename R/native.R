@@ -20,6 +20,9 @@ is_fork <- function() {
   (is.function(is_child) && is_child()) || isTRUE(flags %/% 64 %% 2 == 1)
 }
 
+# The most doubles in a vector that each choice of kernel allows.
+KERNEL_WIDTHS <- c(auto = 8L, avx2 = 4L, portable = 2L)
+
 # OpenMP hangs in a forked child of a process that has used it, through any
 # package, so a fork gets one thread.
 runtime <- function(progress = NULL) {
@@ -29,14 +32,15 @@ runtime <- function(progress = NULL) {
     threads <- check_count(threads, arg = "options(twofold.threads)")
     kernel <- check_choice(
       kernel,
-      c("auto", "portable"),
+      names(KERNEL_WIDTHS),
       "options(twofold.kernel)"
     )
   }
   forked <- Sys.getpid() != session$unforked_pid
   list(
     threads = if (forked) 1L else min(threads, 256L),
-    portable = kernel == "portable",
+    kernel = kernel,
+    width = KERNEL_WIDTHS[[kernel]],
     progress = progress
   )
 }

@@ -108,8 +108,9 @@
 #'   default, and 1 inside a forked process. It never changes a digit of a
 #'   result.
 #' * `twofold.kernel` chooses the routines for matrix arithmetic. `"auto"` uses
-#'   the processor's faster AVX2 instructions if it has them, except on Windows,
-#'   and `"portable"` never does. The two agree up to rounding.
+#'   the fastest instructions that the processor has: AVX-512 or AVX2, except on
+#'   Windows. `"avx2"` leaves out the first, and `"portable"` both. All agree up
+#'   to rounding.
 #'
 #' @concept parallel computing
 #' @concept reproducibility

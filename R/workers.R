@@ -161,7 +161,7 @@ run_on_worker <- function(task, run, caller, arguments) {
   cores <- max(future::availableCores() %/% caller$workers, 1)
   withr::local_options(
     twofold.threads = min(caller$threads, cores),
-    twofold.kernel = if (caller$portable) "portable" else "auto"
+    twofold.kernel = caller$kernel
   )
   use_settings(caller$settings)
   for (package in rev(setdiff(caller$attached, .packages()))) {

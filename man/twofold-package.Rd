@@ -128,8 +128,9 @@ Set these with \code{\link[=options]{options()}}.
 default, and 1 inside a forked process. It never changes a digit of a
 result.
 \item \code{twofold.kernel} chooses the routines for matrix arithmetic. \code{"auto"} uses
-the processor's faster AVX2 instructions if it has them, except on Windows,
-and \code{"portable"} never does. The two agree up to rounding.
+the fastest instructions that the processor has: AVX-512 or AVX2, except on
+Windows. \code{"avx2"} leaves out the first, and \code{"portable"} both. All agree up
+to rounding.
 }
 }
 

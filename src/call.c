@@ -45,10 +45,9 @@ static void show_progress(void *listener, const double done) {
 Runtime unpack_runtime(SEXP settings) {
   const size_t threads = min_size(unpack_count(get_field(settings, "threads")),
                                   (size_t)omp_get_thread_limit());
-  const bool portable = unpack_flag(get_field(settings, "portable"));
   SEXP listener = get_field(settings, "progress");
   return (Runtime){
-      .kernel = portable ? portable_kernel() : fastest_kernel(),
+      .kernel = widest_kernel(unpack_count(get_field(settings, "width"))),
       .threads = max_size(threads, 1),
       .allocate = allocate,
       .mark = vmaxget,

@@ -5,6 +5,15 @@
 
 #include <math.h>
 
+/* Whether a fused multiply-add is an instruction. A kernel may know better. */
+#ifndef FUSED
+#if defined(FP_FAST_FMA) || defined(__FMA__) || defined(__aarch64__)
+#define FUSED 1
+#else
+#define FUSED 0
+#endif
+#endif
+
 typedef struct {
   double hi, lo;
 } Doubled;
@@ -20,7 +29,7 @@ static inline Doubled exact_sum(const double a, const double b) {
  * and, on Windows, inexact, so the operands are split in halves (Dekker). */
 static inline Doubled exact_product(const double a, const double b) {
   const double product = a * b;
-#if defined(FP_FAST_FMA) || defined(__FMA__) || defined(__aarch64__)
+#if FUSED
   return (Doubled){product, fma(a, b, -product)};
 #else
   const double splitter = 134217729.0; /* 2^27 + 1 */

@@ -73,9 +73,19 @@ typedef struct {
                     size_t length, double *score, double *weight);
 } Kernel;
 
-const Kernel *portable_kernel(void);
+/* The widest kernel that this build and processor have, of those whose vectors
+ * hold at `most` that many doubles. The portable one is always there. */
+const Kernel *widest_kernel(size_t most);
 
-/* The AVX2/FMA kernel if this build and CPU have it, else the portable one. */
-const Kernel *fastest_kernel(void);
+/* Windows is left out because MinGW can spill 32-byte vectors onto a stack that
+ * is aligned to 16. */
+#if defined(__x86_64__) && defined(__GNUC__) && !defined(_WIN32) && \
+    !defined(TWOFOLD_NO_AVX2)
+#define HAS_X86_KERNELS 1
+const Kernel *avx2_kernel(void);
+const Kernel *avx512_kernel(void);
+#else
+#define HAS_X86_KERNELS 0
+#endif
 
 #endif

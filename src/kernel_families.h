@@ -1,12 +1,11 @@
 #ifndef TWOFOLD_KERNEL_FAMILIES_H
 #define TWOFOLD_KERNEL_FAMILIES_H
 
-/* The rows of logistic and Poisson regression, as in kernel_loops.h. Their time
- * goes on the exponential, which libm takes one value at a time. */
+/* A kernel's rows of logistic and Poisson regression. Their time goes on
+ * the exponential, which libm takes one value at a time. */
 
 #include <math.h>
 #include <stdint.h>
-#include <string.h>
 
 #include "kernel.h"
 #include "openmp.h"

@@ -22,6 +22,8 @@ sanitized)
   sanitizers=-fsanitize=address,undefined,float-cast-overflow
   echo "CFLAGS = -g -O2 -fno-omit-frame-pointer -fno-sanitize-recover=all" \
     "$sanitizers" >"$R_MAKEVARS_USER"
+  # The portable kernel gets AVX-512's width, which few machines could test.
+  echo "CPPFLAGS = -DPORTABLE_WIDTH=8 -Wno-psabi" >>"$R_MAKEVARS_USER"
   echo "LDFLAGS = $sanitizers" >>"$R_MAKEVARS_USER"
   install
   # R itself is not instrumented, and keeps its memory until it exits.

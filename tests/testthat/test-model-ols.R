@@ -39,7 +39,7 @@ nist_formula <- function(set) {
   }
 }
 
-for (kernel in c("auto", "portable")) {
+for (kernel in names(KERNEL_WIDTHS)) {
   test_that(paste("NIST is within a digit of exact arithmetic:", kernel), {
     withr::local_options(twofold.kernel = kernel)
     certified <- reference_data("nist", "certified.csv")

@@ -29,9 +29,9 @@ test_that("the two kernels agree to rounding", {
   expect_close(run_everything(), expected)
 })
 
-test_that("both kernels are right at every edge of a tile and a block", {
+test_that("each kernel is right at every edge of a tile and a block", {
   withr::local_seed(1)
-  for (kernel in c("auto", "portable")) {
+  for (kernel in names(KERNEL_WIDTHS)) {
     withr::local_options(twofold.kernel = kernel)
     for (n in c(1, 7, 8, 9, 255, 256, 257, 2049)) {
       for (p in c(1, 3, 4, 5, 13)) {
