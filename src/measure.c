@@ -6,9 +6,11 @@
 
 typedef struct {
   const Design *design;
-  Rows *rows; /* per lane */
+  Rows *rows;   /* per lane */
+  Rows *places; /* per bundle: as many as its longest lane has */
   Moments *moments;
-  Block *blocks;          /* per thread, if no column is sparse */
+  size_t count, bundle; /* the lanes in use; how many a thread takes at once */
+  Block *blocks;        /* `bundle` per thread, if no column is sparse */
   Tabulator **tabulators; /* per thread, if one is */
 } Lanes;
 
@@ -22,16 +24,31 @@ static size_t count_moment_lanes(const Design *design, const size_t n_rows) {
   return (size_t)fmax(1, fmin(lanes, (double)most));
 }
 
+enum { MAX_BUNDLE = 5 };
+
+/* Folds interleave in the data, so a thread takes several at once, as long as
+ * their blocks stay near its cache. Each has its own sums, so no digit moves.
+ */
+static size_t count_bundle(const Runtime *runtime, const size_t n_lanes,
+                           const size_t width) {
+  const size_t share = (n_lanes + runtime->threads - 1) / runtime->threads;
+  return max_size(1, min_size(min_size(share, MAX_BUNDLE), 1024 / width));
+}
+
 static Lanes new_lanes(const Runtime *runtime, const Design *design,
-                       const size_t count) {
+                       const size_t count, const size_t bundle) {
   const size_t size = design->predictors.count + 1;
   Lanes lanes = {.design = design,
+                 .bundle = bundle,
                  .rows = runtime->allocate(count, sizeof(Rows)),
+                 .places = runtime->allocate(count, sizeof(Rows)),
                  .moments = runtime->allocate(count, sizeof(Moments))};
   for (size_t k = 0; k < count; k++)
     lanes.moments[k] = new_moments(runtime, size);
   if (count_sparse(design) == 0) {
-    lanes.blocks = new_blocks(runtime, size);
+    lanes.blocks = runtime->allocate(bundle * runtime->threads, sizeof(Block));
+    for (size_t k = 0; k < bundle * runtime->threads; k++)
+      lanes.blocks[k] = new_block(runtime, size);
     return lanes;
   }
   const size_t workers = min_size(runtime->threads, count);
@@ -42,13 +59,37 @@ static Lanes new_lanes(const Runtime *runtime, const Design *design,
   return lanes;
 }
 
-static void add_block(const Kernel *kernel, void *context, const Rows rows,
-                      const size_t lane, const size_t worker) {
+/* `places` are positions within each lane of the bundle. */
+static void add_blocks(const Kernel *kernel, void *context, const Rows places,
+                       const size_t bundle, const size_t worker) {
   const Lanes *lanes = context;
-  double each[BLOCK_ROWS], roots[BLOCK_ROWS];
-  const RowWeights weights = weigh_rows(lanes->design, rows, each, roots);
-  add_block_moments(kernel, lanes->design, NULL, rows, &weights,
-                    lanes->blocks + worker, lanes->moments + lane, NULL);
+  double each[MAX_BUNDLE][BLOCK_ROWS], roots[MAX_BUNDLE][BLOCK_ROWS];
+  Addition additions[MAX_BUNDLE];
+  size_t k = 0;
+  for (size_t lane = bundle * lanes->bundle,
+              end = min_size(lane + lanes->bundle, lanes->count);
+       lane < end; lane++) {
+    if (places.first >= lanes->rows[lane].count) continue;
+    const Rows rows = slice_rows(lanes->rows[lane], places.first, BLOCK_ROWS);
+    additions[k] =
+        (Addition){rows, weigh_rows(lanes->design, rows, each[k], roots[k]),
+                   lanes->blocks + worker * lanes->bundle + k,
+                   lanes->moments + lane, NULL};
+    k++;
+  }
+  add_block_moments(kernel, lanes->design, NULL, additions, k);
+}
+
+static void visit_bundles(const Runtime *runtime, Lanes *lanes) {
+  const size_t count = (lanes->count + lanes->bundle - 1) / lanes->bundle;
+  for (size_t k = 0; k < count; k++) lanes->places[k].count = 0;
+  for (size_t lane = 0; lane < lanes->count; lane++) {
+    Rows *places = lanes->places + lane / lanes->bundle;
+    places->count = max_size(places->count, lanes->rows[lane].count);
+  }
+  const size_t width = lanes->design->predictors.count + 1;
+  visit_lanes(runtime, lanes->places, count, lanes->bundle * width, add_blocks,
+              lanes);
 }
 
 static void tabulate_lane(const Runtime *runtime, void *context,
@@ -62,9 +103,9 @@ static void tabulate_lane(const Runtime *runtime, void *context,
 static void fill_lanes(const Runtime *runtime, Lanes *lanes,
                        const size_t count) {
   const Design *design = lanes->design;
+  lanes->count = count;
   if (lanes->blocks) {
-    visit_lanes(runtime, lanes->rows, count, design->predictors.count + 1,
-                add_block, lanes);
+    visit_bundles(runtime, lanes);
     return;
   }
   const double cost = (double)design->predictors.n_rows / (double)count *
@@ -88,7 +129,11 @@ Moments *moments_of_parts(const Runtime *runtime, const Design *design,
     const double share = whole * (double)parts[k].count / (double)n_rows;
     first[k + 1] = first[k] + max_size(1, (size_t)share);
   }
-  Lanes lanes = new_lanes(runtime, design, first[n_parts]);
+  Lanes lanes = new_lanes(
+      runtime, design, first[n_parts],
+      n_parts > 1
+          ? count_bundle(runtime, first[n_parts], design->predictors.count + 1)
+          : 1);
   for (size_t k = 0; k < n_parts; k++) {
     cut_lanes(parts[k], first[k + 1] - first[k], lanes.rows + first[k]);
   }
@@ -120,7 +165,7 @@ Measure *new_measure(const Runtime *runtime, const Design *design,
   if (!wide) {
     measure->lanes =
         new_lanes(runtime, &measure->design,
-                  count_moment_lanes(design, design->predictors.n_rows));
+                  count_moment_lanes(design, design->predictors.n_rows), 1);
   }
   return measure;
 }

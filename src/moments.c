@@ -52,29 +52,40 @@ void read_cross_products(const Moments *moments, const bool centred,
     out[i] = cross[i] + total * moments->mean[i];
 }
 
-/* Centres the block on its own means. The term that merges it with the lane's
- * earlier rows goes through the kernel as one extra row. */
-void add_block_moments(const Kernel *kernel, const Design *design,
-                       const size_t *columns, const Rows rows,
-                       const RowWeights *weights, Block *block,
-                       Moments *moments, double *means) {
-  const double weight = weights->total;
+/* Centres the block's column k on its own mean. The term that merges it with
+ * the earlier rows, as in merge_moments(), goes through the kernel as an extra
+ * row. */
+static void centre_addition(const Kernel *kernel, const Design *design,
+                            const size_t column, const size_t k,
+                            const Addition *addition) {
+  Moments *moments = addition->moments;
+  const double weight = addition->weights.total;
   const double share = weight / (moments->weight + weight);
-  const double merge_root = sqrt(moments->weight * share);
-  for (size_t k = 0; k < moments->size; k++) {
-    if (!columns && k + AHEAD < moments->size)
-      prefetch_rows(plain_column(design, k + AHEAD), rows);
-    double *x = block_column(block, k);
-    const Doubled mean = centre_column(kernel, design, columns ? columns[k] : k,
-                                       rows, weights, x);
-    const double gap = (mean.hi - moments->mean[k]) + mean.lo;
-    x[rows.count] = merge_root * gap;
-    moments->mean[k] += share * gap;
-    if (means) means[k] = mean.hi + mean.lo;
+  double *x = block_column(addition->block, k);
+  const Doubled mean = centre_column(kernel, design, column, addition->rows,
+                                     &addition->weights, x);
+  const double gap = (mean.hi - moments->mean[k]) + mean.lo;
+  x[addition->rows.count] = sqrt(moments->weight * share) * gap;
+  moments->mean[k] += share * gap;
+  if (addition->means) addition->means[k] = mean.hi + mean.lo;
+}
+
+void add_block_moments(const Kernel *kernel, const Design *design,
+                       const size_t *columns, const Addition *additions,
+                       const size_t count) {
+  const size_t size = additions->moments->size;
+  for (size_t k = 0; k < size; k++) {
+    for (const Addition *a = additions; a < additions + count; a++) {
+      if (!columns && k + AHEAD < size)
+        prefetch_rows(plain_column(design, k + AHEAD), a->rows);
+      centre_addition(kernel, design, columns ? columns[k] : k, k, a);
+    }
   }
-  moments->weight += weight;
-  set_block_rows(block, rows.count + 1);
-  add_crossproduct(kernel, block, block, true, moments->cross);
+  for (const Addition *a = additions; a < additions + count; a++) {
+    a->moments->weight += a->weights.total;
+    set_block_rows(a->block, a->rows.count + 1);
+    add_crossproduct(kernel, a->block, a->block, true, a->moments->cross);
+  }
 }
 
 void add_rows(const Runtime *runtime, const Design *design, const Rows rows,
@@ -82,9 +93,9 @@ void add_rows(const Runtime *runtime, const Design *design, const Rows rows,
   for (size_t at = 0; at < rows.count; at += BLOCK_ROWS) {
     const Rows some = slice_rows(rows, at, BLOCK_ROWS);
     double each[BLOCK_ROWS], roots[BLOCK_ROWS];
-    const RowWeights weights = weigh_rows(design, some, each, roots);
-    add_block_moments(runtime->kernel, design, NULL, some, &weights, block,
-                      moments, NULL);
+    const Addition addition = {some, weigh_rows(design, some, each, roots),
+                               block, moments, NULL};
+    add_block_moments(runtime->kernel, design, NULL, &addition, 1);
     allow_interrupt(runtime);
   }
 }

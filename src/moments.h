@@ -40,12 +40,21 @@ void read_cross_products(const Moments *moments, bool centred, size_t j,
 void add_rows(const Runtime *runtime, const Design *design, Rows rows,
               Block *block, Moments *moments);
 
-/* Adds a block of rows of the columns of [X y] that are listed, or of all if
- * `columns` is NULL. The block is left holding them, weighted and less their
- * own means, which go to `means` unless that is NULL. */
+/* A block of rows for some moments. `block` is left holding them, weighted and
+ * less their own means, which go to `means` unless that is NULL. */
+typedef struct {
+  Rows rows;
+  RowWeights weights;
+  Block *block;
+  Moments *moments;
+  double *means;
+} Addition;
+
+/* Makes the additions, to different moments, of the columns of [X y] that are
+ * listed, or of all if `columns` is NULL. They read each column together, so
+ * rows that interleave are fetched from memory once. */
 void add_block_moments(const Kernel *kernel, const Design *design,
-                       const size_t *columns, Rows rows,
-                       const RowWeights *weights, Block *block,
-                       Moments *moments, double *means);
+                       const size_t *columns, const Addition *additions,
+                       size_t count);
 
 #endif

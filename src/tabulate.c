@@ -113,9 +113,10 @@ void tabulate_moments(const Runtime *runtime, const Design *design,
     const Rows block = slice_rows(rows, at, BLOCK_ROWS);
     double each[BLOCK_ROWS], roots[BLOCK_ROWS];
     const RowWeights weights = weigh_rows(design, block, each, roots);
-    add_block_moments(runtime->kernel, design, design->coding->dense, block,
-                      &weights, &tabulator->block, &tabulator->dense,
-                      tabulator->shift);
+    const Addition addition = {block, weights, &tabulator->block,
+                               &tabulator->dense, tabulator->shift};
+    add_block_moments(runtime->kernel, design, design->coding->dense, &addition,
+                      1);
     if (at == 0)
       memcpy(tabulator->origin, tabulator->shift, d * sizeof(double));
     for (size_t k = 0; k < d; k++) tabulator->shift[k] -= tabulator->origin[k];
