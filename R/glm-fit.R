@@ -23,7 +23,7 @@ fit_glm <- function(design, reduce_bias = "auto", start = NULL) {
       separation <- describe_separation(found, design)
     }
     reduce_bias <- !is.null(separation) && !isFALSE(reduce_bias)
-    start <- NULL
+    start <- if (reduce_bias) start_for_firth(found, design)
   }
   if (reduce_bias) {
     found <- reweight(design, family, start, reduce_bias = TRUE)

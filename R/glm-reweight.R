@@ -10,9 +10,9 @@ ENDINGS <- c(
 )
 
 # The loop's result: its `ending`, `solution`, `effects`, `eta` and `deviance`,
-# and the design's `aliases`. Where it ends "separated", it has a `direction`
-# instead of a solution, and eta is infinite in the cases that this moves. A
-# failure to converge is an error.
+# and the design's `aliases`. Where it ends "separated", the solution is only
+# where the steps had reached. It then has a `direction`, laid out alike, and
+# eta is infinite in the cases that this moves. Not to converge is an error.
 reweight <- function(design, family, start, reduce_bias = FALSE) {
   used <- rep(TRUE, length(design$columns) + 1)
   aliases <- list(columns = integer(), relations = matrix(0, length(used), 0))
@@ -37,9 +37,10 @@ reweight <- function(design, family, start, reduce_bias = FALSE) {
   if (!found$ending %in% ENDINGS[1:2]) {
     refuse_unconverged(found$ending, family)
   }
-  found$solution <- replace(double(length(used)), used, found$solution)
+  widen <- function(solution) replace(double(length(used)), used, solution)
+  found$solution <- widen(found$solution)
   if (found$ending == "separated") {
-    found$direction <- found[c("solution", "effects")]
+    found$direction$solution <- widen(found$direction$solution)
   }
   c(found, list(aliases = aliases))
 }
@@ -68,12 +69,29 @@ flat_start <- function(design, family) {
   solution <- if (!design$blueprint$intercept) {
     flat <- replace(design, "columns", list(list()))
     flat$blueprint$intercept <- TRUE
-    level <- native_reweight(flat, family, flat_start(flat), FALSE)$solution
-    design$response <- rep(level, design$n)
+    level <- native_reweight(flat, family, flat_start(flat, family), FALSE)
+    design$response <- rep(level$solution, design$n)
     design$offset <- NULL
     native_least_squares(design)$coefficients
   }
-  list(solution = solution, effects = NULL)
+  logged <- !is.null(design[["absorbed"]]) && family$link == "log"
+  list(solution = solution, effects = if (logged) rough_effects(design))
+}
+
+# Under a log link, Newton's step overshoots for a level far above its start,
+# and then returns by only 1 a step. So each starts from its observed total over
+# its share of the exposure, with one typical outcome added to both.
+rough_effects <- function(design) {
+  total <- function(x) {
+    found <- level_means(design$absorbed, x, design$weights)
+    (found$mean * found$weight)[seq_len(design$absorbed$n_levels)]
+  }
+  observed <- total(abs(design$response))
+  offset <- design$offset %||% double(design$n)
+  exposure <- total(exp(offset - max(offset)))
+  expected <- sum(observed) * exposure / sum(exposure)
+  typical <- sum(observed) / sum(design$response != 0)
+  if (isTRUE(typical > 0)) log((observed + typical) / (expected + typical))
 }
 
 refuse_unconverged <- function(ending, family) {

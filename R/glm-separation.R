@@ -44,6 +44,22 @@ separating_moves <- function(separation, design) {
   linear_predictor(design, separation$direction, separation[["effects"]])
 }
 
+# Where few cases are separated, the others had all but settled, and Firth's
+# estimate is near theirs. The few are brought back along the direction, as near
+# to the average linear predictor as that can get them.
+start_for_firth <- function(found, design) {
+  far <- is.infinite(found$eta)
+  if (mean(far) > 0.1) {
+    return(NULL)
+  }
+  direction <- found$direction
+  design$offset <- NULL
+  eta <- linear_predictor(design, found$solution, found$effects)
+  moves <- linear_predictor(design, direction$solution, direction$effects)[far]
+  back <- sum(moves * (eta[far] - mean(eta))) / sum(moves^2)
+  Map(\(x, d) if (!is.null(x)) x - back * d, found[names(direction)], direction)
+}
+
 # So many of the terms that a direction leans on most are tried alone.
 MOST_TRIED_ALONE <- 5
 

@@ -60,6 +60,15 @@ SEXP call_estimate_theta(SEXP y, SEXP weights, SEXP mean, SEXP near) {
       &design, all_rows(n), unpack_doubles(mean, n), Rf_asReal(near)));
 }
 
+/* Into the first two places of `out`, as its `solution` and `effects`. */
+static void pack_estimate(SEXP out, const Design *design,
+                          const Estimate estimate) {
+  copy_doubles(out, 0, estimate.coefficients, design->predictors.count + 1);
+  if (design->absorbed.codes) {
+    copy_doubles(out, 1, estimate.effects + 1, design->absorbed.n_levels - 1);
+  }
+}
+
 /* `start` has a `solution` and `effects`, or NULL for a flat one. */
 SEXP call_reweight(SEXP design, SEXP start, SEXP reduce_bias, SEXP settings) {
   const Runtime runtime = unpack_runtime(settings);
@@ -80,16 +89,19 @@ SEXP call_reweight(SEXP design, SEXP start, SEXP reduce_bias, SEXP settings) {
     memcpy(fit.estimate.effects + 1, unpack_doubles(effects, n_levels),
            n_levels * sizeof(double));
   }
+  const Estimate reached = fit.estimate;
   const Ending ending =
       reweight(&runtime, data, unpack_flag(reduce_bias), &fit);
 
-  const char *names[] = {"ending", "solution", "effects",
-                         "eta",    "deviance", ""};
+  const char *names[] = {"solution", "effects",   "ending", "eta",
+                         "deviance", "direction", ""};
   SEXP out = PROTECT(Rf_mkNamed(VECSXP, names));
-  *set_doubles(out, 0, 1) = ending;
-  copy_doubles(out, 1, fit.estimate.coefficients, size);
-  if (data->absorbed.codes) {
-    copy_doubles(out, 2, fit.estimate.effects + 1, data->absorbed.n_levels - 1);
+  pack_estimate(out, data, reached);
+  *set_doubles(out, 2, 1) = ending;
+  if (ending == SEPARATED) {
+    const char *parts[] = {"solution", "effects", ""};
+    SET_VECTOR_ELT(out, 5, Rf_mkNamed(VECSXP, parts));
+    pack_estimate(VECTOR_ELT(out, 5), data, fit.estimate);
   }
   copy_doubles(out, 3, fit.eta, n);
   *set_doubles(out, 4, 1) = fmax(fit.deviance, 0);

@@ -101,12 +101,13 @@ static void find_step(const Runtime *runtime, Loop *loop, Rows *sample) {
 
 /* The deviance of all the rows can fall while one small level overshoots, ever
  * further. Within this share of the step, no row that the step works against
- * gets more than 1 past 0, or doubles its distance. */
+ * gets more than 1 past 0, or doubles its distance. Under a log link, a level
+ * that has overshot comes back by only 1 a step. */
 static double safe_share(const Newton *newton) {
   const Design *design = newton->design;
   const bool levels = design->absorbed.codes || design->coding;
   const double move = newton->moves.settled;
-  return levels && design->family->link < LOG && move > 1 && isfinite(move)
+  return levels && design->family->link <= LOG && move > 1 && isfinite(move)
              ? 1 / move
              : 1;
 }
@@ -235,6 +236,8 @@ static Ending adjust_scores(const Runtime *runtime, Loop *loop) {
     add_bias_step(runtime, newton, scores, extra);
     const double gained = promised - kernel->dot(scores, newton->change, n);
     alpha = gained > 0 ? fmin(fmax(alpha * promised / gained, 0.3), 3) : 1;
+    /* After a long step, a slope this near to Fisher's shows only curvature. */
+    if (loop->last > FAR && fabs(log(alpha)) < 0.35) alpha = 1;
 
     predict_estimate(runtime, design, newton->step, newton->change);
     promised = kernel->dot(scores, newton->change, n);
@@ -247,7 +250,9 @@ static Ending adjust_scores(const Runtime *runtime, Loop *loop) {
       move_rows(runtime, newton, false, -alpha);
     }
     add_estimate(design, alpha, newton->step, loop->fit->estimate);
-    if (size < 30 * TOLERANCE) return CONVERGED;
+    /* The next step would be about this much smaller again. */
+    const double rate = size < NOISE && step > 0 ? size / loop->last : 1;
+    if (size * fmin(10 * rate, 1) < 30 * TOLERANCE) return CONVERGED;
     if (!isfinite(newton->moves.deviance) ||
         alpha * size < 1e-9 * fmin(size, 1))
       return AT_EDGE;

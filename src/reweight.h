@@ -15,7 +15,8 @@ typedef enum {
 } Ending;
 
 typedef struct {
-  /* The start, and then the result; or else a direction that separates. */
+  /* The start, and then the result; or else a direction that separates, in
+   * other memory, and the start's then has where the steps had reached. */
   Estimate estimate;
   const double *eta; /* infinite in the rows that it separates */
   double deviance;

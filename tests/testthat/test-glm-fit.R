@@ -266,6 +266,21 @@ test_that("an aliased column is NA, and the working design still solves", {
   }
 })
 
+test_that("where Firth's estimate starts from makes no difference", {
+  withr::local_seed(2)
+  d <- data.frame(id = rep(1:40, each = 15), x = rnorm(600))
+  d$count <- rpois(600, exp(d$x / 2 + rnorm(40)[d$id])) * (d$id > 2)
+  for (family in list(poisson(), binomial(), binomial("cloglog"))) {
+    d$y <- if (family$family == "poisson") d$count else d$count %% 2
+    for (formula in c(y ~ x | id, y ~ x + factor(id))) {
+      warm <- fit_under(formula, d, family)
+      flat <- fit_under(formula, d, family, TRUE)
+      expect_true(warm$reduced && length(warm$separation$index) <= 60)
+      expect_close(fitted(warm), fitted(flat), REFIT)
+    }
+  }
+})
+
 test_that("Firth's estimate is found for a panel of pairs", {
   withr::local_seed(4)
   d <- data.frame(id = rep(1:2000, each = 2), x = rnorm(4000))
