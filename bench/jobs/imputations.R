@@ -29,5 +29,13 @@ list(
   pooling(300, 10, 20),
   pooling(1e5, 20, 10),
   pooling(300, 10, 20, "binomial"),
-  pooling(1e5, 20, 10, "binomial")
+  pooling(1e5, 20, 10, "binomial"),
+  job(
+    "Pooling 10 linear models with a spline of an imputed column, 20,000 rows",
+    "`pool(with(imp, lm()))`",
+    2,
+    imputed(simulated(2e4, 10), 10),
+    function(d) explain_model(y ~ splines::ns(x1, 4) + x2 + x3, d),
+    function(d) mice::pool(with(d, lm(y ~ splines::ns(x1, 4) + x2 + x3)))
+  )
 )
