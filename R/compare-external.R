@@ -274,10 +274,14 @@ stack_column <- function(old, new) {
   if (!is.numeric(unclass(old)) || is.factor(old) || is.factor(new)) {
     return(list(c(as.character(old), as.character(new))))
   }
-  both <- rbind(as.matrix(unclass(old)), as.matrix(unclass(new)))
-  if (!is.numeric(both)) {
-    return(matrix_columns(both))
+  both <- if (is.matrix(old) || is.matrix(new)) {
+    unname(rbind(as.matrix(unclass(old)), as.matrix(unclass(new))))
+  } else {
+    c(unclass(old), unclass(new), use.names = FALSE)
   }
-  unit <- 2^(ceiling(log2(max(abs(both[is.finite(both)]), 1e-300))) - 32)
-  matrix_columns(unname(round(both / unit) + 0))
+  if (is.numeric(both)) {
+    largest <- max(abs(range(both, 1e-300, finite = TRUE)))
+    both <- round(both / 2^(ceiling(log2(largest)) - 32)) + 0
+  }
+  if (is.matrix(both)) matrix_columns(both) else list(both)
 }

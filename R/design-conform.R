@@ -16,13 +16,7 @@ conform_frame <- function(frame, blueprint) {
 # mean what they meant.
 conform_column <- function(x, prototype, name) {
   if (is.factor(prototype)) {
-    text <- as.character(x)
-    new <- which(!text %in% levels(prototype))
-    same <- match(tidy_text(text[new]), tidy_text(levels(prototype)))
-    text[new[!is.na(same)]] <- levels(prototype)[same[!is.na(same)]]
-    levels <- union(levels(prototype), text[!is.na(text)])
-    ordered <- is.ordered(prototype)
-    return(factor(text, levels, exclude = NULL, ordered = ordered))
+    return(by_distinct(x, function(x) conform_factor(x, prototype)))
   }
   if (all(is.na(x))) {
     return(take(prototype, rep(NA_integer_, NROW(x))))
@@ -54,7 +48,20 @@ conform_column <- function(x, prototype, name) {
   }
 }
 
-# The same, for a `prototype` that is clean.
+conform_factor <- function(x, prototype) {
+  text <- as.character(x)
+  levels <- levels(prototype)
+  new <- which(!text %in% levels)
+  if (length(new) > 0) {
+    same <- match(tidy_text(text[new]), tidy_text(levels))
+    text[new[!is.na(same)]] <- levels[same[!is.na(same)]]
+    levels <- union(levels, text[!is.na(text)])
+  }
+  class <- c(if (is.ordered(prototype)) "ordered", "factor")
+  `attributes<-`(match(text, levels), list(levels = levels, class = class))
+}
+
+# As conform_column(), for a `prototype` that is clean.
 conform_plain <- function(x, prototype, name) {
   if (is.character(prototype)) {
     return(as.character(if (inherits(x, "haven_labelled")) unclass(x) else x))

@@ -110,23 +110,23 @@ row_inference <- function(fit, design = training_design(fit)) {
 }
 
 half_widths <- function(fit, rows, level) {
-  trained <- row_inference(fit)
+  trained <- remembered(fit, "inference", row_inference(fit))
   design <- trained$design
-  inference <- trained$inference
   if (!is.null(rows[["absorbed"]])) {
     rows <- with_level_columns(rows)
   }
+  rows$offset <- NULL
   variance <- function(combinations) {
     if (!design$blueprint$intercept) {
       combinations <- combinations[-1, , drop = FALSE]
     }
-    combination_variance(inference, combinations, level, design)
+    combination_variance(trained$inference, combinations, level, design)
   }
   # A combination's covariance with every other comes too, so a few go at once.
   exact <- function(index) {
-    batches <- split(index, (seq_along(index) - 1) %/% EXACT$batch)
-    as.double(unlist(lapply(batches, function(index) {
-      found <- variance(row_combinations(rows, index))
+    batch <- (seq_along(index) - 1) %/% EXACT$batch
+    as.double(unlist(lapply(unique(batch), function(k) {
+      found <- variance(row_combinations(rows, index[batch == k]))
       stats::qt((1 + level) / 2, found$df) * found$se
     })))
   }
@@ -136,33 +136,52 @@ half_widths <- function(fit, rows, level) {
   if (length(aliases$columns) > 0) {
     open <- which(rowSums(broken_relations(aliases, rows, design)) == 0)
   }
-  open <- setdiff(open, unlist(find_unseen(rows)))
+  open <- open[!open %in% unlist(find_unseen(rows))]
+  if (length(open) <= EXACT$batch) {
+    return(replace(half, open, exact(open)))
+  }
   # Only equal rows have equal sums under such irregular coefficients.
   p <- length(rows$columns)
   sizes <- pmax(column_magnitudes(design$columns), 1e-100)
-  rows$offset <- NULL
   key <- linear_predictor(rows, c(0, sin(seq_len(p)^2) / sizes))[open]
-  first <- open[!duplicated(key)]
+  twin <- match(key, key)
+  first <- open[twin == seq_along(twin)]
   cost <- design$n * (p^2 + EXACT$batch) + EXACT$overhead
   cost <- cost * (fit[["pooled"]]$m %||% 1)
-  found <- if (length(first) <= max(EXACT$budget / cost, EXACT$batch)) {
+  half[first] <- if (length(first) <= max(EXACT$budget / cost, EXACT$batch)) {
     exact(first)
   } else {
-    used <- which(c(design$blueprint$intercept, sizes > 0))
+    used <- which(c(design$blueprint$intercept, rep(TRUE, p)))
+    used <- setdiff(used, 1 + aliases$columns)
     count <- clamp(EXACT$budget / cost / 4, c(1, 4) * EXACT$batch)
     borrowed_widths(
       take_cases(rows, first),
-      root_of_estimates(p + 1, setdiff(used, 1 + aliases$columns), variance),
+      remembered(fit, "root", root_of_estimates(p + 1, used, variance)),
       function(index) exact(first[index]),
-      count
+      c(if (rests_on_many(trained$inference)) BORROWED$few, floor(count))
     )
   }
-  replace(half, open, found[match(key, unique(key))])
+  replace(half, open, half[open[twin]])
 }
 
 # Each row gets its own degrees of freedom if the operations for all of them are
 # within this budget, which is a few seconds'.
 EXACT <- list(batch = 50, overhead = 3e4, budget = 4e9)
+
+# Beyond it, a `few` rows lend their multipliers to all, if those are this
+# `alike` and no case has more `leverage` than this.
+BORROWED <- list(few = 8, alike = 1.002, leverage = 0.005)
+
+# No case has a larger share of any estimate than its leverage h, so HC2 gives
+# every estimate about 1 / h degrees of freedom at least.
+rests_on_many <- function(inference) {
+  each <- lapply(inference[["each"]], `[[`, "inference")
+  many <- function(own) {
+    is.null(own[["cluster"]]) &&
+      max(own[["leverage"]] %||% 1) < BORROWED$leverage
+  }
+  all(vapply(if (length(each) > 0) each else list(inference), many, NA))
+}
 
 # What explain_model() would use for a fit's estimates.
 infer_again <- function(fit, design, solved) {
@@ -226,10 +245,11 @@ root_of_estimates <- function(size, used, variance) {
 }
 
 # Half-widths for many rows. Each has its own standard error, and the multiplier
-# of the most alike of `count` rows that are worked out `exact()`. Estimates are
+# of the most alike of some rows that are worked out `exact()`. Estimates are
 # alike if they are correlated and equally precise. Each of those rows is the
-# one least like any before it.
-borrowed_widths <- function(rows, covariance, exact, count) {
+# one least like any before it. Their number is the first of the `counts` at
+# which their multipliers agree, or else the last.
+borrowed_widths <- function(rows, covariance, exact, counts) {
   root <- covariance$root
   squares <- double(rows$n)
   for (j in seq_len(ncol(root))) {
@@ -243,7 +263,8 @@ borrowed_widths <- function(rows, covariance, exact, count) {
   log_se <- log(se)
   distance <- Inf * se
   nearest <- rep(NA_integer_, rows$n)
-  for (step in seq_len(count * !all(is.na(se)))) {
+  multipliers <- rep(NA_real_, rows$n)
+  for (step in seq_len(max(counts) * !all(is.na(se)))) {
     at <- which.max(distance)
     shares <- root %*% crossprod(root, row_combinations(rows, at)) / se[[at]]
     own <- 1 -
@@ -252,15 +273,28 @@ borrowed_widths <- function(rows, covariance, exact, count) {
     closer <- which(own < distance)
     distance[closer] <- own[closer]
     nearest[closer] <- at
+    if (step %in% counts) {
+      tried <- which(tabulate(nearest) > 0)
+      multipliers[tried] <- exact(tried) / se[tried]
+      ends <- range(multipliers[tried])
+      if (isTRUE(ends[[2]] <= BORROWED$alike * ends[[1]])) {
+        break
+      }
+    }
   }
-  tried <- setdiff(nearest, NA)
-  half <- se * (exact(tried) / se[tried])[match(nearest, tried)]
+  half <- se * multipliers[nearest]
   left <- which(is.na(half))
   replace(half, left, exact(left))
 }
 
 # A column for each of the rows at `index`, in C's layout.
 row_combinations <- function(rows, index) {
-  columns <- dense_columns(take_columns(rows$columns, index))
-  do.call(rbind, c(list(1 + 0 * index), columns))
+  values <- lapply(rows$columns, function(column) {
+    if (!is.list(column)) {
+      return(column[index])
+    }
+    column$source <- take_source(column$source, index)
+    column_values(column)
+  })
+  do.call(rbind, c(list(1 + 0 * index), values))
 }

@@ -4,8 +4,8 @@
 # From the fit's whole procedure, under its own seed: list(errors, predicted,
 # index, group). With `ahead`, rows in time are forecast from several origins,
 # and each error has its `origin`, the rank of the last time of training.
-held_out_errors <- function(fit, ahead = FALSE) {
-  design <- training_design(with_copies(fit))
+held_out_errors <- function(fit, ahead = FALSE, design = training_design(fit)) {
+  design <- add_response(design, fit$observed, with_copies(fit))
   use_seed(fit[["seed"]] %||% 1)
   plan <- make_plan(default_tuning(design$tuning), design$tuning)
   origins <- NULL

@@ -27,18 +27,19 @@ null_deviance <- function(x) {
   if (is.null(x$rows)) {
     return(NA_real_)
   }
-  design <- training_design(x)
-  family <- design$blueprint$family <- family_of(x)
-  design$columns <- list()
-  design$absorbed <- NULL
-  eta <- if (design$blueprint$intercept) {
-    unless_refused(reweight(design, family, NULL))[["eta"]]
-  } else {
-    add_offset(double(design$n), design)
+  family <- family_of(x)
+  design <- list(
+    blueprint = list(intercept = TRUE),
+    columns = list(),
+    response = x$observed,
+    weights = x$roles[["weights"]],
+    offset = if (length(x$blueprint$offsets) > 0) training_design(x)$offset,
+    n = length(x$observed)
+  )
+  if (x$blueprint$intercept) {
+    found <- unless_refused(reweight(design, family, NULL))
+    return(found[["deviance"]] %||% NA_real_)
   }
-  if (is.null(eta)) {
-    return(NA_real_)
-  }
-  deviances <- family_values(family, eta, design$response)$deviance
-  sum((design$weights %||% 1) * deviances)
+  eta <- add_offset(double(design$n), design)
+  sum((design$weights %||% 1) * family_values(family, eta, x$observed)$deviance)
 }

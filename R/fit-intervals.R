@@ -73,7 +73,7 @@ calibrate <- function(fit, weighted) {
   }
   check_many_values(fit$observed, fit$blueprint)
   design <- training_design(fit)
-  held_out <- remembered(fit, "errors", held_out_errors(fit, ahead = TRUE))
+  held_out <- remembered(fit, "errors", held_out_errors(fit, TRUE, design))
   index <- held_out$index
   weights <- if (weighted) fit$roles$weights
   residuals <- fit$observed - fit$fitted
@@ -121,7 +121,7 @@ calibrate <- function(fit, weighted) {
     errors = held_out$errors,
     predicted = held_out$predicted,
     widths = widths * spread_at(spread, clues),
-    n = length(unique(index)),
+    n = sum(tabulate(index) > 0),
     units = units,
     never_negative = is.null(distribution) && min(fit$observed) >= 0,
     distribution = distribution,
@@ -184,7 +184,8 @@ calibrate_known <- function(fit, weighted) {
 }
 
 check_many_values <- function(observed, blueprint) {
-  if (length(unique(observed)) == 2) {
+  count <- function(x) length(unique(x))
+  if (count(utils::head(observed, 50)) <= 2 && count(observed) == 2) {
     refuse(
       "response",
       "{ticked(response_name(blueprint))} takes only two values, so it has no

@@ -30,7 +30,8 @@ as_fitted <- function(fit, model, data) {
 
 # New rows need no column that a search dropped.
 read_fit <- function(fit) {
-  blueprint <- without_dropped_terms(fit)$blueprint
+  kept <- without_dropped_terms(fit)
+  blueprint <- kept$blueprint
   inputs <- form_inputs(blueprint)
   trained <- !is.null(fit[["rows"]])
   # Rows of a series are often alike, and are told apart by their time and unit.
@@ -53,9 +54,11 @@ read_fit <- function(fit) {
   list(
     formula = spell_out(shown),
     predict = function(data) {
-      design <- replay_design(blueprint, data, "reserved")
+      design <- replay_design(blueprint, data, "reserved", warn = TRUE)
+      check_new_data(kept, data)
+      predicted <- predict_cases(kept, design, "average")
       list(
-        predicted = predict_rows(fit, data, "average", "reserved", TRUE),
+        predicted = spread_rows(predicted, design$rows, nrow(data)),
         unseen = lapply(find_unseen(design), function(i) design$rows[i])
       )
     },

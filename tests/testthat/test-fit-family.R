@@ -61,6 +61,32 @@ test_that("a row's default interval is the intercept's, centred on that row", {
   }
 })
 
+test_that("among many training rows, borrowed multipliers are all but exact", {
+  withr::local_seed(1)
+  d <- data.frame(x = runif(6000), z = rnorm(6000), g = c("a", "b", "c"))
+  d$y <- d$x + rnorm(6000)
+  rare <- replace(d, "g", list(replace(d$g, 1:4, "rare")))
+  for (data in list(d, rare)) {
+    ours <- fit(y ~ x + z + g, data)
+    rows <- data[c(1:6000, 1:6000), ]
+    rows$x <- runif(12000)
+    width <- function(rows) predict(ours, rows, "confidence") %*% c(0, -1, 1)
+    # The first has the rare level, if any, and so 3 degrees of freedom.
+    some <- c(1, 1:20 * 599)
+    # The multipliers that are lent agree to 0.2%.
+    expect_lt(max(abs(width(rows)[some] / width(rows[some, ]) - 1)), 0.004)
+  }
+})
+
+test_that("the null deviance is glm()'s, with or without an intercept", {
+  for (formula in c(carb ~ wt, carb ~ 0 + wt + offset(log(cyl)))) {
+    expect_equal(
+      glance(fit(formula, mtcars, gear, family = poisson))$null.deviance,
+      glm(formula, poisson, mtcars, gear, control = tight)$null.deviance
+    )
+  }
+})
+
 test_that("confidence intervals stay in range, or are refused", {
   far <- data.frame(wt = c(0.5, 3, 7))
   for (family in list(Gamma, poisson("identity"))) {
