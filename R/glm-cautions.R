@@ -16,7 +16,7 @@ caution_estimates <- function(solved, design, asked = FALSE) {
     )
   }
   blueprint <- design$blueprint
-  names <- separating_names(separation, blueprint)
+  names <- separating_names(separation, design)
   n <- length(names)
   binomial <- blueprint$family$variance == "binomial"
   paste0(
@@ -40,14 +40,21 @@ caution_estimates <- function(solved, design, asked = FALSE) {
   )
 }
 
-# A factor's columns are named one by one, unless it is the reference level that
-# separates, which moves them all.
-separating_names <- function(separation, blueprint) {
+# A factor's columns are named one by one, unless the reference level separates.
+# That moves the columns of other levels, whose rows are not separated.
+separating_names <- function(separation, design) {
+  blueprint <- design$blueprint
   moved <- separation$columns[-1]
   assign <- blueprint$assign
+  reach_others <- function(columns) {
+    rows <- list(columns = absolute_columns(columns), n = design$n)
+    sums <- linear_predictor(rows, c(0, rep(1, length(columns))))
+    any(sums[-separation$index] > 0)
+  }
   names <- lapply(unique(assign[moved & assign > 0]), function(term) {
     own <- assign == term
-    if (sum(own) > 1 && all(moved[own])) {
+    whole <- all(moved[own]) || reach_others(design$columns[own & moved])
+    if (sum(own) > 1 && whole) {
       names(blueprint$terms)[[term]]
     } else {
       blueprint$names[own & moved]

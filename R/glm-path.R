@@ -96,7 +96,7 @@ check_finite_optimum <- function(model, blueprint, design, solution) {
   found <- reweight(design, family, NULL)
   if (found$ending == "separated") {
     separation <- describe_separation(found, design)
-    names <- separating_names(separation, design$blueprint)
+    names <- separating_names(separation, design)
     refuse(
       "convergence",
       "{join(ticked(names), most = 4)} {agree(length(names), 'has', 'have')} no

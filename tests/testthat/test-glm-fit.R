@@ -266,6 +266,14 @@ test_that("an aliased column is NA, and the working design still solves", {
   }
 })
 
+test_that("a level is not blamed for the zeros of the reference level", {
+  d <- data.frame(g = rep(c("a", "b", "c"), 4), y = c(0, 0, 1) * 1:12)
+  expect_match(fit(y ~ g, d, family = poisson)$cautions, "g picks out only")
+  d$g <- factor(d$g, c("c", "a", "b"))
+  d$y[[2]] <- 1
+  expect_match(fit(y ~ g, d, family = poisson)$cautions, "ga picks out only")
+})
+
 test_that("where Firth's estimate starts from makes no difference", {
   withr::local_seed(2)
   d <- data.frame(id = rep(1:40, each = 15), x = rnorm(600))
