@@ -28,8 +28,8 @@ prediction_ends <- function(fit, rows, level) {
   if (!is.null(calibration$decomposition)) {
     leverage <- new_leverage(rows, calibration)
   }
-  clues <- spread_clues(predicted, rows$weights, rows$frame)
-  widths <- spread_at(calibration$spread, clues) * sqrt(1 + leverage)
+  clues_of <- clue_reader(predicted, rows$weights, rows$frame)
+  widths <- spread_at(calibration$spread, clues_of) * sqrt(1 + leverage)
   growth <- calibration$growth
   if (!is.null(growth)) {
     horizon <- horizon_of(growth, rows[["time"]])
@@ -76,7 +76,6 @@ calibrate <- function(fit, weighted) {
   held_out <- remembered(fit, "errors", held_out_errors(fit, TRUE, design))
   index <- held_out$index
   weights <- if (weighted) fit$roles$weights
-  residuals <- fit$observed - fit$fitted
   observed <- fit$observed[index]
   nil <- mean_at_zero(observed, held_out$predicted, weights[index])
   means <- replace(held_out$predicted, held_out$predicted == 0, nil)
@@ -87,13 +86,8 @@ calibrate <- function(fit, weighted) {
     learn_distribution(family_of(fit), observed, means, weights[index])
   }
   if (!is.null(distribution)) {
-    residuals <- normal_scores(distribution, fit$observed, fit$fitted, weights)
-    held_out$errors <- normal_scores(
-      distribution,
-      observed,
-      means,
-      weights[index]
-    )
+    scores <- normal_scores(distribution, observed, means, weights[index])
+    held_out$errors <- scores
   }
   intercept <- fit$blueprint$intercept || !has_trait(fit$model, "linear")
   columns <- leverage_columns(fit, design, fit$fitted)
@@ -105,22 +99,23 @@ calibrate <- function(fit, weighted) {
   units <- max(unit %||% Inf)
   growth <- NULL
   if (!is.null(held_out$origin)) {
+    residuals <- if (is.null(distribution)) {
+      fit$observed - fit$fitted
+    } else {
+      normal_scores(distribution, fit$observed, fit$fitted, weights)
+    }
     growth <- learn_growth(fit, held_out, held_out$errors / widths, residuals)
     widths <- widths * growth$widths
     unit <- growth$blocks
     units <- growth$units
   }
   inputs <- inputs_used(fit$model, fit$blueprint, fit$solution)
-  clues <- spread_clues(
-    held_out$predicted,
-    weights[index],
-    take_rows(fit$frame[inputs], index)
-  )
-  spread <- learn_spread(held_out$errors / widths, clues, unit)
+  clues_of <- clue_reader(held_out$predicted, weights, fit$frame[inputs], index)
+  spread <- learn_spread(held_out$errors / widths, clues_of, unit)
   list(
     errors = held_out$errors,
     predicted = held_out$predicted,
-    widths = widths * spread_at(spread, clues),
+    widths = widths * spread_at(spread, clues_of),
     n = sum(tabulate(index) > 0),
     units = units,
     never_negative = is.null(distribution) && min(fit$observed) >= 0,
@@ -155,25 +150,21 @@ calibrate_known <- function(fit, weighted) {
     )
   }
   tried <- fit$tried
-  check_many_values(tried$observed, fit$blueprint)
-  predicted <- tried$observed - errors
-  weights <- if (weighted) tried$weights
   observed <- tried$observed
-  distribution <- learn_distribution(
-    family_of(fit),
-    observed,
-    predicted,
-    weights
-  )
+  check_many_values(observed, fit$blueprint)
+  predicted <- observed - errors
+  weights <- if (weighted) tried$weights
+  family <- family_of(fit)
+  distribution <- learn_distribution(family, observed, predicted, weights)
   if (!is.null(distribution)) {
     errors <- normal_scores(distribution, observed, predicted, weights)
   }
-  clues <- spread_clues(predicted, weights, tried$frame)
-  spread <- if (length(tried) > 0) learn_spread(errors, clues)
+  clues_of <- clue_reader(predicted, weights, tried$frame)
+  spread <- if (length(tried) > 0) learn_spread(errors, clues_of)
   list(
     errors = errors,
     predicted = predicted,
-    widths = spread_at(spread, clues),
+    widths = spread_at(spread, clues_of),
     n = length(errors),
     units = Inf,
     never_negative = is.null(distribution) && min(observed %||% -1) >= 0,

@@ -5,45 +5,26 @@
 
 # `clues_of` is a clue_reader() of the training rows.
 learn_smearing <- function(scale, residuals, weights, clues_of, unit = NULL) {
-  rows <- rows_for_spread(length(residuals))
-  spread <- learn_spread(residuals[rows], clues_of(rows), unit[rows])
+  spread <- learn_spread(residuals, clues_of, unit)
   if (is.null(spread)) {
     return(list(moments = t(smearing_moments(scale, residuals, weights))))
   }
   ends <- range(residuals)
-  clues <- clues_of(seq_along(residuals), clues_used(spread))
-  scaled <- residuals / spread_at(spread, clues)
+  scaled <- residuals / spread_at(spread, clues_of)
   nodes <- seq(exp(spread$range[[1]]), exp(spread$range[[2]]), length.out = 5)
   moments <- lapply(nodes, function(node) {
     # An outlier among quiet rows must not grow past any residual that was seen.
-    rescaled <- pmin.int(pmax.int(node * scaled, ends[[1]]), ends[[2]])
-    smearing_moments(scale, rescaled, weights)
+    smearing_moments(scale, clamp(node * scaled, ends), weights)
   })
   list(spread = spread, nodes = nodes, moments = do.call(rbind, moments))
-}
-
-# A function that gives the clues of only some `rows` and `inputs`. The rows are
-# those at `index` in the `weights` and the `frame`.
-clue_reader <- function(
-  predicted,
-  weights,
-  frame,
-  index = seq_along(predicted)
-) {
-  function(rows = seq_along(index), inputs = names(frame)) {
-    at <- index[rows]
-    columns <- take_rows(frame[names(frame) %in% inputs], at)
-    spread_clues(predicted[rows], weights[at], columns)
-  }
 }
 
 # The mean outcome of a clue_reader()'s rows. No smearing is the plain inverse.
 # The rows' errors may be a `stretch` times as wide as the residuals.
 smear <- function(smearing, scale, clues_of, stretch = NULL) {
-  clues <- clues_of(inputs = clues_used(smearing$spread))
   moments <- smearing$moments
   if (!is.null(smearing$spread)) {
-    at <- pmin.int(spread_at(smearing$spread, clues), max(smearing$nodes))
+    at <- pmin.int(spread_at(smearing$spread, clues_of), max(smearing$nodes))
     between <- function(y) stats::splinefun(smearing$nodes, y)(at)
     moments <- do.call(
       cbind,
@@ -60,7 +41,7 @@ smear <- function(smearing, scale, clues_of, stretch = NULL) {
       moments^(stretch^2)
     }
   }
-  untransform(scale, clues$.predicted, moments)
+  untransform(scale, clues_of(inputs = NULL)$.predicted, moments)
 }
 
 # A fit's predicted means in the outcome's own units, for the rows of a design.

@@ -14,32 +14,41 @@ SPREAD <- list(
   most_features = 10
 )
 
-# The prediction, the weight if known, and the predictors' own columns.
-spread_clues <- function(predicted, weights, frame) {
-  frame <- frame[lengths(frame) == length(predicted)]
-  c(
-    list(.predicted = predicted),
-    # A weight of 0 says no more than a missing one.
-    if (!is.null(weights)) {
-      list(.weight = log(replace(weights, weights == 0, NA)))
-    },
-    frame
-  )
+# A function that gives the clues of only some `rows` and `inputs`: the
+# prediction, the weight if known, and the predictors' own columns. The rows are
+# those at `index` in the `weights` and the `frame`.
+clue_reader <- function(
+  predicted,
+  weights,
+  frame,
+  index = seq_along(predicted)
+) {
+  function(rows = seq_along(index), inputs = names(frame)) {
+    at <- index[rows]
+    columns <- take_rows(frame[names(frame) %in% inputs], at)
+    c(
+      list(.predicted = predicted[rows]),
+      # A weight of 0 says no more than a missing one.
+      if (!is.null(weights)) {
+        list(.weight = log(replace(weights[at], weights[at] == 0, NA)))
+      },
+      columns[lengths(columns) == length(at)]
+    )
+  }
 }
 
-# Rows of one `unit` may have errors of like size, and so count as one.
-learn_spread <- function(errors, clues, unit = NULL) {
-  n <- length(errors)
-  if (n > SPREAD$most_rows) {
-    rows <- rows_for_spread(n)
-    return(learn_spread(errors[rows], take_rows(clues, rows), unit[rows]))
-  }
+# `clues_of` is a clue_reader(). Rows of one `unit` may have errors of like
+# size, and so count as one.
+learn_spread <- function(errors, clues_of, unit = NULL) {
+  rows <- rows_for_spread(length(errors))
+  n <- length(rows)
   # The root of a size is nearly symmetric, even where errors have long tails.
-  sizes <- sqrt(abs(errors))
+  sizes <- sqrt(abs(errors[rows]))
   if (n < SPREAD$least_rows || !isTRUE(stats::sd(sizes) > 1e-8 * mean(sizes))) {
     return(NULL)
   }
   sizes <- pmax.int(sizes / mean(sizes), 0.05)
+  clues <- clues_of(rows)
   needed <- stats::qnorm(SPREAD$p / 2 / length(clues), lower.tail = FALSE)
   excess <- size_excess(sizes, 0)
   excess <- (excess - mean(excess)) / stats::sd(excess)
@@ -55,7 +64,8 @@ learn_spread <- function(errors, clues, unit = NULL) {
     clues[best],
     screened$levelled[best]
   )
-  select_features(sizes, unlist(unname(features), FALSE), clues, unit, needed)
+  features <- unlist(unname(features), FALSE)
+  select_features(sizes, features, clues, unit[rows], needed)
 }
 
 # Steps of the golden ratio fall in with no period in the rows' order.
@@ -66,9 +76,6 @@ rows_for_spread <- function(n) {
   steps <- seq_len(SPREAD$most_rows) * (sqrt(5) - 1) / 2
   sort.int(as.integer(n * (steps - floor(steps))) + 1L, method = "radix")
 }
-
-# The columns that a spread reads.
-clues_used <- function(spread) vapply(spread$features, `[[`, "", "clue")
 
 # The working residual of the log link. No outlier counts for more than 3.
 size_excess <- function(sizes, eta) pmin.int(sizes * exp(-eta) - 1, 3)
@@ -227,10 +234,11 @@ variance_by_unit <- function(x, excess, unit) {
 
 # Each row's spread, about 1 for a typical one. It stays within the range of the
 # training rows', but for what a low weight adds.
-spread_at <- function(spread, clues) {
+spread_at <- function(spread, clues_of) {
   if (is.null(spread)) {
     return(1)
   }
+  clues <- clues_of(inputs = vapply(spread$features, `[[`, "", "clue"))
   eta <- spread$coefficients[[1]]
   most <- spread$range[[2]]
   for (j in seq_along(spread$features)) {
