@@ -69,8 +69,12 @@ telling_rows <- function(expr, frame, env) {
   if (makes_categories(expr, frame, env)) first_rows(frame[[1]])
 }
 
-# As eval(expr, frame, env).
+# As eval(expr, frame, env), but a spline may be a bare matrix.
 evaluate_in <- function(expr, frame, env) {
+  spline <- read_spline(spline_call(expr, env), frame, env)
+  if (!is.null(spline)) {
+    return(spline_basis(spline))
+  }
   if (!makes_categories(expr, frame, env)) {
     return(eval(expr, frame, env))
   }

@@ -100,6 +100,12 @@ as_numbers <- function(x, name) {
       i = "A model takes numbers, dates, logicals, text and factors."
     )
   }
+  if (is.double(x) && NCOL(x) > 1) {
+    bare <- list(dim = dim(x), dimnames = list(NULL, colnames(x)))
+    if (identical(attributes(x), bare)) {
+      return(x)
+    }
+  }
   values <- as.double(if (isS4(x)) x else unclass(x))
   if (NCOL(x) == 1) {
     return(values)

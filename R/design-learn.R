@@ -16,8 +16,12 @@ learn_variable <- function(variable, form, cases) {
   value <- if (series || isTRUE(form$learns_on_all_rows)) {
     as_if_column(variable, env, cases)
   }
+  rows <- cases$rows$used
+  known <- if (is.null(value)) learn_known(variable, frame, env, rows)
+  if (!is.null(known)) {
+    return(known)
+  }
   if (is.null(value)) {
-    rows <- cases$rows$used
     value <- evaluate_variables(list(variable), frame, env, rows)[[1]]
   } else {
     source <- whole
@@ -55,6 +59,53 @@ learn_variable <- function(variable, form, cases) {
     variable$witness <- take_rows(frame, 1)
   }
   list(variable = variable, value = value)
+}
+
+# The same for arithmetic and for splines of it, which need no trials to show
+# how they replay. NULL for any other call.
+learn_known <- function(variable, frame, env, rows) {
+  replay <- expr <- variable$expr
+  learnt <- !is_arithmetic(expr, frame, env)
+  if (learnt) {
+    named <- spline_call(expr, env)
+    spline <- if (is_arithmetic(named[["x"]], frame, env)) {
+      use_settings(env$.settings)
+      attempt(read_spline(named, frame, env))
+    }
+    if (is.null(spline) || failed(spline) || length(spline$x) != length(rows)) {
+      return(NULL)
+    }
+    replay <- spline_replay(named, spline)
+    learnt <- spline$learnt
+  }
+  variable[c("learnt", "affine", "replay")] <- list(learnt, FALSE, replay)
+  variable$replayable <- variable$replayable %||% TRUE
+  value <- evaluate_variables(as_replayed(list(variable)), frame, env, rows)
+  list(variable = variable, value = value[[1]])
+}
+
+ARITHMETIC <- c(
+  c("(", "+", "-", "*", "/", "^", "<", "<=", ">", ">=", "==", "!=", "&", "|"),
+  c("I", "abs", "sqrt", "exp", "log", "log2", "log10", "log1p", "sin", "cos"),
+  c("pmin", "pmax", "offset")
+)
+
+# Whether `expr` only puts single numbers and columns of plain numbers through
+# R's own functions of one row at a time.
+is_arithmetic <- function(expr, frame, env) {
+  if (is.symbol(expr)) {
+    x <- frame[[as.character(expr)]]
+    return((is.numeric(x) || is.logical(x)) && !is.object(x) && !is.array(x))
+  }
+  if (!is.call(expr)) {
+    return(is.numeric(expr) && length(expr) == 1)
+  }
+  name <- if (is.symbol(expr[[1]])) as.character(expr[[1]]) else ""
+  name %in%
+    ARITHMETIC &&
+    identical(get0(name, env, "function"), get(name, asNamespace("stats"))) &&
+    !"na.rm" %in% names(expr) &&
+    all(vapply(as.list(expr)[-1], is_arithmetic, NA, frame, env))
 }
 
 # The value that the whole data give the rows used: a running total must not
@@ -108,7 +159,12 @@ freeze <- function(expr, frame, env) {
   }
   expr <- freeze_arguments(expr, frame, env)
   named <- name_arguments(expr, env)
-  replay <- attempt(stats::makepredictcall(value, named))
+  spline <- attempt(read_spline(spline_call(expr, env), frame, env))
+  replay <- if (is.null(spline) || failed(spline)) {
+    attempt(stats::makepredictcall(value, named))
+  } else {
+    spline_replay(named, spline)
+  }
   if (failed(replay) || identical(replay, named)) expr else replay
 }
 

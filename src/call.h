@@ -74,6 +74,7 @@ SEXP call_copy_columns(SEXP list, SEXP settings);
 SEXP call_kernel_name(SEXP settings);
 SEXP call_are_plain(SEXP list);
 SEXP call_extremes(SEXP list, SEXP settings);
+SEXP call_spline_basis(SEXP list, SEXP settings);
 SEXP call_predict(SEXP columns, SEXP n_rows, SEXP coefficients, SEXP absorbed,
                   SEXP effects, SEXP settings);
 SEXP call_average_by_level(SEXP source, SEXP values, SEXP weights);

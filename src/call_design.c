@@ -4,6 +4,7 @@
 #include "call.h"
 #include "extremes.h"
 #include "predict.h"
+#include "spline.h"
 
 SEXP call_kernel_name(SEXP settings) {
   return Rf_mkString(unpack_runtime(settings).kernel->name);
@@ -43,6 +44,24 @@ SEXP call_extremes(SEXP list, SEXP settings) {
     REAL(out)[2 * j] = columns[j].least;
     REAL(out)[2 * j + 1] = columns[j].most;
   }
+  return out;
+}
+
+/* From read_spline() in R. */
+SEXP call_spline_basis(SEXP list, SEXP settings) {
+  const Runtime runtime = unpack_runtime(settings);
+  SEXP x = get_field(list, "x"), breaks = get_field(list, "breaks");
+  const size_t n = (size_t)Rf_xlength(x), n_breaks = (size_t)Rf_xlength(breaks);
+  const Spline spline = {unpack_doubles(breaks, n_breaks), n_breaks,
+                         unpack_count(get_field(list, "degree")),
+                         unpack_flag(get_field(list, "intercept")),
+                         unpack_flag(get_field(list, "natural"))};
+  require_shape(
+      n_breaks > 1 && (spline.natural ? spline.degree == 3 : spline.degree > 0),
+      "a spline");
+  SEXP out = PROTECT(new_matrix(n, spline_width(&spline)));
+  spline_basis(&runtime, &spline, unpack_doubles(x, n), n, REAL(out));
+  UNPROTECT(1);
   return out;
 }
 

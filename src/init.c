@@ -11,6 +11,7 @@
 static const R_CallMethodDef ROUTINES[] = {ROUTINE(kernel_name, 1),
                                            ROUTINE(are_plain, 1),
                                            ROUTINE(extremes, 2),
+                                           ROUTINE(spline_basis, 2),
                                            ROUTINE(first_rows, 2),
                                            ROUTINE(number_rows, 3),
                                            ROUTINE(spread_codes, 3),
