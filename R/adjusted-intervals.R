@@ -1,18 +1,6 @@
 # Intervals for adjusted means (adjusted.R) and their comparisons. Each is found
 # on a scale that has no bounds, so it stays inside the outcome's range.
 
-SCALES <- list(
-  identity = list(to = identity, from = identity, slope = \(z) 1 + 0 * z),
-  log = list(to = log, from = exp, slope = exp),
-  logit = list(to = stats::qlogis, from = stats::plogis, slope = stats::dlogis),
-  probit = list(to = stats::qnorm, from = stats::pnorm, slope = stats::dnorm),
-  cloglog = list(
-    to = function(p) log(-log1p(-p)),
-    from = function(z) -expm1(-exp(z)),
-    slope = function(z) exp(z - exp(z))
-  )
-)
-
 models_chance <- function(blueprint) {
   family <- blueprint[["family"]]
   if (is.null(family)) {
@@ -25,7 +13,7 @@ models_chance <- function(blueprint) {
 scale_of_means <- function(x) {
   family <- x$blueprint[["family"]]
   link <- link_name(x)
-  if (is.null(family) || link %in% CHANCE_LINKS) {
+  if (is.null(family) || LINKS[[link]]$chance) {
     link
   } else if (models_chance(x$blueprint)) {
     "logit"
@@ -43,7 +31,7 @@ on_scale <- function(means, scale, x = NULL) {
   if (!is.null(each)) {
     return(stack_means(lapply(each, on_scale, scale), length(x$solution)))
   }
-  scale <- SCALES[[scale]]
+  scale <- LINKS[[scale]]
   mean <- suppressWarnings(scale$to(means$mean))
   if (!is.null(means[["gradients"]])) {
     slope <- replace(scale$slope(mean), !is.finite(mean), NA)
@@ -107,7 +95,7 @@ assess_together <- function(sets, x, inference, level, design) {
 # list(low, high) for a table of estimates on a scale, back on the outcome's.
 ends_from_scale <- function(table, scale, level) {
   ends <- at_level(table, level, "conf.level")
-  back <- function(z) replace(SCALES[[scale]]$from(z), is.na(z), NA)
+  back <- function(z) replace(LINKS[[scale]]$from(z), is.na(z), NA)
   list(low = back(ends$conf.low), high = back(ends$conf.high))
 }
 
@@ -122,7 +110,7 @@ difference_ends <- function(change, middle, scale, level) {
   gap <- change$estimate + outer(reach(change), cos(angle))
   centre <- middle$estimate +
     reach(middle) * (outer(r, cos(angle)) + outer(sqrt(1 - r^2), sin(angle)))
-  from <- SCALES[[scale]]$from
+  from <- LINKS[[scale]]$from
   differences <- from(centre + gap / 2) - from(centre - gap / 2)
   list(low = apply(differences, 1, min), high = apply(differences, 1, max))
 }

@@ -201,7 +201,7 @@ pass_by_shifts <- function(pass, rows, coefficients, effects, link) {
 }
 
 # f() at each of the `shifts`, in columns. Under a log link a shift multiplies
-# it. Under the links of a chance it is analytic within pi / 2 of the real line,
+# it. Under some links it is analytic within pi / 2 of the real line,
 # so these few Chebyshev nodes give it to about eight digits or more.
 along_shifts <- function(f, shifts, link) {
   middle <- mean(range(shifts))
@@ -210,7 +210,7 @@ along_shifts <- function(f, shifts, link) {
     return(outer(f(middle), exp(shifts - middle)))
   }
   count <- ceiling(10 + 12 * half)
-  if (!link %in% CHANCE_LINKS || length(shifts) <= count) {
+  if (!LINKS[[link]]$analytic || length(shifts) <= count) {
     return(do.call(cbind, lapply(shifts, f)))
   }
   nodes <- pi * (seq_len(count) - 0.5) / count
@@ -220,8 +220,6 @@ along_shifts <- function(f, shifts, link) {
   do.call(cbind, lapply(middle + half * cos(nodes), f)) %*%
     ((1 + 2 * weights) / count)
 }
-
-CHANCE_LINKS <- c("logit", "probit", "cloglog")
 
 # The same where coefficients are infinite: the rows that a setting `pushes`
 # along the direction of separation go to their limits.

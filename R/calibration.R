@@ -21,7 +21,7 @@ held_out_of <- function(x) {
     family$theta <- Inf
   }
   exposure <- sampling[["exposure"]]
-  logged <- !is.null(exposure) && isTRUE(family$link %in% c("log", "cloglog"))
+  logged <- !is.null(exposure) && link_for(family)$hazard
   list(
     observed = x$observed,
     predictions = x$predictions,

@@ -37,8 +37,6 @@ are_independent <- function(cases) {
   !any(c("group", "time", "copies") %in% names(cases$roles))
 }
 
-is_density <- function(family) family$variance == "power" && family$power != 1
-
 count_coefficients <- function(fit) {
   blueprint <- fit$blueprint
   length(blueprint$names) +

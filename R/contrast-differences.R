@@ -92,7 +92,7 @@ compare_family_means <- function(means, x, inference, level, design) {
   from <- seq_len(count)
   to <- from + count
   link <- link_name(x)
-  scale <- if (link == "inverse") scale_of_means(x) else link
+  scale <- if (is.null(LINKS[[link]]$from)) scale_of_means(x) else link
   linked <- on_scale(means, scale, x)
   changes <- list(
     identity = mean_changes(means, from, to),

@@ -92,13 +92,6 @@ name_exposure <- function(offsets, x) {
   )
 }
 
-# Links whose coefficients are neither differences nor ratios of anything usual.
-LINK_WORDS <- c(
-  probit = "probit",
-  cloglog = "complementary log-log",
-  inverse = "inverse"
-)
-
 ESTIMATE_AND_ENDS <- c("estimate", "conf.low", "conf.high")
 
 # "0.9 days lower stay (95% interval 0.3 to 1.5)", from a difference on the
@@ -107,8 +100,8 @@ state_difference <- function(values, x) {
   link <- link_name(x)
   base <- log_base(x$blueprint)
   what <- name_average(x)
-  if (link %in% names(LINK_WORDS)) {
-    state_amount(values, x, what = paste(LINK_WORDS[[link]], "of the", what))
+  if (!is.null(LINKS[[link]]$words)) {
+    state_amount(values, x, what = paste(LINKS[[link]]$words, "of the", what))
   } else if (link == "logit") {
     state_ratio(exp(values), x, sub("^chance", "odds", what))
   } else if (link == "log" || !is.null(base)) {

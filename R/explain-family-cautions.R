@@ -64,11 +64,10 @@ diagnose_family <- function(
 # The share of the residual variance that a bend must take up. Rare events leave
 # so much of that variance that a large bend is a tiny share.
 least_curvature <- function(inference, working, family) {
-  unitless <- !family$link %in% c("identity", "inverse")
   share <- LEAST_BEND^2 *
     sum(working$weights) /
     (inference$sigma^2 * inference$df)
-  min(LEAST_CURVATURE, share[unitless])
+  min(LEAST_CURVATURE, share[link_for(family)$unitless])
 }
 
 # The `events` in each row and, for a yes/no outcome, the `others`; or NULL for

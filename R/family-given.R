@@ -1,8 +1,6 @@
 # Families as users give them. What is kept is a plain list (family.R), read
 # from the values that a family's functions give.
 
-GLM_LINKS <- c("logit", "probit", "cloglog", "log", "identity", "inverse")
-
 # By R's name for a family, what a print calls it.
 FAMILY_NAMES <- c(
   binomial = "binomial",
@@ -15,6 +13,18 @@ FAMILY_NAMES <- c(
   quasi = "quasi-likelihood",
   Tweedie = "Tweedie",
   "Negative Binomial" = "negative binomial"
+)
+
+STATS_FAMILIES <- setdiff(
+  names(FAMILY_NAMES),
+  c("Tweedie", "Negative Binomial")
+)
+
+# What a name means, where that is not R's family of that name.
+OWN_FAMILIES <- list(
+  gamma = function() read_family(stats::Gamma("log")),
+  negbin = function() negbin_family("log"),
+  tweedie = function() family_called("Tweedie", "power", "log", power = 1.5)
 )
 
 # NULL for least squares.
@@ -48,24 +58,18 @@ as_family <- function(family) {
 }
 
 named_family <- function(name) {
-  own <- names(FAMILY_NAMES)[1:8]
-  if (name %in% own) {
-    return(read_family(getExportedValue("stats", name)()))
-  }
-  choices <- c("gamma", "negbin", "tweedie", setdiff(own, "Gamma"))
-  if (!tolower(name) %in% choices) {
+  choices <- c(names(OWN_FAMILIES), setdiff(STATS_FAMILIES, "Gamma"))
+  known <- if (name %in% STATS_FAMILIES) name else tolower(name)
+  if (known %in% STATS_FAMILIES) {
+    read_family(getExportedValue("stats", known)())
+  } else if (known %in% choices) {
+    OWN_FAMILIES[[known]]()
+  } else {
     refuse_family(
       paste("The family", quoted(name)),
       paste("The names are", join(quoted(choices), most = Inf))
     )
   }
-  switch(
-    tolower(name),
-    gamma = read_family(stats::Gamma("log")),
-    negbin = negbin_family("log"),
-    tweedie = power_family("Tweedie", 1.5, "log"),
-    named_family(tolower(name))
-  )
 }
 
 read_family <- function(family) {
@@ -83,34 +87,28 @@ read_family <- function(family) {
     theta <- signif(2^200 / (variance(2^100) - 2^100), 15)
     return(negbin_family(link, theta))
   }
-  at <- c(0.25, 0.5)
-  if (isTRUE(all.equal(variance(at), at * (1 - at)))) {
-    return(new_family(
-      name = FAMILY_NAMES[[name]],
-      variance = "binomial",
-      link = link,
-      dispersed = name != "binomial",
-      likelihood = name == "binomial"
-    ))
+  for (kind in names(VARIANCES)) {
+    parameters <- VARIANCES[[kind]]$read(variance)
+    if (!is.null(parameters)) {
+      return(do.call(family_called, c(list(name, kind, link), parameters)))
+    }
   }
-  power <- round(log2(variance(2)), 12)
-  if (!isTRUE(all.equal(variance(at), at^power) & (power == 0 | power >= 1))) {
-    refuse_family(
-      "This family's variance",
-      "It must be binomial, constant, or a power of the mean of at least 1"
-    )
-  }
-  power_family(name, power, link)
+  refuse_family(
+    "This family's variance",
+    "It must be binomial, constant, or a power of the mean of at least 1"
+  )
 }
 
-power_family <- function(name, power, link) {
-  if (power != 0 || link != "identity") {
+# From R's `name` for it; NULL if it comes to least squares.
+family_called <- function(name, variance, link, power = NULL, theta = NULL) {
+  if (!identical(power, 0) || link != "identity") {
     new_family(
-      name = FAMILY_NAMES[[name]],
-      variance = "power",
-      power = power,
-      link = link,
-      dispersed = name != "poisson",
+      FAMILY_NAMES[[name]],
+      variance,
+      link,
+      power,
+      theta,
+      dispersed = !name %in% c("binomial", "poisson"),
       likelihood = !startsWith(name, "quasi") && name != "Tweedie"
     )
   }
@@ -129,15 +127,11 @@ negbin_family <- function(link, theta = NULL) {
 }
 
 read_link <- function(family) {
-  at <- c(0.1, 0.4, 0.8)
-  values <- attempt(family$linkfun(at))
-  is_it <- function(link) {
-    isTRUE(all.equal(stats::make.link(link)$linkfun(at), values, 1e-12))
-  }
-  Find(is_it, GLM_LINKS) %||%
+  is_it <- function(name) is_same_curve(family$linkfun, LINKS[[name]]$to)
+  Find(is_it, names(LINKS)) %||%
     refuse_family(
       paste("The link", quoted(family$link)),
-      paste("The links are", join(quoted(GLM_LINKS), most = Inf))
+      paste("The links are", join(quoted(names(LINKS)), most = Inf))
     )
 }
 
@@ -161,15 +155,16 @@ describe_family <- function(family) {
   notes <- c(
     paste(family$link, "link"),
     if (family$name %in% FAMILY_NAMES[c("quasi", "Tweedie")]) {
-      if (is_binomial(family)) {
-        "binomial variance"
-      } else {
-        paste("power", format_value(family$power))
-      }
+      describe_variance(family)
     },
     if (!is.null(family$theta)) paste("theta", format_value(family$theta))
   )
   paste0(family$name, " regression (", paste(notes, collapse = ", "), ")")
+}
+
+describe_variance <- function(family) {
+  power <- if (!is.null(family$power)) format_value(family$power)
+  paste(c(variance_for(family)$words, power), collapse = " ")
 }
 
 # A `method` such as "lasso", with the model's family if it has one.

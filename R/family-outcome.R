@@ -113,26 +113,26 @@ check_events <- function(value, variable, rows) {
 }
 
 check_range <- function(values, variable, family, rows) {
-  binomial <- is_binomial(family)
-  power <- if (family$variance == "power") family$power else 1
+  own <- variance_for(family)
+  outside <- function(y) {
+    y < own$range[[1]] | y > own$range[[2]] | y == 0 & own$positive
+  }
   ends <- range(values)
-  low <- ends[[1]] < 0 || ends[[1]] == 0 && power >= 2
-  if (power == 0 || !low && !(binomial && ends[[2]] > 1)) {
+  if (!any(outside(ends))) {
     return()
   }
-  bad <- values < 0 | values == 0 & power >= 2 | binomial & values > 1
-  wanted <- if (binomial) {
-    "from 0 to 1"
-  } else if (power >= 2) {
+  wanted <- if (is.finite(own$range[[2]])) {
+    paste("from", own$range[[1]], "to", own$range[[2]])
+  } else if (own$positive) {
     "above 0"
   } else {
-    "0 or more"
+    paste(own$range[[1]], "or more")
   }
   refuse(
     "response",
     "{ticked(variable$label)} must be {wanted} for the {family$name} family, but
-     is not in {name_rows(rows[bad])}.",
-    i = if (binomial && ends[[1]] >= 0) {
+     is not in {name_rows(rows[outside(values)])}.",
+    i = if (is_binomial(family) && ends[[1]] >= 0) {
       "For events out of trials, write `cbind(events, others)`. For two codes,
        such as 1 and 2, write `factor({variable$label})`."
     } else if (ends[[1]] == 0) {

@@ -2,8 +2,8 @@
 # variance the mean (src/family.h). Least squares has the family NULL.
 #
 #   name        as prints give it
-#   variance    "binomial", "power" or "negbin"
-#   power, theta   of those; a theta of NULL is to be estimated
+#   variance, link   names in VARIANCES and LINKS
+#   power, theta   of the variance; a theta of NULL is to be estimated
 #   dispersed   whether the variance has a factor that is estimated
 #   likelihood  whether it has one that twofold can compute
 new_family <- function(
@@ -50,46 +50,31 @@ inverse_link <- function(family, eta) {
 }
 
 # NaN for a mean that the link can't give.
-apply_link <- function(family, mean) {
-  if (is.null(family)) {
-    return(mean)
-  }
-  link <- stats::make.link(family$link)$linkfun
-  if (family$link == "logit") stats::qlogis(mean) else link(mean)
-}
+apply_link <- function(family, mean) link_for(family)$to(mean)
 
 estimates_theta <- function(family) {
   identical(family$variance, "negbin") && is.null(family$theta)
 }
 
 can_leave_range <- function(family) {
-  is_binomial(family) &&
-    family$link == "log" ||
-    family$link %in% c("identity", "inverse")
+  link <- link_for(family)
+  !link$unitless || is_binomial(family) && !link$chance
 }
 
 is_binomial <- function(family) identical(family$variance, "binomial")
 
 # The least and the greatest mean.
 family_range <- function(family) {
-  if (
-    is.null(family) || isTRUE(family$power == 0 & family$variance == "power")
-  ) {
-    c(if (identical(family$link, "log")) 0 else -Inf, Inf)
-  } else {
-    c(0, if (is_binomial(family)) 1 else Inf)
-  }
+  range <- variance_for(family)$range
+  if (identical(family$link, "log")) c(0, range[[2]]) else range
 }
 
-# Under these links an offset of -Inf, the logarithm of no exposure, gives a
-# mean of 0.
-allows_no_exposure <- function(family) {
-  !is.null(family) && !family$link %in% c("identity", "inverse")
-}
+# Whether an offset of -Inf, the logarithm of no exposure, gives a mean of 0.
+allows_no_exposure <- function(family) link_for(family)$unitless
 
-# Firth's estimate is for the binomial and Poisson variances. A quasi family has
-# the same estimates as its own.
-can_reduce_bias <- function(family) {
-  family$variance == "binomial" ||
-    family$variance == "power" && family$power == 1
-}
+# A quasi family has the same estimates as its own.
+can_reduce_bias <- function(family) variance_for(family)$firth
+
+counts_events <- function(family) variance_for(family)$counts
+
+is_density <- function(family) variance_for(family)$density

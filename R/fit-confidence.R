@@ -26,7 +26,7 @@ confidence_ends <- function(fit, rows, level, on_link) {
   }
   ends <- lapply(ends, function(end) {
     mean <- inverse_link(family, end)
-    if (identical(family$link, "inverse")) {
+    if (link_for(family)$falls) {
       crossed <- which(end * eta <= 0)
       mean[crossed] <- sign(eta[crossed]) * Inf
     }

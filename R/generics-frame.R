@@ -288,14 +288,13 @@ family.twofold_fit <- function(object, ...) {
     rlang::check_installed("MASS", "for the negative binomial family.")
     return(do.call(MASS::negative.binomial, list(family$theta, link)))
   }
-  if (name == "Tweedie" || name == "quasi" && !all(family$power %in% 0:3)) {
+  variance <- if (name == "quasi") list(variance = variance_for(family)$quasi)
+  if (name == "Tweedie" || name == "quasi" && is.null(variance$variance)) {
+    if (is.null(family$power) || link_for(family)$chance) {
+      refuse("model", "R has no family for {describe_family(family)}.")
+    }
     rlang::check_installed("statmod", "for the Tweedie family.")
-    power <- c(log = 0, identity = 1, inverse = -1)[[link]]
-    return(statmod::tweedie(family$power, power))
-  }
-  variance <- if (name == "quasi") {
-    variances <- c("mu(1-mu)", "constant", "mu", "mu^2", "mu^3")
-    list(variance = variances[[2 + (family$power %||% -1)]])
+    return(statmod::tweedie(family$power, link_for(family)$power))
   }
   do.call(getExportedValue("stats", name), c(list(link = link), variance))
 }

@@ -52,7 +52,8 @@ run_loop <- function(design, family, start, reduce_bias) {
   found <- native_reweight(design, family, start, reduce_bias)
   found$ending <- ENDINGS[[found$ending + 1]]
   doubtful <- !reduce_bias &&
-    family$link %in% c("probit", "cloglog") &&
+    link_for(family)$chance &&
+    family$link != "logit" &&
     (found$ending == "unsettled" ||
       found$ending == "converged" &&
         min(family_values(family, range(found$eta))$variance) < 1e-7)

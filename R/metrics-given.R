@@ -1,14 +1,24 @@
 # Metrics as users give them, and which one suits an outcome and its models.
 
-METRIC_NAMES <- c(
-  "rmse",
-  "mse",
-  "mae",
-  "deviance",
-  "log_loss",
-  "brier",
-  "auc",
-  "gini"
+# What a metric may need of the outcomes. `bad()` marks those that it can't
+# score, and the error then says its `purpose`, and what is `wrong`.
+OUTCOME_KINDS <- list(
+  yes_no = list(
+    bad = \(y, weights) {
+      if (is.null(weights)) y != 0 & y != 1 else y < 0 | y > 1
+    },
+    purpose = "a yes or a no",
+    wrong = "neither 0 nor 1",
+    hints = c(
+      i = "For shares, give the numbers of trials as `weights`.",
+      i = "For counts and amounts, use \"deviance\" or \"gini\"."
+    )
+  ),
+  amounts = list(
+    bad = function(y, weights) y < 0,
+    purpose = "shares of a total",
+    wrong = "negative"
+  )
 )
 
 # list(name, family, yes_no). `family` is a list of the one that was named, and
@@ -18,7 +28,7 @@ read_metric <- function(metric) {
   if (is.null(metric)) {
     return(list(yes_no = FALSE))
   }
-  families <- c("gamma", "negbin", "tweedie", names(FAMILY_NAMES)[1:8])
+  families <- c(names(OWN_FAMILIES), STATS_FAMILIES)
   named <- is.function(metric) ||
     inherits(metric, "family") ||
     rlang::is_string(metric, families)
@@ -29,8 +39,8 @@ read_metric <- function(metric) {
   if (identical(metric, "log.loss")) {
     metric <- "log_loss"
   }
-  name <- check_choice(metric, METRIC_NAMES)
-  list(name = name, yes_no = name %in% c("log_loss", "brier", "auc"))
+  name <- check_choice(metric, union("rmse", names(ALL_METRICS)))
+  list(name = name, yes_no = identical(ALL_METRICS[[name]]$needs, "yes_no"))
 }
 
 # Whether a binomial outcome is events and others. Shares are, if their trials
@@ -86,37 +96,33 @@ settle_metric <- function(scoring, families, observed, weights, label, rows) {
     } else {
       "deviance"
     }
-  scoring$metric <- metrics_for(scoring$scored_as)[[chartr("_", ".", name)]]
+  if (!name %in% shown_metrics(scoring$scored_as)) {
+    scoring$scored_as$extra <- name
+  }
+  scoring$metric <- make_metric(name, scoring$scored_as)
   scoring
 }
 
 check_scorable <- function(observed, family, asked, weights, label, rows) {
-  if (asked$yes_no) {
-    bad <- observed < 0 | observed > 1
-    bad <- if (is.null(weights)) observed != 0 & observed != 1 else bad
-    if (any(bad)) {
-      refuse(
-        "response",
-        "The metric {quoted(asked$name)} is for a yes or a no, but
-         {ticked(label)} is neither 0 nor 1 in {name_rows(rows[bad])}.",
-        i = "For shares, give the numbers of trials as `weights`.",
-        i = "For counts and amounts, use \"deviance\" or \"gini\"."
-      )
-    }
-  } else if (identical(asked$name, "gini") && min(observed) < 0) {
+  needs <- if (!is.null(asked$name)) ALL_METRICS[[asked$name]]$needs
+  kind <- if (!is.null(needs)) OUTCOME_KINDS[[needs]]
+  bad <- if (!is.null(kind)) kind$bad(observed, weights)
+  if (any(bad)) {
     refuse(
       "response",
-      "The Gini is for shares of a total, but {ticked(label)} is negative in
-       {name_rows(rows[observed < 0])}."
+      "The metric {quoted(asked$name)} is for {kind$purpose}, but
+       {ticked(label)} is {kind$wrong} in {name_rows(rows[bad])}.",
+      kind$hints
     )
-  } else if (!is.null(asked$family) && !is.null(family)) {
+  }
+  if (!is.null(asked$family) && !is.null(family)) {
     check_range(observed, list(label = label), family, rows)
   }
 }
 
 # As in "a log loss" and "an AUC".
 with_article <- function(label) {
-  paste(if (grepl("^[AMR][A-Z]", label)) "an" else "a", label)
+  paste(if (grepl("^([AEIOaeio]|[FHLMNRSX][A-Z])", label)) "an" else "a", label)
 }
 
 # What a print says of the deviance that it shows. With no theta, the negative
@@ -131,8 +137,8 @@ note_deviance <- function(x) {
   } else if (family$variance != "negbin") {
     paste0(
       sub("quasi-(?!l)", "", family$name, perl = TRUE),
-      if (family$name == "Tweedie") {
-        paste0(" (power ", format_value(family$power), ")")
+      if (family$name %in% FAMILY_NAMES[c("quasi", "Tweedie")]) {
+        paste0(" (", describe_variance(family), ")")
       }
     )
   } else if (is.null(family$theta)) {

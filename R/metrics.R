@@ -5,6 +5,8 @@
 #   yes_no   whether the outcomes are events and others
 #   shares   whether some rows hold both, and so are scored as if expanded
 #   amounts  whether no outcome is negative
+#   gaussian whether least squares' own deviance is scored
+#   extra    the name of a metric that is scored only because it was asked for
 
 # `of(observed, predicted, sampling)` gives each row's loss, for the
 # `prediction` of a run (contest.R) that suits it. The mean of a `tail_prone`
@@ -76,15 +78,21 @@ deviance_loss <- function(family, name = "deviance") {
   })
 }
 
-# The loss of a yes or a no, and for a share the mean loss of its trials.
-yes_no_loss <- function(loss, shares) {
+LOG_LOSS <- deviance_loss(new_family("", "binomial", "logit"), "log loss")
+
+# For events and others, the loss of a yes or a no, and for a share the mean
+# loss of its trials.
+per_trial <- function(loss, scored_as) {
+  if (!isTRUE(scored_as$yes_no)) {
+    return(loss)
+  }
   of <- loss$of
   part <- function(share, outcome, predicted) {
     own <- share * of(rep(outcome, length(share)), predicted)
     replace(own, share == 0, 0)
   }
   loss$tail_prone <- FALSE
-  if (shares) {
+  if (scored_as$shares) {
     loss$of <- function(observed, predicted, ...) {
       part(observed, 1, predicted) + part(1 - observed, 0, predicted)
     }
@@ -97,99 +105,124 @@ yes_no_loss <- function(loss, shares) {
 # if a higher score is better. A print shows the metric in the column `beside`
 # as well. `from_rmse` gives the score from an RMSE, where that can be done.
 new_metric <- function(
-  name,
+  label,
   loss,
-  beside,
-  label = toupper(name),
+  beside = "rmse",
   finish = identity,
   unfinish = identity,
   chord = function(a, b) 1,
   from_rmse = function(rmse) NULL
 ) {
-  c(
-    as.list(environment()),
-    column = chartr("_", ".", name),
-    sign = if (loss$ranks) -1 else 1
-  )
+  c(as.list(environment()), sign = if (loss$ranks) -1 else 1)
 }
 
 # One whose score is `shift` plus `slope` times the mean loss.
-linear_metric <- function(name, loss, beside, label, shift, slope) {
+linear_metric <- function(label, loss, beside, shift, slope) {
   new_metric(
-    name,
+    label,
     loss,
     beside,
-    label,
     finish = function(x) shift + slope * x,
     unfinish = function(x) (x - shift) / slope,
     chord = function(a, b) 1 / slope
   )
 }
 
-error_metrics <- function(squared, absolute) {
-  list(
-    mse = new_metric("mse", squared, "mae", from_rmse = function(x) x^2),
-    rmse = new_metric(
-      "rmse",
-      squared,
-      "mae",
-      finish = sqrt,
-      unfinish = function(x) x^2,
-      chord = `+`,
-      from_rmse = identity
-    ),
-    mae = new_metric("mae", absolute, "rmse")
-  )
+# `make(scored_as)` gives the metric. It `needs` outcomes of a kind in
+# OUTCOME_KINDS (metrics-given.R), or takes any. Where `shown(scored_as)`, every
+# table of scores has it; otherwise only one that is ranked by it.
+metric_entry <- function(make, needs = NULL, shown = function(as) FALSE) {
+  as.list(environment())
 }
 
-METRICS <- error_metrics(SQUARED_LOSS, ABSOLUTE_LOSS)
+for_any <- function(as) TRUE
 
-# By column, the metrics that apply.
+for_yes_no <- function(as) isTRUE(as$yes_no)
+
+# By the name that users give, in the order of a table's columns.
+ALL_METRICS <- list(
+  mse = metric_entry(
+    function(as) {
+      loss <- per_trial(SQUARED_LOSS, as)
+      new_metric("MSE", loss, "mae", from_rmse = function(x) x^2)
+    },
+    shown = for_any
+  ),
+  rmse = metric_entry(
+    function(as) {
+      loss <- per_trial(SQUARED_LOSS, as)
+      new_metric("RMSE", loss, "mae", sqrt, \(x) x^2, `+`, identity)
+    },
+    shown = for_any
+  ),
+  mae = metric_entry(
+    function(as) new_metric("MAE", per_trial(ABSOLUTE_LOSS, as)),
+    shown = for_any
+  ),
+  deviance = metric_entry(
+    function(as) {
+      logged <- as$yes_no && is_binomial(as$family)
+      loss <- if (logged) LOG_LOSS else deviance_loss(as$family)
+      beside <- if (as$yes_no) {
+        "auc"
+      } else if (as$amounts) {
+        "gini"
+      } else {
+        "rmse"
+      }
+      new_metric("deviance", per_trial(loss, as), beside)
+    },
+    shown = \(as) !is.null(as$family) || isTRUE(as$gaussian) || for_yes_no(as)
+  ),
+  log_loss = metric_entry(
+    \(as) linear_metric("log loss", per_trial(LOG_LOSS, as), "auc", 0, 0.5),
+    needs = "yes_no",
+    shown = for_yes_no
+  ),
+  brier = metric_entry(
+    function(as) new_metric("Brier score", per_trial(SQUARED_LOSS, as), "auc"),
+    needs = "yes_no",
+    shown = for_yes_no
+  ),
+  auc = metric_entry(
+    function(as) linear_metric("AUC", AUC_LOSS, "log.loss", 1, -1),
+    needs = "yes_no",
+    shown = for_yes_no
+  ),
+  gini = metric_entry(
+    function(as) {
+      beside <- if (is.null(as$family)) "rmse" else "deviance"
+      beside <- if (as$yes_no) "log.loss" else beside
+      linear_metric("Gini", GINI_LOSS, beside, 1, -2)
+    },
+    needs = "amounts",
+    shown = function(as) isTRUE(as$amounts) || for_yes_no(as)
+  )
+)
+
+make_metric <- function(name, scored_as) {
+  metric <- ALL_METRICS[[name]]$make(scored_as)
+  c(metric, name = name, column = chartr("_", ".", name))
+}
+
+# The names of the metrics that a table of scores has.
+shown_metrics <- function(scored_as) {
+  shown <- vapply(ALL_METRICS, function(entry) entry$shown(scored_as), NA)
+  union(names(ALL_METRICS)[shown], scored_as[["extra"]])
+}
+
+# The same metrics, by column.
 metrics_for <- function(scored_as) {
-  if (is.null(scored_as)) {
-    return(METRICS)
-  }
-  family <- scored_as$family
-  deviance <- deviance_loss(family)
-  gini <- function(beside) {
-    linear_metric("gini", GINI_LOSS, beside, "Gini", 1, -2)
-  }
-  if (!scored_as$yes_no) {
-    beside <- if (scored_as$amounts) "gini" else "rmse"
-    return(compact(c(
-      METRICS,
-      list(
-        deviance = if (!is.null(family) || scored_as$gaussian) {
-          new_metric("deviance", deviance, beside, "deviance")
-        },
-        gini = if (scored_as$amounts) {
-          gini(if (is.null(family)) "rmse" else "deviance")
-        }
-      )
-    )))
-  }
-  own <- function(loss) yes_no_loss(loss, scored_as$shares)
-  squared <- own(SQUARED_LOSS)
-  logged <- own(deviance_loss(new_family("", "binomial", "logit"), "log loss"))
-  if (is_binomial(family)) {
-    deviance <- logged
-  } else {
-    deviance <- own(deviance)
-  }
-  c(
-    error_metrics(squared, own(ABSOLUTE_LOSS)),
-    list(
-      deviance = new_metric("deviance", deviance, "auc", "deviance"),
-      log.loss = linear_metric("log_loss", logged, "auc", "log loss", 0, 0.5),
-      brier = new_metric("brier", squared, "auc", "Brier score"),
-      auc = linear_metric("auc", AUC_LOSS, "log.loss", "AUC", 1, -1),
-      gini = gini("log.loss")
-    )
-  )
+  names <- shown_metrics(scored_as)
+  metrics <- lapply(names, make_metric, scored_as)
+  stats::setNames(metrics, chartr("_", ".", names))
 }
+
+# Least squares' own metrics.
+METRICS <- metrics_for(NULL)
 
 metric_of <- function(x, column = x[["metric"]] %||% "rmse") {
-  metrics_for(x[["scored_as"]])[[column]]
+  make_metric(chartr(".", "_", column), x[["scored_as"]])
 }
 
 # The training score that is shown beside a metric.

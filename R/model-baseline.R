@@ -58,7 +58,7 @@ ranking_without_terms <- function(model, design) {
   family <- blueprint[["family"]]
   if (isTRUE(model[["rate"]]) || identical(family$link, "log")) {
     exp(offset)
-  } else if (identical(family$link, "inverse")) {
+  } else if (link_for(family)$falls) {
     -offset
   } else {
     offset

@@ -254,8 +254,9 @@ widen_path.twofold_best_subset <- function(model, fit, design, slopes) {
 
 #' @export
 check_size.twofold_search <- function(model, widths, blueprint, n_train) {
-  link <- blueprint[["family"]]$link
-  if (!blueprint$intercept && isTRUE(link %in% c("identity", "inverse"))) {
+  family <- blueprint[["family"]]
+  link <- family$link
+  if (!blueprint$intercept && !is.null(link) && !link_for(family)$unitless) {
     refuse(
       "formula",
       "Under the {link} link a search needs an intercept, to keep the means of

@@ -15,10 +15,6 @@ name_ratio <- function(family) {
   }
 }
 
-counts_events <- function(family) {
-  family$variance == "negbin" || family$variance == "power" && family$power == 1
-}
-
 # As in broom, the standard error and the test stay on the link's scale.
 as_ratios <- function(table) {
   own <- intersect(
@@ -47,13 +43,13 @@ row_ratio_decimals <- function(values) {
 }
 
 # A table of the coefficients of `x`, as tidy()'s `exponentiate` asks for it.
-# Under the cloglog link they become hazard ratios.
+# Under a link of a hazard they become hazard ratios.
 exponentiated <- function(table, x, exponentiate) {
   if (!check_flag(exponentiate)) {
     return(table)
   }
   family <- family_of(x)
-  if (is.null(name_ratio(family)) && !identical(family$link, "cloglog")) {
+  if (is.null(name_ratio(family)) && !link_for(family)$hazard) {
     refuse(
       "argument",
       "`exponentiate` is not available: estimates are on the model's scale.",

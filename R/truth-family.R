@@ -14,7 +14,7 @@ check_drawable <- function(family) {
     )
   }
   quasi <- isTRUE(startsWith(family$name %||% "", "quasi"))
-  if (quasi || isTRUE(family$power > 2)) {
+  if (quasi || !variance_for(family)$drawable) {
     refuse(
       "argument",
       "A truth can't draw outcomes from the {family$name} family.",
@@ -26,9 +26,7 @@ check_drawable <- function(family) {
 }
 
 # Whether the spread is free, or follows from the mean.
-has_sigma <- function(family) {
-  is.null(family) || family$variance == "power" && family$power != 1
-}
+has_sigma <- function(family) variance_for(family)$density
 
 check_sigma_free <- function(family) {
   if (!has_sigma(family)) {
@@ -44,8 +42,10 @@ check_sigma_free <- function(family) {
 
 # Gaussian predictors give the linear predictor every value.
 check_unbounded <- function(family) {
-  safe <- if (is_binomial(family)) c("logit", "probit", "cloglog") else "log"
-  if (!is.null(family) && !family$link %in% safe) {
+  safe <- if (is_binomial(family)) "logit" else "log"
+  inside <- identical(family$link, safe) ||
+    is_binomial(family) && link_for(family)$chance
+  if (!is.null(family) && !inside) {
     refuse(
       "argument",
       "Under the {family$link} link, Gaussian predictors would give some means
@@ -53,7 +53,7 @@ check_unbounded <- function(family) {
       i = if (family$name == "Gamma") {
         "Use `family = \"gamma\"`, which has the log link, or give `x`."
       } else {
-        "Use the {safe[[1]]} link, or give `x`."
+        "Use the {safe} link, or give `x`."
       }
     )
   }

@@ -8,20 +8,13 @@
 #include "reweight.h"
 #include "theta.h"
 
-static int find_name(SEXP name, const char *const *names, const int count) {
-  int k = 0;
-  while (k < count && strcmp(CHAR(Rf_asChar(name)), names[k]) != 0) k++;
-  require_shape(k < count, "a known link and variance");
-  return k;
-}
-
 Family unpack_family(SEXP list) {
   Family family = {
-      .variance = (Variance)find_name(get_field(list, "variance"),
-                                      VARIANCE_NAMES, N_VARIANCES),
-      .link = (Link)find_name(get_field(list, "link"), LINK_NAMES, N_LINKS),
+      .variance = find_variance(CHAR(Rf_asChar(get_field(list, "variance")))),
+      .link = find_link(CHAR(Rf_asChar(get_field(list, "link")))),
       .power = Rf_asReal(get_field(list, "power")),
       .theta = Rf_asReal(get_field(list, "theta"))};
+  require_shape(family.variance && family.link, "a known link and variance");
   /* With no theta yet, or an infinite one, the variance is Poisson's. */
   if (family.variance == NEGBIN && !isfinite(family.theta)) {
     family.variance = POWER;

@@ -67,9 +67,9 @@ Excerpt solve_excerpt(const Runtime *runtime, const Design *design,
                       const Rows rows, const bool *columns, const Firth firth) {
   Excerpt own = {.design = copy_design(runtime, design, rows, columns)};
   /* The logit link shows separation where thinner tails may hide it. */
-  const Link link = design->family->link;
+  const Link *link = design->family->link;
   Family family = *design->family;
-  if (link < LOG) family.link = LOGIT;
+  if (link->chance) family.link = LOGIT;
   if (firth != FIRTH_ALWAYS) {
     own.design.family = &family;
     own.ending = fit_afresh(runtime, &own.design, false, &own.fit);

@@ -1,96 +1,87 @@
 #include "family.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "openmp.h"
-
-const char *const LINK_NAMES[N_LINKS] = {
-    [LOGIT] = "logit", [PROBIT] = "probit",     [CLOGLOG] = "cloglog",
-    [LOG] = "log",     [IDENTITY] = "identity", [INVERSE] = "inverse"};
-
-const char *const VARIANCE_NAMES[N_VARIANCES] = {
-    [BINOMIAL] = "binomial", [POWER] = "power", [NEGBIN] = "negbin"};
-
-/* A finite eta goes no further than this, where a tail would underflow. */
-static double within(const double eta, const double least, const double most) {
-  return isinf(eta) ? eta : eta < least ? least : eta > most ? most : eta;
-}
-
-Mean mean_at(const Link link, const double eta) {
-  switch (link) {
-    case LOGIT: {
-      const double odds = exp(-fabs(within(eta, -700, 700)));
-      const double large = 1 / (1 + odds), small = odds * large;
-      return eta > 0 ? (Mean){large, small, large * small, small - large}
-                     : (Mean){small, large, large * small, large - small};
-    }
-    case PROBIT: {
-      const double z = within(eta, -37, 37), x = z * sqrt(0.5);
-      return (Mean){erfc(-x) / 2, erfc(x) / 2,
-                    0.3989422804014327 * exp(-z * z / 2), -z};
-    }
-    case CLOGLOG: {
-      const double hazard = exp(within(eta, -700, 6.5)), rest = exp(-hazard);
-      return (Mean){-expm1(-hazard), rest, rest > 0 ? hazard * rest : 0,
-                    1 - hazard};
-    }
-    case LOG: {
-      const double mean = exp(within(eta, -700, INFINITY));
-      return (Mean){mean, 1 - mean, mean, 1};
-    }
-    case IDENTITY:
-      return (Mean){eta, 1 - eta, 1, 0};
-    default:
-      return (Mean){1 / eta, 1 - 1 / eta, -1 / (eta * eta), -2 / eta};
-  }
-}
-
-double variance_at(const Family *family, const Mean mean) {
-  const double mu = mean.mean, power = family->power;
-  if (family->variance == BINOMIAL) return mu * mean.rest;
-  if (family->variance == NEGBIN) return mu + mu * mu / family->theta;
-  if (power == 1.5) return mu * sqrt(mu);
-  return power == 1 ? mu : power == 2 ? mu * mu : pow(mu, power);
-}
-
-/* V'(mu) / V(mu), times the slope. */
-static double variance_bend(const Family *family, const Mean mean) {
-  const double mu = mean.mean;
-  if (family->variance == BINOMIAL)
-    return mean.slope / mu - mean.slope / mean.rest;
-  if (family->variance == NEGBIN)
-    return mean.slope / mu + mean.slope / (mu + family->theta);
-  return family->power == 0 ? 0 : family->power * mean.slope / mu;
-}
 
 static double y_log_ratio(const double y, const double mu) {
   return y > 0 ? y * log(y / mu) : 0;
 }
 
-/* From a power of 2 on, a y of 0 has no finite deviance. It then lacks only a
- * constant. */
-static double power_deviance(const double p, const double y, const double mu) {
-  if (p == 1) return y_log_ratio(y, mu) - (y - mu);
-  if (p == 2) return (y - mu) / mu - log((y > 0 ? y : 1) / mu);
-  const double raised = pow(mu, 2 - p);
-  return raised / (2 - p) +
-         (y > 0 ? (pow(y, 2 - p) / (2 - p) - y * raised / mu) / (1 - p) : 0);
+static double binomial_at(const Family *family, const Mean mean) {
+  (void)family;
+  return mean.mean * mean.rest;
 }
 
-double unit_deviance(const Family *family, const double y, const Mean mean) {
+static double binomial_bend(const Family *family, const Mean mean) {
+  (void)family;
+  return mean.slope / mean.mean - mean.slope / mean.rest;
+}
+
+static double binomial_deviance(const Family *family, const double y,
+                                const Mean mean) {
+  (void)family;
+  if (mean.mean < 0 || mean.rest < 0) return NAN;
+  return 2 * (y_log_ratio(y, mean.mean) + y_log_ratio(1 - y, mean.rest));
+}
+
+static double power_at(const Family *family, const Mean mean) {
+  const double mu = mean.mean, power = family->power;
+  if (power == 1.5) return mu * sqrt(mu);
+  return power == 1 ? mu : power == 2 ? mu * mu : pow(mu, power);
+}
+
+static double power_bend(const Family *family, const Mean mean) {
+  return family->power == 0 ? 0 : family->power * mean.slope / mean.mean;
+}
+
+/* From a power of 2 on, a y of 0 has no finite deviance. It then lacks only a
+ * constant. */
+static double power_deviance(const Family *family, const double y,
+                             const Mean mean) {
+  const double mu = mean.mean, p = family->power;
+  if (p == 0) return (y - mu) * (y - mu);
+  if (mu < 0) return NAN;
+  if (p == 1) return 2 * (y_log_ratio(y, mu) - (y - mu));
+  if (p == 2) return 2 * ((y - mu) / mu - log((y > 0 ? y : 1) / mu));
+  const double raised = pow(mu, 2 - p);
+  const double own =
+      y > 0 ? (pow(y, 2 - p) / (2 - p) - y * raised / mu) / (1 - p) : 0;
+  return 2 * (raised / (2 - p) + own);
+}
+
+static double negbin_at(const Family *family, const Mean mean) {
+  return mean.mean + mean.mean * mean.mean / family->theta;
+}
+
+static double negbin_bend(const Family *family, const Mean mean) {
+  return mean.slope / mean.mean + mean.slope / (mean.mean + family->theta);
+}
+
+static double negbin_deviance(const Family *family, const double y,
+                              const Mean mean) {
   const double mu = mean.mean, theta = family->theta;
-  if (family->variance == POWER && family->power == 0)
-    return (y - mu) * (y - mu);
-  if (mu < 0 || (family->variance == BINOMIAL && mean.rest < 0)) return NAN;
-  switch (family->variance) {
-    case BINOMIAL:
-      return 2 * (y_log_ratio(y, mu) + y_log_ratio(1 - y, mean.rest));
-    case NEGBIN:
-      return 2 * (y_log_ratio(y, mu) -
-                  (y + theta) * log1p((y - mu) / (mu + theta)));
-    default:
-      return 2 * power_deviance(family->power, y, mu);
+  if (mu < 0) return NAN;
+  return 2 *
+         (y_log_ratio(y, mu) - (y + theta) * log1p((y - mu) / (mu + theta)));
+}
+
+/* A new variance goes at the end. */
+static const Variance VARIANCES[] = {
+    {"binomial", binomial_at, binomial_bend, binomial_deviance},
+    {"power", power_at, power_bend, power_deviance},
+    {"negbin", negbin_at, negbin_bend, negbin_deviance},
+};
+
+const Variance *const BINOMIAL = &VARIANCES[0], *const POWER = &VARIANCES[1],
+                      *const NEGBIN = &VARIANCES[2];
+
+const Variance *find_variance(const char *name) {
+  for (size_t i = 0; i < sizeof(VARIANCES) / sizeof(VARIANCES[0]); i++) {
+    if (strcmp(VARIANCES[i].name, name) == 0) return &VARIANCES[i];
   }
+  return NULL;
 }
 
 /* A row's curvature can be 0 or less away from the canonical link. It counts as
@@ -110,7 +101,7 @@ static Row any_row(const Family *family, const bool expected, const double y,
                          ? y * mean.rest - (1 - y) * mean.mean
                          : y - mean.mean;
   const double curvature =
-      fisher - gap * ratio * (mean.bend - variance_bend(family, mean));
+      fisher - gap * ratio * (mean.bend - family->variance->bend(family, mean));
   const bool inside = variance > 0 && isfinite(fisher);
   return (Row){gap * ratio,
                expected ? fisher : fmax(curvature, LEAST_CURVATURE * fisher),

@@ -8,39 +8,46 @@
 #include <stddef.h>
 
 #include "kernel.h"
+#include "link.h"
 
-typedef enum { LOGIT, PROBIT, CLOGLOG, LOG, IDENTITY, INVERSE, N_LINKS } Link;
-
-/* mu (1 - mu), mu^power, and mu + mu^2 / theta */
-typedef enum { BINOMIAL, POWER, NEGBIN, N_VARIANCES } Variance;
-
-extern const char *const LINK_NAMES[N_LINKS],
-    *const VARIANCE_NAMES[N_VARIANCES];
+typedef struct Variance Variance;
 
 typedef struct {
-  Variance variance;
-  Link link;
+  const Variance *variance;
+  const Link *link;
   double power, theta;
 } Family;
 
-/* At one eta: mu, 1 - mu, d mu / d eta, and the second derivative over the
- * first. An infinite eta gives the limit of the mean. */
-typedef struct {
-  double mean, rest, slope, bend;
-} Mean;
+struct Variance {
+  const char *name; /* as in R/family-variances.R */
+  double (*at)(const Family *family, Mean mean);
+  /* V'(mu) / V(mu), times the slope. */
+  double (*bend)(const Family *family, Mean mean);
+  /* Twice the integral of (y - t) / V(t) from mu to y; NaN where the mean is
+   * outside the family's range. */
+  double (*deviance)(const Family *family, double y, Mean mean);
+};
 
-Mean mean_at(Link link, double eta);
+/* mu (1 - mu), mu^power, and mu + mu^2 / theta */
+extern const Variance *const BINOMIAL, *const POWER, *const NEGBIN;
 
-double variance_at(const Family *family, Mean mean);
+/* NULL if no variance has that name. */
+const Variance *find_variance(const char *name);
 
-/* NaN where the mean is outside the family's range. */
-double unit_deviance(const Family *family, double y, Mean mean);
+static inline double variance_at(const Family *family, const Mean mean) {
+  return family->variance->at(family, mean);
+}
+
+static inline double unit_deviance(const Family *family, const double y,
+                                   const Mean mean) {
+  return family->variance->deviance(family, y, mean);
+}
 
 /* Whether y is an end of the range that the mean reaches only as eta goes to
  * -infinity (-1) or infinity (1); otherwise 0. */
 static inline int limit_side(const Family *family, const double y) {
-  if (y == 0) return family->link <= LOG ? -1 : 0;
-  return y == 1 && family->variance == BINOMIAL && family->link < LOG;
+  if (y == 0) return family->link->unitless ? -1 : 0;
+  return y == 1 && family->variance == BINOMIAL && family->link->chance;
 }
 
 /* What Newton's method needs of some rows. */

@@ -141,7 +141,7 @@ static const double LEAST_DRIFT = 1e-4;
 
 static void measure_moves(const Newton *newton, const Rows rows, Moves *moves) {
   const Design *design = newton->design;
-  const double unit = design->family->link <= LOG;
+  const double unit = design->family->link->unitless;
   Moves own = *moves;
   for (size_t i = rows.first; i < rows.first + rows.count; i++) {
     const double change = newton->change[i];

@@ -29,22 +29,6 @@ double work_outcomes(const Kernel *kernel, const Design *design,
   return deviance;
 }
 
-/* Near enough for a start. */
-static double rough_link(const Link link, const double mean) {
-  switch (link) {
-    case LOGIT:
-      return log(mean / (1 - mean));
-    case PROBIT:
-      return log(mean / (1 - mean)) / 1.7;
-    case CLOGLOG:
-      return log(-log1p(-mean));
-    case LOG:
-      return log(mean);
-    default:
-      return link == INVERSE ? 1 / mean : mean;
-  }
-}
-
 /* What the intercept gives up to the offset. Where the link can leave the
  * range, the offset that leads furthest that way decides. */
 static double typical_offset(const Design *design, const Rows rows,
@@ -57,7 +41,7 @@ static double typical_offset(const Design *design, const Rows rows,
     most = offset > most ? offset : most;
     sum += offset * (design->weights ? design->weights[row_at(rows, i)] : 1);
   }
-  if (family->link != LOG) return family->link < LOG ? sum / total : least;
+  if (family->link != LOG) return family->link->chance ? sum / total : least;
   if (family->variance == BINOMIAL) return most;
   for (size_t i = 0; i < rows.count; i++) {
     const size_t row = row_at(rows, i);
@@ -88,6 +72,6 @@ double flat_intercept(const Design *design, const Rows rows, bool *at_end) {
   } else if (mean <= 0 && family->link != IDENTITY) {
     mean = size > 0 ? size / total : margin;
   }
-  return rough_link(family->link, mean) -
+  return family->link->rough(mean) -
          (design->offset ? typical_offset(design, rows, total) : 0);
 }

@@ -146,7 +146,7 @@ Status start_proximal(const Runtime *runtime, const Training *training,
                      (work->method.p + 1) * sizeof(double));
   const double intercept = flat_intercept(design, training->rows, flat);
   b[0] = training->intercept ? intercept : 0;
-  work->unit = design->family->link <= LOG ? 1 : fabs(intercept);
+  work->unit = design->family->link->unitless ? 1 : fabs(intercept);
   if (!start_quadratic(runtime, work->model, training, &work->anchor))
     return DIVERGED;
   move_point(runtime->kernel, work, b, &work->centre);

@@ -144,7 +144,7 @@ void refit_jobs(const Runtime *runtime, const Parts *parts,
       .each = each,
       .whole = whole,
       .n_parts = n_parts,
-      .unit = design->family->link <= LOG ? 1 : fabs(level)};
+      .unit = design->family->link->unitless ? 1 : fabs(level)};
   for (size_t k = 0; k < min_size(n_jobs, MOST_BATCHED); k++) {
     each[k] =
         (Refitting){.decomposition = new_decomposition(runtime, p),

@@ -107,7 +107,7 @@ static double safe_share(const Newton *newton) {
   const Design *design = newton->design;
   const bool levels = design->absorbed.codes || design->coding;
   const double move = newton->moves.settled;
-  return levels && design->family->link <= LOG && move > 1 && isfinite(move)
+  return levels && design->family->link->unitless && move > 1 && isfinite(move)
              ? 1 / move
              : 1;
 }
@@ -208,7 +208,7 @@ static void add_bias_step(const Runtime *runtime, Newton *newton,
 /* The step's largest move, beside the most that a row's eta may change at once.
  * That is more far out in a tail, where the mean hardly changes. */
 static double measure_reach(const Newton *newton) {
-  const bool bounded = newton->design->family->link < LOG;
+  const bool bounded = newton->design->family->link->chance;
   double reach = 0;
   for (size_t i = 0; i < rows_of(newton).count; i++) {
     const double eta = newton->eta[i], far = eta < 0 ? -eta : bounded ? eta : 0;

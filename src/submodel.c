@@ -301,7 +301,7 @@ static double distance(const Likelihood *likelihood, const Submodel *from,
     sum += fabs(change) *
            sqrt(model->spreads[j].centred / model->training.prior_weight);
   }
-  const double unit = likelihood->family.link <= LOG
+  const double unit = likelihood->family.link->unitless
                           ? 1
                           : fabs(likelihood->flat.point.coefficients[0]);
   return (sum + fabs(shift)) / unit;
