@@ -8,6 +8,7 @@
 #   fitted_exactly    rows of coordinates in Q, of the patterns that the model
 #                     passes through whatever the response
 #   variances         the rows' own, where they clearly differ
+#   found             if `diagonal`, an environment for what is worked out once
 
 LEVERAGE_ONE <- 1 - 1e-8
 
@@ -85,7 +86,8 @@ diagonal_clusters <- function(cases, cluster, power, rank = cases$basis$rank) {
         seq_len(rank),
         drop = FALSE
       ],
-      diagonal = TRUE
+      diagonal = TRUE,
+      found = new.env(parent = emptyenv())
     )
   )
 }

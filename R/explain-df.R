@@ -76,17 +76,67 @@ find_denominators <- function(clusters, directions, sizes, loose, upper) {
   }
   exact <- if (is.null(basis$design)) wanted else quick
   if (any(exact)) {
-    formed <- clusters
-    if (!is.null(basis$design)) {
-      formed$basis <- formed_basis(form_rows(basis, seq_len(basis$n)))
-    }
-    d[exact] <- exact_denominators(formed, of(exact), sizes[exact])
+    d[exact] <- diagonal_denominators(clusters, of(exact), sizes[exact])
   }
   closer <- wanted & !exact
   if (any(closer)) {
     d[closer] <- row_denominators(clusters, of(closer), upper[closer])
   }
   d
+}
+
+# Each set's D, where H is diagonal within the clusters.
+diagonal_denominators <- function(clusters, directions, sizes) {
+  basis <- clusters$basis
+  if (is_worth_moments(clusters, sizes)) {
+    return(moment_denominators(clusters, directions, sizes))
+  }
+  if (!is.null(basis$design)) {
+    clusters$basis <- formed_basis(form_rows(basis, seq_len(basis$n)))
+  }
+  exact_denominators(clusters, directions, sizes)
+}
+
+# For each row, the fourth moments cost choose(p + 3, 4) operations once. A pair
+# of directions costs as much time as 50 p of those, and forming Q as three
+# pairs. Rows near leverage one can't be pooled, as in src/df_exact.c.
+is_worth_moments <- function(clusters, sizes) {
+  basis <- clusters$basis
+  p <- basis$rank
+  pairs <- sum(sizes * (sizes + 1) / 2)
+  is.null(clusters$grouping) &&
+    is.null(basis[["absorbed"]]) &&
+    p <= min(sqrt(basis$n / 10), MOST_FOR_MOMENTS[["columns"]]) &&
+    (!is.null(clusters$found$moments) ||
+      choose(p + 3, 4) <= 50 * p * (pairs + 3)) &&
+    max(clusters$inflation) <= MOST_FOR_MOMENTS[["inflation"]]
+}
+
+MOST_FOR_MOMENTS <- c(columns = 28, inflation = 100)
+
+# Between independent rows, f(P_gh) / 2 is (a_g . a_h)^2 (q_g . q_h)^2. Summed
+# over all g and h, that is the sum of the squares of sum_g a_gs a_gt q_gi q_gj,
+# which are the inflated fourth moments of Q, taken along two of the directions.
+# It counts S^2 (h / (1 - h))^2 for a row with itself, where S^2 is due.
+moment_denominators <- function(clusters, directions, sizes) {
+  found <- clusters$found
+  if (is.null(found$moments)) {
+    found$moments <- fourth_moments(clusters$basis, clusters$inflation)
+    found$due <- 1 - (clusters$leverage * clusters$inflation)^2
+  }
+  p <- nrow(directions)
+  set <- rep(seq_along(sizes), sizes)
+  along <- multiply(t(directions), found$moments)
+  pooled <- vapply(
+    seq_along(sizes),
+    function(k) {
+      own <- matrix(along[set == k, ], ncol = p)
+      sum(multiply(own, directions[, set == k, drop = FALSE])^2)
+    },
+    0
+  )
+  clusters$inflation <- found$due
+  pooled + bound_denominators(clusters, directions, sizes)[2, ]
 }
 
 # An estimate with few degrees of freedom rests on few clusters. Those with this

@@ -311,6 +311,10 @@ exact_denominators <- function(clusters, directions, sizes) {
   .Call(C_df_exact, clusters, directions, sizes, runtime())
 }
 
+fourth_moments <- function(basis, weights) {
+  .Call(C_fourth_moments, basis, weights, runtime())
+}
+
 curvature_scores <- function(columns, residuals) {
   .Call(C_curvature_scores, columns, residuals)
 }

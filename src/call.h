@@ -148,6 +148,7 @@ SEXP call_scores(SEXP clusters, SEXP directions, SEXP residuals, SEXP settings);
 SEXP call_sandwich(SEXP clusters, SEXP directions, SEXP residuals,
                    SEXP settings);
 SEXP call_df_bounds(SEXP clusters, SEXP directions, SEXP sizes, SEXP settings);
+SEXP call_fourth_moments(SEXP basis, SEXP weights, SEXP settings);
 SEXP call_df_exact(SEXP clusters, SEXP directions, SEXP sizes, SEXP settings);
 SEXP call_curvature_scores(SEXP columns, SEXP residuals);
 SEXP call_spread_scores(SEXP columns, SEXP excess);

@@ -171,6 +171,17 @@ SEXP call_df_exact(SEXP clusters, SEXP directions, SEXP sizes, SEXP settings) {
   return out;
 }
 
+SEXP call_fourth_moments(SEXP basis, SEXP weights, SEXP settings) {
+  const Runtime runtime = unpack_runtime(settings);
+  const Basis q = unpack_basis(&runtime, basis);
+  const size_t p = basis_rank(&q);
+  SEXP out = PROTECT(new_matrix(p, p * p * p));
+  fourth_moments(&runtime, &q, unpack_doubles(weights, basis_rows(&q)),
+                 REAL(out));
+  UNPROTECT(1);
+  return out;
+}
+
 SEXP call_curvature_scores(SEXP columns, SEXP residuals) {
   const size_t n = (size_t)Rf_xlength(residuals);
   const Columns x = unpack_columns(columns, n);

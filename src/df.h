@@ -50,4 +50,9 @@ void exact_denominators(const Runtime *runtime, const Clusters *clusters,
 void sum_row_pairs(const Runtime *runtime, const Clusters *clusters,
                    Leverages rows, DirectionSets sets, double *out);
 
+/* Writes the rank^4 sums over the rows of weight q_i q_j q_k q_l. With few
+ * columns, they give D for any directions among clusters of one. */
+void fourth_moments(const Runtime *runtime, const Basis *basis,
+                    const double *weights, double *out);
+
 #endif

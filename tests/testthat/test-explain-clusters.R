@@ -153,6 +153,29 @@ test_that("scores and degrees of freedom are as defined, by any route", {
   }
 })
 
+test_that("fourth moments give the degrees of freedom of independent rows", {
+  withr::local_seed(4)
+  n <- 1100
+  d <- data.frame(x = rexp(n), g = sample(letters[1:4], n, TRUE), y = rnorm(n))
+  d$w <- runif(n)
+  for (formula in c(y ~ x * g, y ~ 0 + x, y ~ x + I(x^2))) {
+    x <- explain_model(formula, d, weights = "w", se = "HC2")
+    clusters <- working_inference(x$inference, training_design(x))$clusters
+    q <- rows_of_basis(clusters$basis, seq_len(n))
+    sizes <- c(1L, ncol(q))
+    directions <- qr.Q(qr(matrix(rnorm(ncol(q)^2), ncol(q))))
+    directions <- cbind(directions[, 1], directions)
+    expect_true(is_worth_moments(clusters, sizes))
+    left <- diag(n) - tcrossprod(q)
+    a <- q %*% directions / sqrt(diag(left))
+    exact <- c(
+      sum((tcrossprod(a[, 1]) * left)^2),
+      sum((tcrossprod(a[, -1]) * left)^2)
+    )
+    expect_close(moment_denominators(clusters, directions, sizes), exact)
+  }
+})
+
 test_that("degrees of freedom keep their digits near leverage one", {
   withr::local_seed(3)
   for (sizes in list(rep(1, 200), rep(1:4, 20))) {
