@@ -15,6 +15,7 @@
 # row's value is the mean plus its influence on that (src/concordance.h). Its
 # interval reaches further towards a perfect ranking by the factor `stretch`.
 # `from_means` gives the mean from those of other losses, or NULL if it can't.
+# A loss that is the absolute error to the `power` 1 or 2 says so.
 new_loss <- function(
   name,
   of,
@@ -23,7 +24,8 @@ new_loss <- function(
   rewards_median = FALSE,
   ranks = FALSE,
   stretch = 1,
-  from_means = NULL
+  from_means = NULL,
+  power = NULL
 ) {
   as.list(environment())
 }
@@ -31,14 +33,16 @@ new_loss <- function(
 SQUARED_LOSS <- new_loss(
   "squared error",
   function(observed, predicted, ...) (observed - predicted)^2,
-  tail_prone = TRUE
+  tail_prone = TRUE,
+  power = 2
 )
 
 ABSOLUTE_LOSS <- new_loss(
   "absolute error",
   function(observed, predicted, ...) abs(observed - predicted),
   "typical",
-  rewards_median = TRUE
+  rewards_median = TRUE,
+  power = 1
 )
 
 AUC_LOSS <- new_loss(
@@ -93,6 +97,7 @@ per_trial <- function(loss, scored_as) {
   }
   loss$tail_prone <- FALSE
   if (scored_as$shares) {
+    loss$power <- NULL
     loss$of <- function(observed, predicted, ...) {
       part(observed, 1, predicted) + part(1 - observed, 0, predicted)
     }
@@ -237,9 +242,13 @@ training_column <- function(metric) {
 standing <- function(table, x) metric_of(x)$sign * table[[x$metric]]
 
 # A row per scored case, and a column per run. A model with no predictors has a
-# `ranking` that is free of its training sets' means.
+# `ranking` that is free of its training sets' means. Powers of errors are left
+# for C to work out as it reads them (src/loss.h), and loss_totals() writes them.
 losses_of <- function(run, observed, loss, sampling = NULL) {
   predicted <- run[[loss$prediction]]
+  if (!is.null(loss$power) && is.double(predicted) && is.double(observed)) {
+    return(list(predicted = predicted, observed = observed, power = loss$power))
+  }
   if (loss$ranks && !is.null(run[["ranking"]])) {
     predicted[] <- loss$of(observed, run$ranking, sampling)
     return(predicted)
@@ -250,7 +259,12 @@ losses_of <- function(run, observed, loss, sampling = NULL) {
 # What losses_of() needs of a run, for the cases at `index`.
 take_run <- function(run, index) {
   run <- run[intersect(c("predicted", "typical", "ranking"), names(run))]
-  if (is.null(index)) run else lapply(run, take, index)
+  if (is.null(index)) {
+    return(run)
+  }
+  same <- identical(run$typical, run$predicted)
+  run <- lapply(run[!same | names(run) != "typical"], take, index)
+  replace(run, "typical"[same], run["predicted"])
 }
 
 # The mean loss of the cases at `index`, or of all for NULL, in some `repeats`.
@@ -262,14 +276,17 @@ mean_loss_at <- function(run, index, observed, loss, sampling, repeats = NULL) {
   }
   losses <- losses_of(take_run(run, index), observed, loss, sampling)
   mean_loss(
-    if (is.null(repeats)) losses else losses[, repeats],
+    if (is.null(repeats)) losses else loss_totals(losses)[, repeats],
     sampling$weights
   )
 }
 
 mean_loss <- function(losses, weights) {
-  by_case <- !is.null(weights) && is.matrix(losses)
-  weighted_mean(if (by_case) rowMeans(losses) else losses, weights)
+  if (is.list(losses) || is.matrix(losses) && !is.null(weights)) {
+    native_mean_loss(losses, weights)
+  } else {
+    weighted_mean(losses, weights)
+  }
 }
 
 mean_squared_error <- function(observed, predicted, weights) {
@@ -280,7 +297,7 @@ training_scores <- function(observed, fitted, weights, loss = SQUARED_LOSS) {
   if (is.null(fitted)) {
     return(c(rmse = NA_real_, r.squared = NA_real_))
   }
-  mse <- mean_loss(loss$of(observed, fitted), weights)
+  mse <- mean_loss(losses_of(list(predicted = fitted), observed, loss), weights)
   total <- mean_loss(
     loss$of(observed, weighted_mean(observed, weights)),
     weights

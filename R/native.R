@@ -49,7 +49,6 @@ kernel_name <- function() .Call(C_kernel_name, runtime())
 
 are_plain <- function(values) .Call(C_are_plain, values %||% list())
 
-# The variance `between` cases, its `kurtosis`, and the variance `within` one.
 native_deviances <- function(family, observed, predicted) {
   .Call(C_deviances, family, observed, predicted)
 }
@@ -58,11 +57,34 @@ native_discordances <- function(scores, upper, lower, weights, divisor = NULL) {
   .Call(C_discordances, scores, upper, lower, weights, divisor)
 }
 
+# `losses` are as from losses_of(), and any in `less` are subtracted from them.
+count_cases <- function(losses) {
+  NROW(if (is.list(losses)) losses$observed else losses)
+}
+
+native_mean_loss <- function(losses, weights, less = NULL) {
+  .Call(C_mean_loss, losses, less, weights)
+}
+
+case_means <- function(losses) .Call(C_case_means, losses)
+
+# A row for each number in `units`, or else for each case, and a column per run.
+loss_totals <- function(
+  losses,
+  less = NULL,
+  centre = 0,
+  weights = NULL,
+  units = NULL
+) {
+  .Call(C_loss_totals, losses, less, centre, weights, units)
+}
+
+# The variance `between` cases, its `kurtosis`, and the variance `within` one.
 native_loss_spread <- function(losses, less) .Call(C_loss_spread, losses, less)
 
 # The `index` and `values` of the largest losses, and the `total` of all.
 largest <- function(x, count, weights = NULL, centre = 0) {
-  .Call(C_largest, x, as.integer(min(count, NROW(x))), weights, centre)
+  .Call(C_largest, x, as.integer(min(count, count_cases(x))), weights, centre)
 }
 
 extremes <- function(columns) .Call(C_extremes, columns, runtime())

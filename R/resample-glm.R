@@ -12,13 +12,10 @@ cross_predict.twofold_glm <- function(
 ) {
   check_replayable(design$blueprint$variables)
   whole <- unless_refused(fit_glm(design, model$reduce_bias))
-  runs <- seq_len(ncol(plan$folds))
-  join_runs(
-    spread_tasks(runs, refit_run, progress, model, design, plan, whole, digest)
-  )
+  predict_runs(plan, refit_run, progress, model, design, whole, digest)
 }
 
-refit_run <- function(run, progress, model, design, plan, whole, digest) {
+refit_run <- function(run, progress, plan, model, design, whole, digest) {
   changes <- changes_by_fold(model, design, plan, run)
   labels <- fold_labels(plan, run)
   together <- setdiff(labels, as.integer(names(changes)))

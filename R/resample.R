@@ -22,16 +22,37 @@ cross_predict.twofold_model <- function(
   digest = NULL
 ) {
   check_replayable(design$blueprint$variables)
-  runs <- seq_len(ncol(plan$folds))
-  join_runs(
-    spread_tasks(runs, predict_run, progress, model, design, plan, digest)
-  )
+  predict_runs(plan, predict_run, progress, model, design, digest)
 }
 
-join_runs <- function(runs) {
+# Joins what `predict(run, progress, plan, ...)` gives for each run. The matrix
+# is filled as they come, so that no prediction is held twice.
+predict_runs <- function(plan, predict, progress, ...) {
+  n_runs <- ncol(plan$folds)
+  predicted <- NULL
+  done <- 0
+  runs <- spread_tasks(
+    seq_len(n_runs),
+    predict,
+    progress,
+    plan,
+    ...,
+    .take = function(run) {
+      if (done == 0) {
+        predicted <<- matrix(NA_real_, length(run$predicted), n_runs)
+      }
+      done <<- done + 1
+      predicted[, done] <<- run$predicted
+      run[names(run) != "predicted"]
+    }
+  )
+  join_runs(runs, predicted)
+}
+
+join_runs <- function(runs, predicted = do.call(cbind, field("predicted"))) {
   field <- function(name) lapply(runs, `[[`, name)
   list(
-    predicted = do.call(cbind, field("predicted")),
+    predicted = predicted,
     fitted = runs[[1]]$fitted,
     unseen = unlist(field("unseen"), recursive = FALSE),
     undetermined = unlist(field("undetermined")),
@@ -62,7 +83,7 @@ folds_per_call <- function(model, plan, run) {
 
 # One pass over the folds. Most share the design. A fold whose training rows
 # would learn something else from the data gets a design of its own.
-predict_run <- function(run, progress, model, design, plan, digest) {
+predict_run <- function(run, progress, plan, model, design, digest) {
   changes <- changes_by_fold(model, design, plan, run)
   absences <- absences_by_fold(model, design, plan, run, changes)
   own <- as.integer(setdiff(names(changes), names(absences)))

@@ -1,6 +1,6 @@
 # The uncertainty of a mean held-out loss. ?`error-intervals` has the rules.
 #
-# `losses` has a row per scored case and a column per run. `sampling` describes
+# `losses` are as from losses_of(), for the scored cases. `sampling` describes
 # those cases: their `weights`, `group`, `time`, `panel` and `exposure`, and
 # under a family the `fewest_cases()`; and the split: its number of folds `k`,
 # and whether it is a `single` run of cross-validation. `learners` names the
@@ -9,29 +9,32 @@
 # The `deviations` are what each independent unit adds to mean_loss(), times the
 # number of units. Units of unequal weight count as fewer, `effective`, ones.
 # Blocks of time come with `rho`, the persistence of the losses.
-unit_deviations <- function(losses, sampling) {
+unit_deviations <- function(losses, sampling, less = NULL) {
+  n_cases <- count_cases(losses)
   weights <- sampling$weights
-  totals <- losses - mean_loss(losses, weights)
-  if (!is.null(weights)) {
-    weights <- weights / mean(weights)
-    totals <- totals * weights
-  }
+  centre <- native_mean_loss(losses, weights, less)
+  weights <- if (!is.null(weights)) weights / mean(weights)
   units <- sampling$group %||% sampling$time
+  totals <- loss_totals(losses, less, centre, weights, units)
   if (is.null(units)) {
-    return(list(deviations = totals, effective = nrow(totals), rho = 0))
+    return(list(deviations = totals, effective = n_cases, rho = 0))
   }
-  totals <- rowsum(cbind(weights %||% 1, totals), units)
+  totals <- cbind(
+    loss_totals(weights %||% rep(1, n_cases), units = units),
+    totals
+  )
+  totals <- totals[tabulate(units) > 0, , drop = FALSE]
   rho <- 0
   if (!is.null(sampling$time)) {
     rho <- persistence(totals[, -1])
     totals <- rowsum(totals, block_times(nrow(totals), rho))
   }
   n <- nrow(totals)
-  shares <- totals[, 1] / nrow(losses)
+  shares <- totals[, 1] / n_cases
   # A heavy unit draws the mean towards itself, which hides its deviation.
   unhidden <- sqrt((1 - 1 / n) / pmax(1 - shares, .Machine$double.eps))
   list(
-    deviations = totals[, -1, drop = FALSE] * (unhidden * n / nrow(losses)),
+    deviations = totals[, -1, drop = FALSE] * (unhidden * n / n_cases),
     effective = 1 / sum(shares^2),
     rho = rho
   )
@@ -55,13 +58,13 @@ loss_spread <- function(losses, sampling, share = NULL, less = NULL) {
     widths <- stats::qt(0.975, spreads["df", ]) * spreads["se", ]
     return(spreads[, which.max(replace(widths, is.na(widths), -1))])
   }
-  units <- list(effective = nrow(losses), rho = 0)
+  units <- list(effective = count_cases(losses), rho = 0)
   if (!is.null(sampling$weights %||% sampling$group %||% sampling$time)) {
-    units <- unit_deviations(losses - (less %||% 0), sampling)
+    units <- unit_deviations(losses, sampling, less)
     losses <- units$deviations
     less <- NULL
   }
-  n <- nrow(losses)
+  n <- count_cases(losses)
   spread <- native_loss_spread(losses, less)
   training <- if (isTRUE(sampling$single)) {
     share * spread$between

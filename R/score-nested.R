@@ -123,7 +123,10 @@ nested_bounds <- function(contest) {
           metric_of(scores)$loss,
           sampling
         )
-        both <- c(own, lapply(own, `-`, own[[scores$reference]]))
+        both <- c(
+          lapply(own, loss_totals),
+          lapply(own, loss_totals, own[[scores$reference]])
+        )
         total <<- total +
           vapply(both, nested_summary, double(5), plan$folds[, 1], sampling)
       }

@@ -16,12 +16,12 @@ CONTENDING_ERRORS <- 4
 # score-intervals.R. Each resample's winner is set against the overall winner on
 # the same units, so a model that always wins is not corrected at all.
 selection_optimism <- function(losses, sampling) {
-  if (length(losses) < 2 || nrow(losses[[1]]) < 2) {
+  if (length(losses) < 2 || count_cases(losses[[1]]) < 2) {
     return(0)
   }
   use_seed(1)
-  weights <- sampling$weights %||% rep(1, nrow(losses[[1]]))
-  totals <- vapply(losses, rowMeans, weights) * weights
+  weights <- sampling$weights %||% rep(1, count_cases(losses[[1]]))
+  totals <- vapply(losses, case_means, weights) * weights
   totals <- cbind(weights, totals[, order(colSums(totals))])
   totals <- bundle_units(totals, sampling)
   n <- nrow(totals)

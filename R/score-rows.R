@@ -29,7 +29,7 @@ find_infinite <- function(losses, predictions) {
   if (length(losses) > 0) {
     Map(
       function(losses, predicted) {
-        at <- which(is.infinite(losses), arr.ind = TRUE)
+        at <- which(is.infinite(loss_totals(losses)), arr.ind = TRUE)
         at <- at[order(at[, 1]), , drop = FALSE]
         list(index = unique(at[, 1]), prediction = predicted[at][1])
       },

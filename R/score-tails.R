@@ -16,7 +16,7 @@ tail_length <- function(n) ceiling(1.5 * sqrt(n))
 # Of `n` cases, the `index` of those with the largest losses and their `shares`
 # of the whole, largest first: the tail and the next one, or at least ten.
 loss_tail <- function(losses, weights) {
-  n <- nrow(losses)
+  n <- count_cases(losses)
   top <- largest(losses, max(tail_length(n) + 1, 10), weights)
   list(
     n = n,

@@ -114,6 +114,10 @@ SEXP call_family_values(SEXP family, SEXP eta, SEXP y, SEXP only_mean);
 SEXP call_reweight(SEXP design, SEXP start, SEXP reduce_bias, SEXP settings);
 
 /* call_score.c */
+SEXP call_mean_loss(SEXP losses, SEXP less, SEXP weights);
+SEXP call_case_means(SEXP losses);
+SEXP call_loss_totals(SEXP losses, SEXP less, SEXP centre, SEXP weights,
+                      SEXP units);
 SEXP call_loss_spread(SEXP losses, SEXP less);
 SEXP call_largest(SEXP values, SEXP count, SEXP weights, SEXP centre);
 SEXP call_deviances(SEXP family, SEXP observed, SEXP predicted);

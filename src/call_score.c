@@ -1,4 +1,5 @@
 #include <math.h>
+#include <string.h>
 
 #include "call.h"
 #include "concordance.h"
@@ -13,11 +14,63 @@ static Matrix unpack_runs(SEXP x) {
   return (Matrix){unpack_doubles(x, length), n_rows, length / n_rows};
 }
 
+/* From losses_of() in R. `less` is another such, or NULL. */
+static Losses unpack_losses(SEXP list, SEXP less) {
+  Losses losses = {0};
+  if (TYPEOF(list) != VECSXP) {
+    losses.x = unpack_runs(list);
+  } else {
+    const Matrix x = unpack_runs(get_field(list, "predicted")),
+                 y = unpack_runs(get_field(list, "observed"));
+    require_shape(x.n_rows % y.n_rows == 0, "a prediction for each outcome");
+    losses.x = (Matrix){x.values, y.n_rows, x.n_rows / y.n_rows * x.n_cols};
+    losses.observed = y.values;
+    losses.squared = unpack_number(get_field(list, "power")) == 2;
+  }
+  if (Rf_isNull(less)) return losses;
+  Losses *other = (Losses *)R_alloc(1, sizeof(Losses));
+  *other = unpack_losses(less, R_NilValue);
+  require_shape(
+      other->x.n_rows == losses.x.n_rows && other->x.n_cols == losses.x.n_cols,
+      "losses of one shape");
+  losses.less = other;
+  return losses;
+}
+
+SEXP call_mean_loss(SEXP losses, SEXP less, SEXP weights) {
+  const Losses own = unpack_losses(losses, less);
+  return Rf_ScalarReal(
+      mean_of_losses(own, unpack_optional(weights, own.x.n_rows)));
+}
+
+SEXP call_case_means(SEXP losses) {
+  const Losses own = unpack_losses(losses, R_NilValue);
+  SEXP out = Rf_allocVector(REALSXP, (R_xlen_t)own.x.n_rows);
+  average_runs(own, REAL(out));
+  return out;
+}
+
+SEXP call_loss_totals(SEXP losses, SEXP less, SEXP centre, SEXP weights,
+                      SEXP units) {
+  const Losses own = unpack_losses(losses, less);
+  const size_t n = own.x.n_rows;
+  const int *unit =
+      Rf_isNull(units) ? NULL : unpack_integers(units, n, 1, INT_MAX);
+  size_t n_units = unit ? 0 : n;
+  for (size_t i = 0; unit && i < n; i++)
+    n_units = max_size(n_units, (size_t)unit[i]);
+  SEXP out = PROTECT(new_matrix(n_units, own.x.n_cols));
+  memset(REAL(out), 0, n_units * own.x.n_cols * sizeof(double));
+  total_losses(own, unpack_number(centre), unpack_optional(weights, n), unit,
+               n_units, REAL(out));
+  UNPROTECT(1);
+  return out;
+}
+
 SEXP call_loss_spread(SEXP losses, SEXP less) {
-  const Matrix x = unpack_runs(losses);
+  const Losses own = unpack_losses(losses, less);
   const LossSpread spread =
-      spread_of_losses(x, unpack_optional(less, x.n_rows * x.n_cols),
-                       (double *)R_alloc(x.n_rows, sizeof(double)));
+      spread_of_losses(own, (double *)R_alloc(own.x.n_rows, sizeof(double)));
   const char *names[] = {"between", "skewness", "kurtosis", "within", ""};
   SEXP out = PROTECT(Rf_mkNamed(VECSXP, names));
   *set_doubles(out, 0, 1) = spread.between;
@@ -29,10 +82,11 @@ SEXP call_loss_spread(SEXP losses, SEXP less) {
 }
 
 SEXP call_largest(SEXP values, SEXP count, SEXP weights, SEXP centre) {
-  const Matrix x = unpack_runs(values);
+  const Losses losses = unpack_losses(values, R_NilValue);
+  const Matrix x = losses.x;
   const size_t wanted = (size_t)*unpack_integers(count, 1, 1, (int)x.n_rows);
   Ranked *largest = (Ranked *)R_alloc(wanted, sizeof(Ranked));
-  const double total = find_largest(x, unpack_optional(weights, x.n_rows),
+  const double total = find_largest(losses, unpack_optional(weights, x.n_rows),
                                     unpack_number(centre), wanted, largest);
   const char *names[] = {"index", "values", "total", ""};
   SEXP out = PROTECT(Rf_mkNamed(VECSXP, names));

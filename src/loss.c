@@ -1,26 +1,104 @@
 #include "loss.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "openmp.h"
 
-static inline double entry(const Matrix x, const double *y, const size_t at) {
-  return y ? x.values[at] - y[at] : x.values[at];
+static Rows block_at(const Losses losses, const size_t first) {
+  return slice_rows(all_rows(losses.x.n_rows), first, BLOCK_ROWS);
 }
 
-LossSpread spread_of_losses(const Matrix x, const double *y, double *scratch) {
-  const size_t n = x.n_rows, runs = x.n_cols;
-  double *means = scratch, total = 0, within = 0;
-  for (size_t i = 0; i < n; i++) {
-    double sum = 0;
-    for (size_t r = 0; r < runs; r++) sum += entry(x, y, i + r * n);
-    means[i] = runs > 1 ? sum / (double)runs : sum;
-    total += means[i];
-    for (size_t r = 0; runs > 1 && r < runs; r++) {
-      const double gap = entry(x, y, i + r * n) - means[i];
-      within += gap * gap;
+/* One run's losses for a block of rows. */
+static void read_losses(const Losses losses, const Rows rows, const size_t run,
+                        double *out) {
+  const double *x = losses.x.values + run * losses.x.n_rows + rows.first;
+  if (!losses.observed) {
+    memcpy(out, x, rows.count * sizeof(double));
+  } else {
+    const double *y = losses.observed + rows.first;
+    OMP(simd)
+    for (size_t i = 0; i < rows.count; i++) out[i] = fabs(y[i] - x[i]);
+  }
+  if (losses.squared) {
+    OMP(simd)
+    for (size_t i = 0; i < rows.count; i++) out[i] *= out[i];
+  }
+  if (!losses.less) return;
+  double less[BLOCK_ROWS];
+  read_losses(*losses.less, rows, run, less);
+  OMP(simd)
+  for (size_t i = 0; i < rows.count; i++) out[i] -= less[i];
+}
+
+/* Writes a block's means over the runs, and returns the sum of squares about
+ * them. By Welford's rule, a value that is d from the mean of the r before it
+ * adds d^2 r / (r + 1). */
+static double average_block(const Losses losses, const Rows rows,
+                            double *means) {
+  double next[BLOCK_ROWS], squares = 0;
+  read_losses(losses, rows, 0, means);
+  for (size_t run = 1; run < losses.x.n_cols; run++) {
+    const double share = 1 / ((double)run + 1);
+    read_losses(losses, rows, run, next);
+    OMP(simd reduction(+ : squares))
+    for (size_t i = 0; i < rows.count; i++) {
+      const double gap = next[i] - means[i];
+      squares += gap * gap * (1 - share);
+      means[i] = means[i] * (1 - share) + next[i] * share;
     }
   }
+  return squares;
+}
+
+double average_runs(const Losses losses, double *means) {
+  const size_t n = losses.x.n_rows, runs = losses.x.n_cols;
+  double squares = 0;
+  for (size_t at = 0; at < n; at += BLOCK_ROWS) {
+    squares += average_block(losses, block_at(losses, at), means + at);
+  }
+  return runs > 1 ? squares / (double)(n * (runs - 1)) : 0;
+}
+
+double mean_of_losses(const Losses losses, const double *weights) {
+  double total = 0, weight = 0, means[BLOCK_ROWS];
+  for (size_t at = 0; at < losses.x.n_rows; at += BLOCK_ROWS) {
+    const Rows rows = block_at(losses, at);
+    average_block(losses, rows, means);
+    double sum = 0, own = 0;
+    for (size_t i = 0; i < rows.count; i++) {
+      const double w = weights ? weights[at + i] : 1;
+      sum += w * means[i];
+      own += w;
+    }
+    total += sum;
+    weight += own;
+  }
+  return total / weight;
+}
+
+void total_losses(const Losses losses, const double centre,
+                  const double *weights, const int *units, const size_t n_units,
+                  double *totals) {
+  double block[BLOCK_ROWS];
+  for (size_t run = 0; run < losses.x.n_cols; run++, totals += n_units) {
+    for (size_t at = 0; at < losses.x.n_rows; at += BLOCK_ROWS) {
+      const Rows rows = block_at(losses, at);
+      read_losses(losses, rows, run, block);
+      for (size_t i = at; i < at + rows.count; i++) {
+        totals[units ? (size_t)units[i] - 1 : i] +=
+            (block[i - at] - centre) * (weights ? weights[i] : 1);
+      }
+    }
+  }
+}
+
+LossSpread spread_of_losses(const Losses losses, double *scratch) {
+  const size_t n = losses.x.n_rows;
+  const double within = average_runs(losses, scratch);
+  double *means = scratch, total = 0;
+  OMP(simd reduction(+ : total))
+  for (size_t i = 0; i < n; i++) total += means[i];
   const double centre = total / (double)n;
   double squares = 0, cubes = 0, fourths = 0;
   OMP(simd reduction(+ : squares))
@@ -37,8 +115,7 @@ LossSpread spread_of_losses(const Matrix x, const double *y, double *scratch) {
     fourths += square * square;
   }
   return (LossSpread){squares / ((double)n - 1), sqrt((double)n) * cubes,
-                      squares > 0 ? (double)n * fourths : 1,
-                      runs > 1 ? within / (double)(n * (runs - 1)) : 0};
+                      squares > 0 ? (double)n * fourths : 1, within};
 }
 
 static bool ranks_below(const Ranked a, const Ranked b) {
@@ -56,16 +133,14 @@ static void replace_root(Ranked *heap, const size_t count, const Ranked item) {
   heap[at] = item;
 }
 
-double find_largest(const Matrix x, const double *weights, const double centre,
-                    const size_t count, Ranked *largest) {
-  const double share = 1 / (double)x.n_cols;
-  double total = 0;
+double find_largest(const Losses losses, const double *weights,
+                    const double centre, const size_t count, Ranked *largest) {
+  double total = 0, means[BLOCK_ROWS];
   for (size_t k = 0; k < count; k++) largest[k] = (Ranked){-1, 0};
-  for (size_t i = 0; i < x.n_rows; i++) {
-    double sum = 0;
-    for (size_t r = 0; r < x.n_cols; r++) sum += x.values[i + r * x.n_rows];
+  for (size_t i = 0; i < losses.x.n_rows; i++) {
+    if (i % BLOCK_ROWS == 0) average_block(losses, block_at(losses, i), means);
     const double value =
-        fabs(sum * share - centre) * (weights ? weights[i] : 1);
+        fabs(means[i % BLOCK_ROWS] - centre) * (weights ? weights[i] : 1);
     total += value;
     if (value > largest[0].value)
       replace_root(largest, count, (Ranked){value, i});

@@ -6,24 +6,43 @@
 
 #include "block.h"
 
-/* Of x - y, or of x if y is NULL: the variance, skewness and kurtosis of the
- * rows' means, and the mean of the rows' variances. `scratch` has a place for
- * each row. */
+/* The values of x or, given what was `observed`, the squared or absolute errors
+ * of the predictions in x. Those are worked out as they are read, so that they
+ * take no memory. Any losses `less` are subtracted. */
+typedef struct Losses {
+  Matrix x;
+  const double *observed;
+  bool squared;
+  const struct Losses *less;
+} Losses;
+
+double mean_of_losses(Losses losses, const double *weights);
+
+/* Adds weights[i] (loss - centre), for each row i and run, to row units[i] of
+ * `totals`. Units count from 1, and NULL makes each row one. */
+void total_losses(Losses losses, double centre, const double *weights,
+                  const int *units, size_t n_units, double *totals);
+
+/* Writes the rows' means, and returns the mean of the rows' variances. */
+double average_runs(Losses losses, double *means);
+
+/* The variance, skewness and kurtosis of the rows' means, and the mean of the
+ * rows' variances. `scratch` has a place for each row. */
 typedef struct {
   double between, skewness, kurtosis, within;
 } LossSpread;
 
-LossSpread spread_of_losses(Matrix x, const double *y, double *scratch);
+LossSpread spread_of_losses(Losses losses, double *scratch);
 
 /* Of weights[i] |mean of row i - centre|, writes the `count` largest in falling
  * order, with their rows, and returns the sum over all rows. Ties go to the
- * earlier row. 1 <= count <= x.n_rows. */
+ * earlier row. 1 <= count <= the rows. */
 typedef struct {
   double value;
   size_t row;
 } Ranked;
 
-double find_largest(Matrix x, const double *weights, double centre,
+double find_largest(Losses losses, const double *weights, double centre,
                     size_t count, Ranked *largest);
 
 #endif
