@@ -9,9 +9,10 @@
 #   multipliers  for each coefficient and setting, what multiplies that column
 #   offset       for each setting, the offsets that are set
 
-# A layout of the `terms`, which for `whole` means are joined by all else in the
-# training `design`. NULL if a variable is computed from columns of both kinds.
-separate_layout <- function(x, settings, terms, whole, design) {
+# A function that gives the layout of the `terms` in a training design, which
+# for `whole` means are joined by all else there. Imputations share what is set.
+# NULL if a variable is computed from columns of both kinds.
+separate_layout <- function(x, settings, terms, whole) {
   blueprint <- x$blueprint
   variables <- blueprint$variables
   count <- length(settings[[1]])
@@ -24,67 +25,73 @@ separate_layout <- function(x, settings, terms, whole, design) {
   }
   set <- used & share == 1
   values <- vector("list", length(variables))
-  replay <- x[["replay"]] %||% replay_values
-  values[set] <- replay(blueprint, set, settings, count)
+  values[set] <- replay_values(blueprint, set, settings, count)
   free <- !set & seq_along(set) %in% unlist(blueprint$terms[terms])
-  if (any(free)) {
-    check_has_rows(x, inputs_of(variables[free]))
-    values[free] <- design$values[free]
-  }
+  check_has_rows(x, inputs_of(variables[free]))
   offsets <- blueprint$offsets
   kept <- whole & !blueprint$assign %in% terms
-  rows <- list(n = if (any(free)) design$n else 1L, columns = list())
-  if (whole && (any(kept) || !all(set[offsets]) || absorbs(blueprint))) {
+  joined <- whole && (any(kept) || !all(set[offsets]) || absorbs(blueprint))
+  if (joined) {
     read <- c(unlist(blueprint$terms), offsets)
     check_has_rows(x, inputs_of(variables[setdiff(read, which(set))]))
-    rows <- list(n = design$n, columns = design$columns[kept])
-    rows$absorbed <- design[["absorbed"]]
-    rows$offset <- Reduce(`+`, design$values[offsets[!set[offsets]]])
   }
-  source <- c(1L, 1L + kept * cumsum(kept))
-  multipliers <- matrix(as.double(c(whole, kept)), length(source), count)
-  for (j in terms) {
-    parts <- split_term(j, set, blueprint, values, count)
-    own <- 1 + which(blueprint$assign == j)
-    multipliers[own, ] <- parts$multipliers
-    if (length(parts$columns) > 0) {
-      source[own] <- 1L + length(rows$columns) + parts$source
-      rows$columns <- c(rows$columns, parts$columns)
-    }
-  }
-  list(
-    rows = rows,
-    source = source,
-    multipliers = multipliers,
+  multipliers <- lapply(terms, function(j) {
+    columns <- encode_part(j, set, blueprint, values)
+    t(matrix(vapply(columns, column_values, double(count)), count))
+  })
+  layout <- list(
+    rows = list(n = 1L, columns = list()),
+    source = c(1L, 1L + kept * cumsum(kept)),
+    multipliers = matrix(as.double(c(whole, kept)), length(kept) + 1, count),
     offset = Reduce(`+`, values[offsets[set[offsets]]], double(count))
   )
+  function(design) {
+    if (joined || any(free)) {
+      values[free] <- design$values[free]
+      layout$rows <- list(n = design$n, columns = design$columns[kept])
+    }
+    if (joined) {
+      layout$rows$absorbed <- design[["absorbed"]]
+      layout$rows$offset <- Reduce(`+`, design$values[offsets[!set[offsets]]])
+    }
+    for (k in seq_along(terms)) {
+      layout <- add_term(layout, terms[[k]], multipliers[[k]], set, x, values)
+    }
+    layout
+  }
 }
 
-# The `columns` of the part of term j that keeps its values, with the `source`
-# among those and the `multipliers` of each of the term's own columns.
-split_term <- function(j, set, blueprint, values, count) {
+# The columns of the product of those variables of term j that are `flagged`.
+encode_part <- function(j, flagged, blueprint, values) {
   term <- blueprint$terms[[j]]
   full <- takes_all_levels(term, blueprint$full[[j]], blueprint)
-  encode <- function(at, of = values) {
-    encode_term(term[at], full[at], blueprint$variables, of)
+  at <- flagged[term]
+  encode_term(term[at], full[at], blueprint$variables, values)
+}
+
+# The layout with term j, whose variables that are `set` give the `multipliers`.
+# The others give columns, and each of the term's own is one of each.
+add_term <- function(layout, j, multipliers, set, x, values) {
+  blueprint <- x$blueprint
+  term <- blueprint$terms[[j]]
+  own <- 1 + which(blueprint$assign == j)
+  if (all(set[term])) {
+    layout$multipliers[own, ] <- multipliers
+    return(layout)
   }
-  own <- set[term]
-  multipliers <- vapply(encode(own), column_values, double(count))
-  multipliers <- t(matrix(multipliers, count))
-  if (all(own)) {
-    return(list(multipliers = multipliers))
-  }
-  widths <- lengths(lapply(seq_along(term), encode, take_rows(values, 1)))
+  first <- take_rows(values, 1)
+  width <- \(i) length(encode_part(j, seq_along(set) == i, blueprint, first))
+  widths <- vapply(term, width, 1L)
   cells <- arrayInd(seq_len(prod(widths)), widths) - 1
   place_in <- function(part) {
     strides <- cumprod(c(1, widths[part]))[seq_len(sum(part))]
     as.integer(1 + cells[, part, drop = FALSE] %*% strides)
   }
-  list(
-    columns = encode(!own),
-    source = place_in(!own),
-    multipliers = multipliers[place_in(own), , drop = FALSE]
-  )
+  columns <- layout$rows$columns
+  layout$multipliers[own, ] <- multipliers[place_in(set[term]), ]
+  layout$source[own] <- 1L + length(columns) + place_in(!set[term])
+  layout$rows$columns <- c(columns, encode_part(j, !set, blueprint, values))
+  layout
 }
 
 # The layout of one setting, for which the `terms` are built again.

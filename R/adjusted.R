@@ -43,24 +43,6 @@ adjusted_means <- function(
   terms = terms_using(term_inputs(x$blueprint), names(settings)),
   by_level = FALSE
 ) {
-  if (!is.null(imputations_of(x))) {
-    # The values that are set are the same in all, and are worked out once.
-    replayed <- NULL
-    replay <- function(...) replayed <<- replayed %||% replay_values(...)
-    each <- lapply(imputations_of(x), function(one) {
-      one$fields$replay <- replay
-      adjusted_means(
-        one$fields,
-        settings,
-        one$design,
-        per_unit,
-        whole,
-        terms,
-        by_level
-      )
-    })
-    return(stack_means(each, length(x$solution)))
-  }
   key <- number_rows(unname(settings))
   first <- first_rows(key)
   settings <- take_rows(settings, first)
@@ -69,37 +51,44 @@ adjusted_means <- function(
   if (!has_trait(x$model, "linear")) {
     return(list(mean = unlist(each(\(setting) predicted_mean(x, setting)))[at]))
   }
-  unit <- x
-  if (per_unit) {
-    unit$blueprint$offsets <- integer()
-  }
-  average <- function(layout) {
-    weights <- if (layout$rows$n > 1) averaging_weights(design, per_unit)
-    levels <- if (whole && absorbs(x$blueprint)) {
-      level_adjuster(x, design, by_level)
-    }
-    average_layout(layout, x, weights, levels)
+  unit <- function(x) {
+    x$blueprint$offsets <- if (per_unit) integer() else x$blueprint$offsets
+    x
   }
   # One at a time, a setting that fails is named.
-  layout <- tryCatch(
-    separate_layout(unit, settings, terms, whole, design),
+  lay_out <- tryCatch(
+    separate_layout(unit(x), settings, terms, whole),
     twofold_error = function(error) NULL
   )
-  found <- if (is.null(layout)) {
-    do.call(
-      cbind,
-      each(\(setting) {
-        average(joint_layout(unit, setting, terms, whole, design))
-      })
+  means_of <- function(x, design) {
+    average <- function(layout) {
+      weights <- if (layout$rows$n > 1) averaging_weights(design, per_unit)
+      levels <- if (whole && absorbs(x$blueprint)) {
+        level_adjuster(x, design, by_level)
+      }
+      average_layout(layout, x, weights, levels)
+    }
+    found <- if (is.null(lay_out)) {
+      alone <- function(setting) {
+        average(joint_layout(unit(x), setting, terms, whole, design))
+      }
+      do.call(cbind, each(alone))
+    } else {
+      average(lay_out(design))
+    }
+    found <- unname(found[, at, drop = FALSE])
+    list(
+      mean = found[1, ],
+      offset = found[2, ],
+      gradients = found[-(1:2), , drop = FALSE]
     )
-  } else {
-    average(layout)
   }
-  found <- unname(found[, at, drop = FALSE])
-  list(
-    mean = found[1, ],
-    offset = found[2, ],
-    gradients = found[-(1:2), , drop = FALSE]
+  if (is.null(imputations_of(x))) {
+    return(means_of(x, design))
+  }
+  stack_means(
+    lapply(imputations_of(x), \(one) means_of(one$fields, one$design)),
+    length(x$solution)
   )
 }
 
@@ -177,7 +166,10 @@ clean_difference <- function(a, b) {
 column_totals <- function(columns, values) {
   coded <- are_coded(columns)
   totals <- double(length(columns))
-  totals[coded] <- length(values) * column_means(columns[coded], times = values)
+  if (any(coded)) {
+    means <- column_means(columns[coded], times = values)
+    totals[coded] <- length(values) * means
+  }
   if (!all(coded)) {
     plain <- formed_basis(unname(columns[!coded]))
     totals[!coded] <- native_project(plain, list(values))
@@ -191,13 +183,17 @@ pass_by_shifts <- function(pass, rows, coefficients, effects, link) {
   shifts <- coefficients[1, ]
   coefficients[1, ] <- 0
   varying <- rowSums(coefficients != coefficients[, 1]) > 0
-  varying <- t(coefficients[varying | seq_along(varying) == 1, , drop = FALSE])
-  groups <- split(seq_along(shifts), number_rows(matrix_columns(varying)))
+  groups <- list(seq_along(shifts))
+  if (!isFALSE(any(varying))) {
+    varying <- matrix_columns(t(coefficients[varying, , drop = FALSE]))
+    groups <- split(groups[[1]], number_rows(varying))
+  }
   found <- lapply(groups, function(at) {
     eta <- linear_predictor(rows, coefficients[, at[[1]]], effects)
     along_shifts(function(shift) pass(eta + shift), shifts[at], link)
   })
-  do.call(cbind, found)[, order(unlist(groups)), drop = FALSE]
+  places <- match(seq_along(shifts), unlist(groups))
+  do.call(cbind, found)[, places, drop = FALSE]
 }
 
 # f() at each of the `shifts`, in columns. Under a log link a shift multiplies
@@ -280,6 +276,9 @@ level_adjuster <- function(x, design, each = FALSE) {
 
 # Whether the rows determine each function with these `gradients`.
 are_determined <- function(gradients, x) {
+  if (length(x[["aliases"]]$columns) == 0) {
+    return(rep(TRUE, ncol(gradients)))
+  }
   each <- unstack_means(gradients, x)
   if (!is.null(each)) {
     own <- function(means, one) are_determined(means$gradients, one$fields)
