@@ -27,6 +27,7 @@ test_points <- function(sampler, at) {
     check_points(truth, at)
   } else if (drawn) {
     key <- c(sampler$key[[1]], 0L)
+    preserve_stream()
     own <- draw_cases(
       list(truth = truth, n = DRAWN_POINTS, replace = TRUE, key = key),
       0
@@ -58,9 +59,11 @@ check_points <- function(truth, at) {
   }
 }
 
-# The model's cases in a sample.
-read_sample <- function(model, data) {
-  cases <- read_cases(list(model), data, drawn = TRUE)
+# The model's cases in a sample. The `forms` that are `known` for data with its
+# `columns` are not read again.
+read_sample <- function(model, data, known = NULL) {
+  forms <- if (identical(names(data), known$columns)) known$forms
+  cases <- read_cases(list(model), data, drawn = TRUE, forms = forms)
   if (length(cases$rows$used) < nrow(data)) {
     refuse("rows", "It can't use every row. {describe_dropped(cases$rows)}")
   }
@@ -74,10 +77,21 @@ new_entrant <- function(model, sampler, pilot, points, given) {
   check_simulable(model, truth)
   model <- adopt_event(model, truth)
   entrant <- list(model = model, sampler = sampler, names = character())
-  design <- pilot_design(model, pilot, sampler$n)
+  fixed <- is_fixed(sampler)
+  cases <- read_sample(replace(model, "tuning", list(NULL)), pilot)
+  # What `.` leaves out as an identifier depends on the rows.
+  settled <- fixed ||
+    truth$kind == "gaussian" ||
+    !"." %in% all.vars(model$formula)
+  entrant$known <- if (settled) {
+    list(columns = names(pilot), forms = cases$forms)
+  }
+  if (is_learner(model)) {
+    entrant$model <- capture_learner(model, form_inputs(cases$forms[[1]]))
+  }
+  design <- pilot_design(model, cases, sampler$n)
   blueprint <- design$blueprint
   check_replayable(blueprint$variables)
-  fixed <- truth$kind == "fixed" && !sampler$replace
   stable <- !is.null(design) &&
     (fixed || !varies_by_sample(blueprint, sampler$n))
   if (stable) {
@@ -130,13 +144,16 @@ shares_columns <- function(design, truth, fixed) {
 }
 
 # NULL for a model that has no columns.
-pilot_design <- function(model, pilot, n) {
+pilot_design <- function(model, cases, n) {
   if (has_trait(model, "linear")) {
-    cases <- read_sample(replace(model, "tuning", list(NULL)), pilot)
     # Categories are checked here, unless chance alone could fail the outcome.
     cases$drawn <- if (!is.null(model[["family"]])) TRUE
     learn_design(model, cases$forms[[1]], cases, n)
   }
+}
+
+is_learner <- function(model) {
+  !has_trait(model, "linear") && !has_trait(model, "given")
 }
 
 runs_natively <- function(model) {
@@ -225,84 +242,6 @@ coverage_target <- function(entrant) {
       coverage_quantiles(if (known) Inf else entrant$sampler$n, p)
     }
   )
-}
-
-# A stack holds no more samples or numbers than these. Beside a sample that
-# fills one, the loop in R costs little, and keeps its factors coded.
-MOST_STACKED <- c(samples = 1000, numbers = 2^20)
-
-# What simulate-stack.R needs, from the pilot's `design`; or NULL if the entrant
-# can't run so. No path is shown, so tuning is `hasty` (src/solver.h).
-new_stack <- function(entrant, design) {
-  model <- entrant$model
-  n <- entrant$sampler$n
-  blueprint <- design$blueprint
-  width <- length(design$columns) + length(entrant$points$data) + 1
-  capacity <- min(MOST_STACKED[[1]], MOST_STACKED[[2]] %/% (n * width))
-  if (capacity == 0 || !can_stack(model, blueprint)) {
-    return(NULL)
-  }
-  points <- entrant$points
-  at <- attempt(replay_design(blueprint, points$data, "at"))
-  if (failed(at) || at$n < length(points$mean) || length(find_unseen(at)) > 0) {
-    return(NULL)
-  }
-  family <- blueprint[["family"]]
-  target <- entrant$target
-  columns <- c(list(rep(1, at$n)), unname(dense_columns(at$columns)))
-  target$map <- do.call(cbind, columns)
-  if (is.null(family)) {
-    target$map <- target$map * points$scale
-    target$shift <- (points$mean - (at$offset %||% 0)) * points$scale
-  } else {
-    target$shift <- points$mean * points$scale
-    target <- c(
-      target,
-      list(
-        offset = at$offset,
-        scale = points$scale,
-        refits = has_trait(model, "span_only"),
-        firth = match(reduce_bias_of(model), c(FALSE, "auto", TRUE)) - 1L,
-        dispersed = family$dispersed
-      )
-    )
-  }
-  if (length(entrant$names) == 0) {
-    target$coefficients <- double(ncol(target$map))
-  }
-  solves <- is.null(family) || has_trait(model, "has_path")
-  list(
-    blueprint = blueprint,
-    method = if (solves) native_method(model, design, n),
-    target = target,
-    hasty = TRUE,
-    n_rows = n,
-    capacity = capacity
-  )
-}
-
-can_stack <- function(model, blueprint) {
-  family <- blueprint[["family"]]
-  # Only fit() tells whether columns that have no penalty separate the outcomes.
-  unpenalised <- !is.null(family) &&
-    has_trait(model, "shrinks") &&
-    (length(model[["keep"]]) > 0 || identical(model$lambda, 0))
-  relearnt <- blueprint$variables[variables_to_relearn(model, blueprint)]
-  !is.null(blueprint) &&
-    runs_natively(model) &&
-    !absorbs(blueprint) &&
-    !estimates_theta(family) &&
-    !unpenalised &&
-    all(vapply(relearnt, has_given_knots, NA))
-}
-
-# A spline's knots are written into its call even where the user gave them all.
-has_given_knots <- function(variable) {
-  expr <- variable$expr
-  rlang::is_call(expr, c("ns", "bs")) &&
-    is.symbol(expr[[2]]) &&
-    all(c("knots", "Boundary.knots") %in% names(expr)) &&
-    !any(all.vars(expr[-2]) %in% variable$inputs)
 }
 
 # FALSE for least squares, and for a family that has no Firth's estimate.

@@ -202,8 +202,9 @@ variance_along <- function(slopes, truth) {
   if (truth$kind == "gaussian") {
     return(sum((truth$root %*% slopes)^2))
   }
-  centred <- lapply(truth$columns, function(x) x - mean(x))
-  mean(combine_columns(formed_basis(centred), cbind(slopes))[[1]]^2)
+  x <- list(columns = truth$columns, n = length(truth$mean))
+  along <- linear_predictor(x, c(0, unname(slopes)))
+  mean((along - mean(along))^2)
 }
 
 given_slopes <- function(x, truth) {

@@ -33,7 +33,8 @@ fit_seed <- function(entrant, replicate) {
 record_replicate <- function(entrant, replicate) {
   model <- entrant$model
   target <- entrant$target
-  cases <- read_sample(model, draw_data(entrant$sampler, replicate))
+  data <- draw_data(entrant$sampler, replicate)
+  cases <- read_sample(model, data, entrant$known)
   use_seed(fit_seed(entrant, replicate))
   design <- learn_design(model, cases$forms[[1]], cases)
   solved <- c(
@@ -44,7 +45,12 @@ record_replicate <- function(entrant, replicate) {
     ),
     design[c("frame", "values")],
     cases[c("rows", "roles")],
-    fit_design(model, design)
+    # This fit is not kept, so a learner's needs no copy of what it uses.
+    if (is_learner(model)) {
+      list(object = train_learner(model, design))
+    } else {
+      fit_design(model, design)
+    }
   )
   if (is.null(target$map)) {
     points <- entrant$points

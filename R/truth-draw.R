@@ -33,12 +33,14 @@ new_samplers <- function(truth, sizes) {
   })
 }
 
+# Whether every sample has the same predictors.
+is_fixed <- function(sampler) sampler$truth$kind == "fixed" && !sampler$replace
+
 check_rows_fit <- function(sampler) {
   truth <- sampler$truth
-  values <- sampler$n *
-    max(length(truth[["slopes"]]), length(truth[["frame"]]), 1)
+  width <- max(length(truth[["slopes"]]), length(truth[["frame"]]), 1)
   check_limit(
-    values,
+    as.double(sampler$n) * width,
     "simulated_values",
     "values in each sample",
     "Use a smaller `n`."
@@ -84,11 +86,25 @@ normal_sigma <- function(truth) {
 # A data frame of the predictors and the outcome, in which the samples of the
 # `replicates` follow one another.
 draw_data <- function(sampler, replicates) {
-  truth <- sampler$truth
-  if (truth$kind == "custom" && length(replicates) > 1) {
-    return(stack_frames(lapply(replicates, draw_data, sampler = sampler)))
+  if (sampler$truth$kind == "custom" && length(replicates) > 1) {
+    return(stack_frames(draw_each(sampler, replicates)))
   }
-  drawn <- draw_cases(sampler, replicates)
+  draw_each(sampler, list(replicates))[[1]]
+}
+
+# The same for each element of `replicates`. Only a custom truth uses R's
+# stream, which is put back once for them all.
+draw_each <- function(sampler, replicates) {
+  if (sampler$truth$kind == "custom") {
+    preserve_stream()
+  }
+  lapply(replicates, function(own) {
+    add_outcome(draw_cases(sampler, own), sampler, own)
+  })
+}
+
+add_outcome <- function(drawn, sampler, replicates) {
+  truth <- sampler$truth
   data <- drawn$data
   if (!is.null(truth[["family"]])) {
     source <- list(
@@ -102,22 +118,29 @@ draw_data <- function(sampler, replicates) {
     return(write_outcome(data, truth$response, y, trials))
   }
   scale <- truth[["scale"]]
-  data[[truth$response$inputs]] <- if (is.null(scale)) {
-    drawn$y
-  } else {
-    untransform(scale, drawn$y)
+  y <- if (is.null(scale)) drawn$y else untransform(scale, drawn$y)
+  set_column(data, truth$response$inputs, y)
+}
+
+# As `[[<-`, whose checks a plain data frame does not need here.
+set_column <- function(data, name, value) {
+  if (!identical(class(data), "data.frame")) {
+    return(`[[<-`(data, name, value = value))
   }
-  data
+  data <- unclass(data)
+  data[[name]] <- value
+  `class<-`(data, "data.frame")
 }
 
 # list(data, mean, trials, y): the predictors and what they give. `y` is the
-# mean with any normal noise. A custom truth takes one replicate at a time.
+# mean with any normal noise. A custom truth takes one replicate at a time, and
+# moves R's stream.
 draw_cases <- function(sampler, replicates) {
   truth <- sampler$truth
   family <- truth[["family"]]
   n <- sampler$n
   if (truth$kind == "custom") {
-    use_seed(branch_seed(sampler$key, replicates))
+    set_seed(branch_seed(sampler$key, replicates))
     data <- custom_predictors(truth, n)
     mean <- true_mean(truth, data)
     y <- if (is.null(family)) mean + true_sigma(truth, data) * stats::rnorm(n)
@@ -137,8 +160,12 @@ draw_cases <- function(sampler, replicates) {
   numbers <- list(as.double(seq_along(truth$mean)))
   drawn <- native_draw(fixed_source(sampler, numbers), replicates)
   if (!sampler$replace) {
-    sample <- rep(seq_along(replicates), each = n)
-    drawn <- take_rows(drawn, order(sample, drawn[[1]]))
+    # C shuffles the rows into folds, and this puts them back.
+    place <- drawn[[1]] + rep(n * (seq_along(replicates) - 1), each = n)
+    drawn <- list(
+      rep(seq_len(n), length(replicates)),
+      replace(place, place, drawn[[2]])
+    )
   }
   rows <- drawn[[1]]
   list(
@@ -232,6 +259,6 @@ simulate.twofold_truth <- function(
   use_seed(seed)
   sampler <- new_samplers(object, check_sizes_of(n, object))[[1]]
   check_rows_fit(sampler)
-  sets <- lapply(seq_len(nsim) - 1L, draw_data, sampler = sampler)
+  sets <- draw_each(sampler, seq_len(nsim) - 1L)
   if (nsim == 1) sets[[1]] else sets
 }

@@ -116,9 +116,9 @@ write_outcome <- function(data, response, drawn, trials) {
       drawn + 1
     ]
   }
-  data[[columns[[1]]]] <- drawn
+  data <- set_column(data, columns[[1]], drawn)
   if (length(columns) == 2) {
-    data[[columns[[2]]]] <- trials - drawn
+    data <- set_column(data, columns[[2]], trials - drawn)
   }
   data
 }

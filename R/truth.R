@@ -217,7 +217,8 @@ covariance_root <- function(cov, names) {
   }
   square <- is.numeric(cov) &&
     identical(dim(cov), c(p, p)) &&
-    all(in_range(abs(cov)))
+    all(is.finite(cov)) &&
+    all(in_range(diag(cov)))
   root <- if (square && isSymmetric(unname(cov))) native_cholesky(cov)
   if (!is.matrix(root)) {
     refuse(

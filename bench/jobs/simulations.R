@@ -14,6 +14,32 @@ study <- function(truth, n, formula = y ~ .) {
 
 draw_predictors <- function(n) matrix(rnorm(20 * n), n) %*% chol(neighbours)
 
+own_rows <- function() {
+  x <- rnorm(2000)
+  data.frame(x, g = factor(sample(20, 2000, TRUE)), y = x + rnorm(2000))
+}
+
+# Samples of 100 rows about a sine wave, each judged at 2,000 points.
+wave_job <- function(name, target, formula, model = formula) {
+  draw <- function(n) data.frame(x = runif(n, 0, 6))
+  job(
+    name,
+    "a loop over `lm()`",
+    target,
+    truth_custom(draw, function(data) sin(data$x), 0.3),
+    function(truth) simulate_bias_variance(model, truth, 100, 200),
+    function(truth) {
+      points <- draw(2000)
+      for (i in 1:50) {
+        data <- draw(100)
+        data$y <- sin(data$x) + rnorm(100, 0, 0.3)
+        predict(lm(formula, data), points) - sin(points$x)
+      }
+    },
+    scale = 4
+  )
+}
+
 list(
   job(
     "1,000 samples of 100 x 20, three methods",
@@ -60,5 +86,86 @@ list(
       glmnet::cv.glmnet(x, y, family = "binomial")
     },
     scale = 1000
+  ),
+  wave_job(
+    "200 samples of a custom truth, with a spline",
+    2,
+    y ~ splines::ns(x, 5)
+  ),
+  wave_job("The same with `poly()`", 2, y ~ poly(x, 5)),
+  wave_job(
+    "The same with `lm()` as a custom learner",
+    1,
+    y ~ x,
+    model_custom(y ~ x, function(formula, data) lm(formula, data))
+  ),
+  job(
+    "200 samples of 500 rows like the data, with a factor",
+    "a loop over `lm()`",
+    2,
+    own_rows(),
+    function(data) {
+      truth <- truth_from_data(y ~ x + g, data)
+      simulate_bias_variance(y ~ x + g, truth, 500, 200)
+    },
+    function(data) {
+      data$y <- fitted(lm(y ~ x + g, data))
+      for (i in 1:50) {
+        drawn <- data[sample(nrow(data), 500, TRUE), ]
+        drawn$y <- drawn$y + rnorm(500)
+        predict(lm(y ~ x + g, drawn), data)
+      }
+    },
+    scale = 4
+  ),
+  job(
+    "10 Poisson samples of 50,000 x 20",
+    "a loop over `glm()`",
+    2,
+    half_truth(0.1, family = poisson),
+    function(truth) simulate_bias_variance(y ~ ., truth, 5e4, 10),
+    function(truth) {
+      x <- draw_predictors(5e4)
+      glm(rpois(5e4, exp(rowSums(x[, 1:10]) / 10)) ~ x, poisson)
+    },
+    scale = 10
+  ),
+  job(
+    "`simulate()`, 1,000 data sets of 100 x 20",
+    "a loop over `rnorm()`",
+    2,
+    half_truth(1),
+    function(truth) simulate(truth, 1000, n = 100),
+    function(truth) {
+      lapply(1:1000, function(i) {
+        x <- draw_predictors(100)
+        data.frame(x, y = rowSums(x[, 1:10]) + rnorm(100))
+      })
+    }
+  ),
+  job(
+    "`simulate()`, 300 outcomes for 2,000 rows",
+    "`simulate()` of an `lm()`",
+    1,
+    own_rows(),
+    function(data) simulate(truth_from_data(y ~ x + g, data), 300),
+    function(data) {
+      lapply(simulate(lm(y ~ x + g, data), 300), \(y) replace(data, "y", y))
+    }
+  ),
+  job(
+    "Ridge's bias and variance by formula, 50 penalties, 5,000 x 100",
+    "a loop over `solve()`",
+    2,
+    matrix(rnorm(5e5), 5000),
+    function(x) exact_bias_variance(truth_linear(rep(1, 100), x = x), 1:50),
+    function(x) {
+      gram <- crossprod(scale(x, scale = FALSE))
+      lapply(1:50, function(lambda) {
+        hat <- solve(gram + diag(lambda, 100), gram)
+        bias <- rowSums(hat) - 1
+        c(bias %*% gram %*% bias, sum(hat * t(hat)))
+      })
+    }
   )
 )

@@ -73,15 +73,39 @@ test_that("so do custom truths, and rows that are drawn from data", {
   expect_same_loops(log(mpg) ~ poly(wt, 2) + factor(am), cars, c(32, 50))
 })
 
-test_that("what a sample must learn for itself is left to the loop in R", {
-  for (model in list(
-    y ~ splines::ns(x1, 3),
-    y ~ I((x1 - mean(x1))^2),
+test_that("so do the numbers that each sample learns for itself", {
+  learnt <- list(
+    y ~ splines::ns(x1, 3) + splines::bs(x2, 4) + offset(x3 - mean(x3)),
+    y ~ I((x1 - mean(x1))^2) * I(x2 > 0),
     y ~ poly(x1, 2):x2,
-    model_ridge(y ~ poly(x1, 2))
-  )) {
-    expect_same_loops(model, LINE, 30, 3, in_r = 3)
-  }
+    model_ridge(y ~ poly(x1, 2)),
+    model_stepwise(y ~ splines::ns(x1, 2) + scale(x2))
+  )
+  expect_same_loops(learnt, LINE, 40, 4)
+  expect_same_loops(learnt[[3]], LINE, 20, 103, at = simulate(LINE, 1, 1, 5))
+  counts <- truth_linear(c(0.5, 0), family = poisson)
+  curve <- y ~ splines::ns(x1, 2) + x2
+  expect_same_loops(list(curve, model_lasso(curve)), counts, 60, 4)
+  curve <- carb ~ splines::ns(wt, 2)
+  cars <- truth_from_data(curve, mtcars, family = poisson)
+  expect_same_loops(curve, cars, c(32, 50), 4)
+})
+
+test_that("other samples are left to the loop in R", {
+  expect_same_loops(y ~ I(x1 > median(x1)), LINE, 30, 3, in_r = 3)
+  # The pilot's logarithm reaches this point, but not that of every sample.
+  expect_refusal(
+    simulate_bias_variance(
+      y ~ log(x1 - min(x1) + 1),
+      LINE,
+      5,
+      50,
+      data.frame(x1 = -1.5, x2 = 0, x3 = 0),
+      seed = 1
+    ),
+    "value",
+    "failed in replicate"
+  )
   # Some of these samples lack a level, and others have an aliased column.
   rare <- list(model_ridge(y ~ I(x2 > 1.3)), y ~ x1 + pmax(x2, 1.3))
   for (model in rare) {

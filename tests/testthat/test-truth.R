@@ -99,3 +99,9 @@ test_that("coefficients and columns are not misread", {
   counts <- data.frame(x = 1:20, y = c(0, 0, 1, 2))
   expect_refusal(truth_from_data(sqrt(y) ~ x, counts), "response", "past 0")
 })
+
+test_that("a covariance may hold correlations that are all but 0", {
+  cov <- toeplitz(0.1^(0:59))
+  expect_close(crossprod(truth_linear(rep(1, 60), cov)$root), cov)
+  expect_refusal(truth_linear(1:2, diag(c(1, 1e-60))), "argument", "`cov`")
+})
