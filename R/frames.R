@@ -93,3 +93,13 @@ clamp <- function(x, ends) pmin.int(pmax.int(x, ends[[1]]), ends[[2]])
 lack_values <- function(frame) {
   Reduce(`|`, lapply(frame, function(x) by_row(is.na(x))), FALSE)
 }
+
+# As `[[<-`, whose checks a plain data frame does not need here.
+set_column <- function(data, name, value) {
+  if (!identical(class(data), "data.frame")) {
+    return(`[[<-`(data, name, value = value))
+  }
+  data <- unclass(data)
+  data[[name]] <- value
+  `class<-`(data, "data.frame")
+}

@@ -59,17 +59,6 @@ check_points <- function(truth, at) {
   }
 }
 
-# The model's cases in a sample. The `forms` that are `known` for data with its
-# `columns` are not read again.
-read_sample <- function(model, data, known = NULL) {
-  forms <- if (identical(names(data), known$columns)) known$forms
-  cases <- read_cases(list(model), data, drawn = TRUE, forms = forms)
-  if (length(cases$rows$used) < nrow(data)) {
-    refuse("rows", "It can't use every row. {describe_dropped(cases$rows)}")
-  }
-  replace(cases, "drawn", TRUE)
-}
-
 # `pilot` is a sample that shows the columns, and `points()` gives
 # test_points().
 new_entrant <- function(model, sampler, pilot, points, given) {
@@ -150,14 +139,6 @@ pilot_design <- function(model, cases, n) {
     cases$drawn <- if (!is.null(model[["family"]])) TRUE
     learn_design(model, cases$forms[[1]], cases, n)
   }
-}
-
-is_learner <- function(model) {
-  !has_trait(model, "linear") && !has_trait(model, "given")
-}
-
-runs_natively <- function(model) {
-  is.null(model[["tuning"]]) && !has_trait(model, "given")
 }
 
 # Whether the columns can mean different things in samples of `n` rows: they
@@ -242,11 +223,4 @@ coverage_target <- function(entrant) {
       coverage_quantiles(if (known) Inf else entrant$sampler$n, p)
     }
   )
-}
-
-# FALSE for least squares, and for a family that has no Firth's estimate.
-reduce_bias_of <- function(model) {
-  family <- model[["family"]]
-  able <- !is.null(family) && can_reduce_bias(family)
-  if (able) model[["reduce_bias"]] %||% "auto" else FALSE
 }

@@ -122,16 +122,6 @@ add_outcome <- function(drawn, sampler, replicates) {
   set_column(data, truth$response$inputs, y)
 }
 
-# As `[[<-`, whose checks a plain data frame does not need here.
-set_column <- function(data, name, value) {
-  if (!identical(class(data), "data.frame")) {
-    return(`[[<-`(data, name, value = value))
-  }
-  data <- unclass(data)
-  data[[name]] <- value
-  `class<-`(data, "data.frame")
-}
-
 # list(data, mean, trials, y): the predictors and what they give. `y` is the
 # mean with any normal noise. A custom truth takes one replicate at a time, and
 # moves R's stream.
