@@ -67,6 +67,15 @@
 #' 100th is the best. For an `alpha` below 0.01, the grid goes as low as it does
 #' for `alpha = 0`, so the tuned elastic net approaches ridge as `alpha` falls.
 #'
+#' Small penalties are slow to fit when there are many columns. So with 200
+#' columns or more, and at most three rows for each, tuning goes down the grid in
+#' stages. It stops once the held-out error has risen at eight penalties in a
+#' row, and lies above its least by a share of \eqn{20 / n}. Under a family, it
+#' may also stop half way on any data with 200 columns and a million values. Ridge
+#' by least squares never stops early. The error can fall again further down,
+#' chiefly if the signal lies in the differences between nearly equal columns. To
+#' have every penalty tried, give them as `lambda`.
+#'
 #' @section Yes/no outcomes, counts and amounts:
 #' Under a [family][model_glm], the deviance takes the place of the RSS, and `s`
 #' is 1. The lasso and the elastic net then equal glmnet's. With `"negbin"`, the
@@ -80,8 +89,7 @@
 #' The final solution's linear predictor is within about 1e-9 of the exact one.
 #' The solutions that tuning only compares are within about 0.002, and closer on
 #' small data. None takes its starting values from rows outside its own training
-#' set. With 200 columns or more and a million values, tuning stops half way
-#' down the default grid if the held-out deviance is by then clearly rising.
+#' set.
 #'
 #' @return A model, to pass to [fit()][fit.twofold_model] or
 #'   [compare_predictions()].

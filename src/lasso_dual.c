@@ -6,9 +6,13 @@
 
 #include "triangle.h"
 
-/* Relative to the least column's squares, and to the system's diagonal. Centred
- * rows are dependent, so without these the system could be singular. */
-static const double LEAST_L2 = 1e-12, LEAST_PIVOT = 1e-14;
+/* Relative to the least column's squares. Centred rows are dependent, so
+ * without it the system could be singular. */
+static const double LEAST_L2 = 1e-12;
+
+/* A column is watched if its score is expected to pass this share of the
+ * threshold. */
+static const double NEAR = 0.9;
 
 /* A column with this many times the typical sum of squares would drown the
  * others in their cross-products, so it is rotated into the triangle. */
@@ -22,8 +26,12 @@ LassoDual new_lasso_dual(const Runtime *runtime, const size_t p,
   return (LassoDual){
       .row_gram = new_doubles(runtime, n_rows * n_rows),
       .r = new_doubles(runtime, n_rows * n_rows),
-      .in_gram = runtime->allocate(p, sizeof(bool)),
+      .in_system = runtime->allocate(p, sizeof(bool)),
       .signs = new_doubles(runtime, p),
+      .watched = runtime->allocate(p, sizeof(bool)),
+      .solved = new_doubles(runtime, p),
+      .trend = new_doubles(runtime, p),
+      .block = new_block(runtime, n_rows),
       .now = {new_doubles(runtime, n_rows), new_doubles(runtime, p)},
       .next = {new_doubles(runtime, n_rows), new_doubles(runtime, p)},
       .scratch = new_doubles(runtime, n_rows),
@@ -34,7 +42,9 @@ LassoDual new_lasso_dual(const Runtime *runtime, const size_t p,
 void start_lasso_dual(const Penalised *problem, LassoDual *dual) {
   const size_t n = problem->n_rows;
   memset(dual->row_gram, 0, n * n * sizeof(double));
-  memset(dual->in_gram, 0, problem->p * sizeof(bool));
+  memset(dual->in_system, 0, problem->p * sizeof(bool));
+  dual->l2 = 0;
+  dual->least_l2 = LEAST_L2 * survey_penalised(problem).least;
   dual->heavy = HEAVY_RATIO * typical_squares(problem);
 }
 
@@ -68,28 +78,31 @@ static bool decompose_system(const Runtime *runtime, const Penalised *problem,
                              const double l2, LassoDual *dual) {
   const Kernel *kernel = runtime->kernel;
   const size_t n = problem->n_rows;
+  bool current = l2 == dual->l2;
   for (size_t j = 0, changed = 0; j < problem->p; j++) {
-    const bool active =
-        dual->signs[j] != 0 && problem->squares[j] <= dual->heavy;
-    if (active == dual->in_gram[j]) continue;
+    const bool heavy = problem->squares[j] > dual->heavy;
+    const bool active = dual->signs[j] != 0;
+    if (active == dual->in_system[j]) continue;
+    dual->in_system[j] = active;
+    current = false;
+    if (heavy) continue;
     const double *z = problem->columns + j * n;
     for (size_t i = 0; i < n; i++) {
       kernel->axpy(active ? z[i] : -z[i], z, dual->row_gram + i * n, i + 1);
     }
-    dual->in_gram[j] = active;
     if (++changed % 32 == 0 && !may_continue(runtime)) return false;
   }
+  if (current) return true;
+  dual->l2 = l2;
   for (size_t i = 0; i < n; i++) {
-    double *column = dual->r + i * n;
-    memcpy(column, dual->row_gram + i * n, (i + 1) * sizeof(double));
-    const double whole = column[i] + l2;
-    const double left =
-        cholesky_step(kernel, (Triangle){dual->r, n, i}, column);
-    column[i] = sqrt(fmax(fmax(left, 0) + l2, LEAST_PIVOT * whole));
-    if (i % 32 == 31 && !may_continue(runtime)) return false;
+    memcpy(dual->r + i * n, dual->row_gram + i * n, (i + 1) * sizeof(double));
+    dual->r[i + i * n] = fmax(dual->r[i + i * n], 0) + l2;
   }
+  if (!extend_cholesky(runtime, dual->r, (Triangle){dual->r, n, 0}, n,
+                       RAISE_PIVOT, &dual->block))
+    return false;
   for (size_t j = 0; j < problem->p; j++) {
-    if (dual->signs[j] == 0 || dual->in_gram[j]) continue;
+    if (dual->signs[j] == 0 || problem->squares[j] <= dual->heavy) continue;
     rotate_in(problem->columns + j * n, n, dual);
     if (!may_continue(runtime)) return false;
   }
@@ -130,6 +143,7 @@ static void find_next(const Kernel *kernel, const Penalised *problem,
     solve_upper(kernel, r, step);
     kernel->axpy(1, step, dual->next.a, n);
     for (size_t j = 0; j < p; j++) {
+      if (!dual->watched[j]) continue;
       dual->next.scores[j] += kernel->dot(problem->columns + j * n, step, n);
     }
   }
@@ -152,6 +166,7 @@ static double search_line(const Kernel *kernel, const Penalised *problem,
     const double share = (low + high) / 2;
     double slope = start + share * curvature;
     for (size_t j = 0; j < p; j++) {
+      if (!dual->watched[j]) continue;
       const double change = next.scores[j] - now.scores[j];
       slope +=
           change * soft_threshold(now.scores[j] + share * change, threshold);
@@ -180,32 +195,69 @@ static bool has_signs(const double *scores, const double threshold,
   return true;
 }
 
+/* Guesses the signs, and the columns to watch, by carrying the last solution's
+ * scores on by `stride` in log(l2). With no last solution, b has the signs. */
+static void guess_signs(const size_t p, const double threshold, const double *b,
+                        const double stride, LassoDual *dual) {
+  for (size_t j = 0; j < p; j++) {
+    if (dual->l2 == 0) {
+      dual->signs[j] = sign_beyond(b[j], 0);
+      dual->watched[j] = true;
+      dual->trend[j] = 0;
+      continue;
+    }
+    const double score = dual->solved[j] + stride * dual->trend[j];
+    dual->signs[j] = sign_beyond(score, threshold);
+    dual->watched[j] = fabs(score) >= NEAR * threshold;
+  }
+}
+
+/* Gives the other columns their scores, and watches those that pass the
+ * threshold. Returns whether there are none. */
+static bool check_unwatched(const Kernel *kernel, const Penalised *problem,
+                            const double threshold, LassoDual *dual) {
+  const size_t n = problem->n_rows;
+  bool optimal = true;
+  for (size_t j = 0; j < problem->p; j++) {
+    if (dual->watched[j]) continue;
+    dual->now.scores[j] = kernel->dot(problem->columns + j * n, dual->now.a, n);
+    dual->watched[j] = fabs(dual->now.scores[j]) > threshold;
+    optimal = optimal && !dual->watched[j];
+  }
+  return optimal;
+}
+
 Status solve_lasso_dual(const Runtime *runtime, const Penalised *problem,
                         const double threshold, double l2, LassoDual *dual,
                         double *b) {
   const Kernel *kernel = runtime->kernel;
   const size_t n = problem->n_rows, p = problem->p;
   const DualPoint now = dual->now, next = dual->next;
-  l2 = fmax(l2, LEAST_L2 * survey_penalised(problem).least);
-  for (size_t j = 0; j < p; j++) dual->signs[j] = sign_beyond(b[j], 0);
+  l2 = fmax(l2, dual->least_l2);
+  const double stride = dual->l2 > 0 ? log(l2 / dual->l2) : 0;
+  guess_signs(p, threshold, b, fabs(stride) < 1 ? stride : 0, dual);
 
   /* The limit is for rounding's sake. */
   for (size_t round = 0; round < 100 + 10 * n; round++) {
     if (!decompose_system(runtime, problem, l2, dual)) return NEEDS_TIME;
     find_next(kernel, problem, threshold, l2, dual);
-    const bool optimal = has_signs(next.scores, threshold, dual->signs, p);
+    const bool settled = has_signs(next.scores, threshold, dual->signs, p);
     const double share =
-        optimal || round == 0
+        settled || round == 0
             ? 1
             : search_line(kernel, problem, threshold, l2, dual);
     move_towards(next.a, share, n, now.a);
     move_towards(next.scores, share, p, now.scores);
     if (!may_continue(runtime)) return NEEDS_TIME;
-    if (optimal) break;
+    if (settled && check_unwatched(kernel, problem, threshold, dual)) break;
     for (size_t j = 0; j < p; j++)
       dual->signs[j] = sign_beyond(now.scores[j], threshold);
   }
-  for (size_t j = 0; j < p; j++)
+  for (size_t j = 0; j < p; j++) {
     b[j] = soft_threshold(now.scores[j], threshold);
+    if (stride != 0)
+      dual->trend[j] = (now.scores[j] - dual->solved[j]) / stride;
+    dual->solved[j] = now.scores[j];
+  }
   return SOLVED;
 }

@@ -8,7 +8,8 @@
  * threshold l1 / l2, and a minimises l2 |a|^2 / 2 - y'a + |b|^2 / 2. That is
  * convex, and quadratic while the signs of b stay the same, so Newton's method
  * with a line search ends after a few steps, each of which solves a system in
- * Z_A Z_A' + l2 I for the active columns A. */
+ * Z_A Z_A' + l2 I for the active columns A. The steps watch only the columns
+ * that were near the threshold, and the others are checked at the end. */
 
 #include "penalised.h"
 
@@ -19,10 +20,17 @@ typedef struct {
 typedef struct {
   /* Z_A Z_A', but for the heavy columns; and the system's Cholesky triangle */
   double *row_gram, *r;
-  double heavy;  /* the sum of squares past which a column is heavy */
-  bool *in_gram; /* per column */
+  double heavy;    /* the sum of squares past which a column is heavy */
+  bool *in_system; /* per column */
+  double l2;       /* of the triangle, or 0 if there is none */
+  double least_l2;
   double *signs; /* per column */
+  bool *
+      watched; /* per column; the others' scores are 0 until they are checked */
   DualPoint now, next;
+  /* The scores of the last solution, and their change per unit of log(l2). */
+  double *solved, *trend;
+  Block block;
   double *scratch, *cosines, *sines; /* per row */
 } LassoDual;
 

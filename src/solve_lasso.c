@@ -20,7 +20,7 @@ static const char *const OPTION_NAMES[N_OPTIONS] = {
 /* A column with less than this share left by the active ones depends on them.
  * It joins only on clear evidence, with LEAST_PIVOT in place of its zero pivot:
  * the next step is then a long one that trades it for an active column. */
-static const double DEPENDENT_SHARE = 1e-12, LEAST_PIVOT = 1e-14;
+static const double DEPENDENT_SHARE = 1e-12;
 static const double CLEAR_EXCESS = 1e-11;
 
 /* Lambda falls by no more than this at a time, to keep each start warm. */
@@ -30,8 +30,7 @@ static const double LONGEST_STRIDE = 0.5;
  * lie far below the one at which the first slope leaves 0. */
 static const double LEAST_LASSO_ALPHA = 0.01;
 
-/* Of the columns that join, so many share a pass over the triangle. */
-enum { MOST_JOINING = 32, ABREAST = 4 };
+enum { MOST_JOINING = 32 };
 
 typedef struct {
   Penalised problem;
@@ -43,6 +42,10 @@ typedef struct {
   /* By position among the active columns, up to `capacity`: */
   size_t capacity;
   double *r; /* the Cholesky triangle of Z'Z + l2 I */
+  /* Z'Z above its diagonal, or NULL. Only a wide elastic net keeps it, as it
+   * would otherwise form it again for each l2. */
+  double *products;
+  Block scratch;
   double *signs, *targets, *next, *cosines, *sines;
   /* R^-T signs and then R^-T targets, which hold for the first n_halved
    * positions: a column that joins changes none of those before it. */
@@ -57,12 +60,10 @@ typedef struct {
   LassoDual dual;
 } Workspace;
 
-/* A lasso never has more active columns than rows. An elastic net can, and with
- * a small alpha soon has so many that the dual is the better route. */
+/* A lasso never has more active columns than rows. An elastic net can, and its
+ * dual is then the smaller system. */
 static size_t active_capacity(const Method *method, const size_t n_rows) {
-  const double alpha = method->options[ALPHA];
-  const size_t most =
-      n_rows + (alpha == 1 || alpha < LEAST_LASSO_ALPHA ? 1 : 256);
+  const size_t most = n_rows + 1;
   return method->wide ? min_size(method->p, most) : method->p;
 }
 
@@ -76,6 +77,7 @@ static void *new_workspace(const Runtime *runtime, const Method *method,
                       .active = runtime->allocate(method->p, sizeof(size_t)),
                       .capacity = capacity,
                       .r = new_doubles(runtime, capacity * capacity),
+                      .scratch = new_block(runtime, capacity),
                       .signs = new_doubles(runtime, capacity),
                       .targets = new_doubles(runtime, capacity),
                       .halves = new_doubles(runtime, 2 * capacity),
@@ -83,7 +85,8 @@ static void *new_workspace(const Runtime *runtime, const Method *method,
                       .drift = new_doubles(runtime, capacity),
                       .cosines = new_doubles(runtime, capacity),
                       .sines = new_doubles(runtime, capacity)};
-  if (capacity < method->p && method->options[ALPHA] < 1) {
+  if (method->wide && method->options[ALPHA] < 1) {
+    work->products = new_doubles(runtime, capacity * capacity);
     work->dual = new_lasso_dual(runtime, method->p, n_rows);
   }
   return work;
@@ -91,40 +94,37 @@ static void *new_workspace(const Runtime *runtime, const Method *method,
 
 static double cost(const Method *method, const size_t n_rows) {
   const double size = (double)active_capacity(method, n_rows);
-  return size * (100 * (double)method->p + size * size);
+  return size * (100 * (double)method->p + size * size / 4);
 }
 
 static Triangle active_triangle(const Workspace *work, const size_t count) {
   return (Triangle){work->r, work->capacity, count};
 }
 
-/* The first `at` rows of the triangle's `count` columns from there on. */
-static void start_columns(const Kernel *kernel, Workspace *work,
-                          const size_t at, const size_t count) {
-  double *first = work->r + at * work->capacity;
-  for (size_t k = 0; k < count; k++) {
-    for (size_t i = 0; i < at; i++) {
-      first[i + k * work->capacity] = penalised_product(
-          kernel, &work->problem, work->active[i], work->active[at + k]);
+/* Makes the triangle's columns from `first` to end - 1. False if it had to give
+ * up. */
+static bool decompose_active(const Runtime *runtime, Workspace *work,
+                             const size_t first, const size_t end) {
+  const size_t known = work->products && !work->outdated ? work->count : 0;
+  for (size_t k = first; k < end; k++) {
+    const size_t j = work->active[k], at = k * work->capacity;
+    double *column = work->r + at;
+    double *products = work->products ? work->products + at : column;
+    for (size_t i = 0; k >= known && i < k; i++) {
+      products[i] = penalised_product(runtime->kernel, &work->problem,
+                                      work->active[i], j);
     }
+    if (work->products) memcpy(column, products, k * sizeof(double));
+    column[k] = work->problem.squares[j] + work->l2;
   }
-  resume_transposed(kernel, active_triangle(work, at), 0, first, count);
+  return extend_cholesky(runtime, work->r, active_triangle(work, first), end,
+                         RAISE_PIVOT, &work->scratch);
 }
 
-/* The rest of column `at`, which has its first `done` rows. Returns whether it
- * depends on those before. */
-static bool finish_column(const Kernel *kernel, Workspace *work,
-                          const size_t at, const size_t done) {
-  const size_t j = work->active[at];
-  double *column = work->r + at * work->capacity;
-  for (size_t i = done; i < at; i++) {
-    column[i] = penalised_product(kernel, &work->problem, work->active[i], j);
-  }
-  resume_transposed(kernel, active_triangle(work, at), done, column, 1);
-  const double whole = work->problem.squares[j] + work->l2;
-  const double left = whole - kernel->dot(column, column, at);
-  column[at] = sqrt(fmax(left, LEAST_PIVOT * whole));
-  return left < DEPENDENT_SHARE * whole;
+static bool is_dependent(const Workspace *work, const size_t at) {
+  const double pivot = work->r[at + at * work->capacity];
+  return pivot * pivot <
+         DEPENDENT_SHARE * (work->problem.squares[work->active[at]] + work->l2);
 }
 
 static void update_halves(const Kernel *kernel, Workspace *work) {
@@ -148,6 +148,11 @@ static void remove_active(Workspace *work, const size_t at) {
     work->active[k] = work->active[k + 1];
     work->signs[k] = work->signs[k + 1];
     work->targets[k] = work->targets[k + 1];
+    if (!work->products) continue;
+    double *column = work->products + k * work->capacity;
+    memcpy(column, column + work->capacity, at * sizeof(double));
+    memcpy(column + at, column + work->capacity + at + 1,
+           (k - at) * sizeof(double));
   }
 }
 
@@ -200,35 +205,31 @@ static bool glide(const Kernel *kernel, Workspace *work, const double fall) {
   return true;
 }
 
-/* Activates the worst violators. Returns whether any could join. */
-static bool join(const Kernel *kernel, Workspace *work, const size_t found) {
+/* Activates the worst violators, up to one that depends on those before it.
+ * Returns whether any could join. */
+static bool join(const Runtime *runtime, Workspace *work, size_t found) {
   const size_t before = work->count;
-  const Violation *violations = work->gradient.violations;
-  /* The columns from `done` to `started` - 1 have their first `done` rows. */
-  size_t done = before, started = before;
-  for (size_t k = 0; k < found && work->count < work->capacity; k++) {
-    const Violation violation = violations[k];
-    const size_t at = work->count;
-    if (at == started || work->active[at] != violation.column) {
-      const size_t count =
-          min_size(min_size(ABREAST, found - k), work->capacity - at);
-      for (size_t i = 0; i < count; i++)
-        work->active[at + i] = violations[k + i].column;
-      start_columns(kernel, work, at, count);
-      done = at;
-      started = at + count;
-    }
-    const bool dependent = finish_column(kernel, work, at, done);
-    if (dependent && at > before) break;
-    if (dependent && violation.excess < CLEAR_EXCESS) continue;
-    work->signs[at] = copysign(1, violation.gradient);
-    work->targets[at] = penalised_product(kernel, &work->problem,
-                                          violation.column, work->problem.p);
-    work->count++;
-    work->segment = CHANGING;
-    if (dependent || work->count - before == MOST_JOINING) break;
+  const Violation *worst = work->gradient.violations;
+  size_t count;
+  for (;; worst++, found--) {
+    count = min_size(min_size(MOST_JOINING, found), work->capacity - before);
+    if (count == 0) return false;
+    if (worst->excess < CLEAR_EXCESS) count = 1;
+    for (size_t k = 0; k < count; k++)
+      work->active[before + k] = worst[k].column;
+    decompose_active(runtime, work, before, before + count);
+    if (!is_dependent(work, before)) break;
+    count = 1;
+    if (worst->excess >= CLEAR_EXCESS) break;
   }
-  return work->count > before;
+  for (size_t k = 0; k < count && (k == 0 || !is_dependent(work, before + k));
+       k++) {
+    work->signs[work->count] = copysign(1, worst[k].gradient);
+    work->targets[work->count++] = penalised_product(
+        runtime->kernel, &work->problem, worst[k].column, work->problem.p);
+  }
+  work->segment = CHANGING;
+  return true;
 }
 
 static size_t check_conditions(const Kernel *kernel, Workspace *work) {
@@ -252,15 +253,11 @@ static Status solve_at(const Runtime *runtime, Workspace *work,
   const bool outdated = work->outdated || l2 != work->l2;
   work->l1 = lambda * alpha;
   work->l2 = l2;
-  work->outdated = false;
   if (work->overflowed) return solve_overflowed(runtime, work);
-  if (outdated) work->n_halved = 0;
-  for (size_t i = 0; outdated && i < work->count; i++) {
-    const size_t done = i - i % ABREAST;
-    if (i == done)
-      start_columns(kernel, work, i, min_size(ABREAST, work->count - i));
-    finish_column(kernel, work, i, done);
-    if (i % 64 == 63 && !may_continue(runtime)) return NEEDS_TIME;
+  if (outdated) {
+    work->n_halved = 0;
+    if (!decompose_active(runtime, work, 0, work->count)) return NEEDS_TIME;
+    work->outdated = false;
   }
   if (alpha < 1 || !glide(kernel, work, fall)) {
     work->segment = STEADY;
@@ -275,7 +272,7 @@ static Status solve_at(const Runtime *runtime, Workspace *work,
       start_lasso_dual(&work->problem, &work->dual);
       return solve_overflowed(runtime, work);
     }
-    if (!join(kernel, work, found) || !settle(kernel, work)) break;
+    if (!join(runtime, work, found) || !settle(kernel, work)) break;
     if (round % 8 == 7 && !may_continue(runtime)) return NEEDS_TIME;
   }
   return SOLVED;

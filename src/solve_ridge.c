@@ -117,22 +117,19 @@ static void copy_system(Workspace *work) {
 }
 
 /* A column that the shift can't set apart from the earlier ones gets 0. */
-static void solve_by_cholesky(const Runtime *runtime, Workspace *work,
-                              const double *right, const double shift) {
+static Status solve_by_cholesky(const Runtime *runtime, Workspace *work,
+                                const double *right, const double shift) {
   const size_t size = work->system.size;
   double *r = work->system.a;
   copy_system(work);
-  for (size_t j = 0; j < size; j++) {
-    double *column = r + j * size;
-    column[j] += shift;
-    const double left =
-        cholesky_step(runtime->kernel, (Triangle){r, size, j}, column);
-    column[j] = left > LEAST_SHIFT * column[j] ? sqrt(left) : 0;
-    if (j % 32 == 31) allow_interrupt(runtime);
-  }
+  for (size_t j = 0; j < size; j++) r[j + j * size] += shift;
+  if (!extend_cholesky(runtime, r, (Triangle){r, size, 0}, size, DROP_PIVOT,
+                       &work->system.pivots))
+    return NEEDS_TIME;
   memcpy(work->x, right, size * sizeof(double));
   solve_transposed(runtime->kernel, (Triangle){r, size, size}, work->x);
   solve_upper(runtime->kernel, (Triangle){r, size, size}, work->x);
+  return SOLVED;
 }
 
 /* As many candidates from `first` on as the reduced system takes at once. */
@@ -200,12 +197,10 @@ static Status solve_shift(const Runtime *runtime, Workspace *work,
   if (work->route == IMBALANCED) {
     return solve_lasso_dual(runtime, problem, 0, shift, &work->dual, work->b);
   }
-  if (work->route == FACTORISED) {
-    solve_by_cholesky(runtime, work, right_side(problem), shift);
-  } else {
-    solve_one_shift(runtime->kernel, &work->system, right_side(problem),
-                    fmax(shift, work->least_shift), work->x);
-  }
+  if (work->route == FACTORISED)
+    return solve_by_cholesky(runtime, work, right_side(problem), shift);
+  solve_one_shift(runtime->kernel, &work->system, right_side(problem),
+                  fmax(shift, work->least_shift), work->x);
   return SOLVED;
 }
 

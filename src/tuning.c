@@ -2,28 +2,44 @@
 
 #include <math.h>
 
-/* Under a family, data of so many columns and values stop half way if the error
- * has risen at each of the last penalties, and by the losses of that many rows
- * in all. */
+/* A search ends after a stage if the error has risen at each of the last RISING
+ * penalties, and is above its least by the losses of CLEAR_RISE rows. */
+enum { STAGED_COLUMNS = 200, RISING = 8 };
 static const double STAGED_VALUES = 1e6, CLEAR_RISE = 20;
-enum { STAGED_COLUMNS = 200, HALF_WAY = FINE_GRID_SIZE / 2, RISING = 8 };
 
-size_t first_stage(const Method *method, const Job *job, const size_t n_rows) {
-  const bool tuned = job->n_trials > 0;
-  if (method->grid) return method->n_candidates;
-  if (method->inner && tuned && method->p >= STAGED_COLUMNS &&
-      (double)n_rows * (double)method->p >= STAGED_VALUES)
-    return HALF_WAY;
-  return (method->inner || method->wide) && tuned ? FINE_GRID_SIZE
-                                                  : method->n_candidates;
+/* Penalties in the first stage of the fine grid, and in each later one. Every
+ * stage starts its trials afresh, so they are few. */
+typedef struct {
+  size_t first, later;
+} Stages;
+
+/* Small penalties cost the most by far where they nearly interpolate the rows,
+ * but for ridge by least squares. Lambda then falls to about 0.4 of itself in a
+ * later stage. Under a family they are dear on any large data. */
+static Stages plan_stages(const Method *method, const size_t n_rows) {
+  const Stages whole = {FINE_GRID_SIZE, 0};
+  if (method->grid || method->p < STAGED_COLUMNS) return whole;
+  if (!method->inner && method->solver != &LASSO_SOLVER) return whole;
+  if (n_rows < method->p) return (Stages){60, 20};
+  if (n_rows <= 3 * method->p) return (Stages){30, 10};
+  const bool large = (double)n_rows * (double)method->p >= STAGED_VALUES;
+  return method->inner && large ? (Stages){50, 50} : whole;
 }
 
-static bool is_past_best(const double *error, const size_t best,
-                         const size_t n_rows) {
-  for (size_t k = HALF_WAY - RISING; k < HALF_WAY; k++) {
+size_t first_stage(const Method *method, const Job *job, const size_t n_rows) {
+  if (method->grid || job->n_trials == 0) return method->n_candidates;
+  const Stages stages = plan_stages(method, n_rows);
+  return stages.later > 0 || method->inner || method->wide
+             ? stages.first
+             : method->n_candidates;
+}
+
+static bool is_past_best(const double *error, const size_t n_tried,
+                         const size_t best, const size_t n_rows) {
+  for (size_t k = n_tried - RISING; k < n_tried; k++) {
     if (!(error[k] >= error[k - 1])) return false;
   }
-  return error[HALF_WAY - 1] > error[best] * (1 + CLEAR_RISE / (double)n_rows);
+  return error[n_tried - 1] > error[best] * (1 + CLEAR_RISE / (double)n_rows);
 }
 
 /* Errors closer than this share of the simplest candidate's are tied, and the
@@ -70,8 +86,12 @@ void choose_candidate(const Method *method, const Job *job, const size_t n_rows,
                              TIE * error[isinf(error[0]) ? best : 0] +
                              (method->one_se ? se[best] : 0);
   while (*chosen < best && error[*chosen] > good_enough) ++*chosen;
-  if (*n_tried == HALF_WAY && !method->grid) {
-    if (!is_past_best(error, best, n_rows)) *n_tried = FINE_GRID_SIZE;
+  const size_t length = plan_stages(method, n_rows).later;
+  if (length > 0 && *n_tried < FINE_GRID_SIZE) {
+    if (is_past_best(error, *n_tried, best, n_rows)) return;
+    /* An error that has long been level will stay so. */
+    const bool level = best + 2 * length < *n_tried;
+    *n_tried = level ? FINE_GRID_SIZE : *n_tried + length;
   } else if (best + 1 == *n_tried) {
     *n_tried = count;
   }
