@@ -128,7 +128,8 @@ SEXP call_fit_path(SEXP method, SEXP design, SEXP layout, SEXP slopes,
   const Runtime runtime = unpack_runtime(settings);
   const Design data = unpack_design(&runtime, design);
   const size_t p = data.predictors.count;
-  const Method how = unpack_method(&runtime, method, &data);
+  const Method how =
+      suit_to_levels(unpack_method(&runtime, method, &data), &data);
   const Layout work = unpack_layout(&runtime, layout, &data, how.wide);
   const Trace trace = unpack_flag(slopes) ? TRACE_SLOPES : TRACE_ERRORS;
   const Results *results = run_layout(&runtime, &how, &work, trace);
@@ -227,7 +228,8 @@ SEXP call_cross_validate(SEXP method, SEXP design, SEXP layout, SEXP cells,
   const Runtime runtime = unpack_runtime(settings);
   const Design data = unpack_design(&runtime, design);
   const size_t p = data.predictors.count;
-  const Method how = unpack_method(&runtime, method, &data);
+  const Method how =
+      suit_to_levels(unpack_method(&runtime, method, &data), &data);
   const Layout work = unpack_layout(&runtime, layout, &data, how.wide);
   const Results *results = run_layout(&runtime, &how, &work, CHOSEN_ONLY);
   if (!results) return R_NilValue;

@@ -23,7 +23,9 @@ Penalised new_penalised(const Runtime *runtime, const Method *method,
       .method = method,
       .p = method->p,
       .gram = method->wide ? NULL : new_doubles(runtime, size * size),
-      .columns = method->wide ? new_doubles(runtime, n_rows * size) : NULL,
+      .columns = method->wide && !method->factor
+                     ? new_doubles(runtime, n_rows * size)
+                     : NULL,
       .squares = new_doubles(runtime, size),
       .spreads = runtime->allocate(size, sizeof(Spread)),
       .means = new_doubles(runtime, size),
@@ -35,9 +37,8 @@ Penalised new_penalised(const Runtime *runtime, const Method *method,
       .coefficients = new_doubles(runtime, size)};
 }
 
-/* Leaves in problem->scratch what each column must be multiplied by. */
-static void choose_scales(const Training *training, const Scaling scaling,
-                          const double weight, Penalised *problem) {
+void choose_scales(const Training *training, const Scaling scaling,
+                   const double weight, Penalised *problem) {
   const bool intercept = problem->method->intercept;
   const bool centred = intercept || scaling == BY_DEVIATION;
   const Spread *prior = training->prior_spreads;
@@ -53,7 +54,8 @@ static void choose_scales(const Training *training, const Scaling scaling,
       const double squares = intercept ? own.centred : own.raw;
       scale = 1;
       problem->response_scale =
-          squares > 0 && !prior ? sqrt(squares) / root : 1;
+          prior ? training->response_scale : sqrt(squares) / root;
+      if (problem->response_scale == 0) problem->response_scale = 1;
     }
     const double multiplier = scale > 0 ? 1 / (scale * root) : 0;
     problem->per_unit[j] = scale > 0 ? 1 / scale : 0;

@@ -9,7 +9,7 @@
  * unpenalised columns and any absorbed factor. A column that is unpenalised, or
  * has nothing left, is zero. Under a family the prior weights set the scales,
  * and those sum to 1. Wide data hold [Z y] itself; other data hold only its
- * cross-products.
+ * cross-products, or neither if a factor's levels are solved apart.
  */
 
 #include "solver.h"
@@ -42,6 +42,11 @@ typedef enum {
 Penalised new_penalised(const Runtime *runtime, const Method *method,
                         size_t n_rows);
 
+/* Sets the scales from problem->spreads, over rows of this total weight. Leaves
+ * in problem->scratch what each column must be multiplied by. */
+void choose_scales(const Training *training, Scaling scaling, double weight,
+                   Penalised *problem);
+
 void load_penalised(const Kernel *kernel, const Training *training,
                     Scaling scaling, Penalised *problem);
 
@@ -70,6 +75,19 @@ typedef struct {
 } PenaltyRange;
 
 void fill_penalty_grid(PenaltyRange range, double *grid);
+
+/* The penalty l1 sum|b| + l2 sum(b^2) / 2. */
+typedef struct {
+  double l1, l2;
+} Strengths;
+
+/* What a solver's options and lambda mean. `gradient` is the largest |z_j'y|.
+ */
+struct Penalty {
+  Scaling (*scaling)(const Penalised *problem);
+  Strengths (*strengths)(const Penalised *problem, double lambda);
+  PenaltyRange (*range)(const Penalised *problem, double gradient);
+};
 
 /* For the penalty (lambda / unit) sum(b^2) / 2: from where every slope keeps
  * under 0.1% of itself, to where none is shrunk unless the columns are nearly

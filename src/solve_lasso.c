@@ -244,15 +244,21 @@ static Status solve_overflowed(const Runtime *runtime, Workspace *work) {
                           &work->dual, work->b);
 }
 
+static Strengths strengths(const Penalised *problem, const double lambda) {
+  const double alpha = problem->method->options[ALPHA];
+  return (Strengths){lambda * alpha,
+                     lambda * (1 - alpha) / problem->response_scale};
+}
+
 static Status solve_at(const Runtime *runtime, Workspace *work,
                        const double lambda) {
   const Kernel *kernel = runtime->kernel;
   const double alpha = work->problem.method->options[ALPHA];
-  const double fall = work->l1 - lambda * alpha;
-  const double l2 = lambda * (1 - alpha) / work->problem.response_scale;
-  const bool outdated = work->outdated || l2 != work->l2;
-  work->l1 = lambda * alpha;
-  work->l2 = l2;
+  const Strengths now = strengths(&work->problem, lambda);
+  const double fall = work->l1 - now.l1;
+  const bool outdated = work->outdated || now.l2 != work->l2;
+  work->l1 = now.l1;
+  work->l2 = now.l2;
   if (work->overflowed) return solve_overflowed(runtime, work);
   if (outdated) {
     work->n_halved = 0;
@@ -278,22 +284,19 @@ static Status solve_at(const Runtime *runtime, Workspace *work,
   return SOLVED;
 }
 
-static Scaling scaling_of(const Workspace *work) {
-  return work->problem.method->options[STANDARDIZE] != 0 ? BY_DEVIATION
-                                                         : UNSCALED;
+static Scaling scaling_of(const Penalised *problem) {
+  return problem->method->options[STANDARDIZE] != 0 ? BY_DEVIATION : UNSCALED;
 }
 
-/* Returns the least lambda at which every coefficient is 0. */
+/* Returns the least l1 at which every coefficient is 0. */
 static double load(const Kernel *kernel, const Training *training,
                    Workspace *work) {
-  const double *options = work->problem.method->options;
-  load_penalised(kernel, training, scaling_of(work), &work->problem);
+  load_penalised(kernel, training, scaling_of(&work->problem), &work->problem);
   memset(work->b, 0, work->problem.p * sizeof(double));
   work->count = work->n_halved = 0;
   work->segment = CHANGING;
   work->overflowed = false;
-  return start_gradient(kernel, &work->problem, &work->gradient) /
-         options[ALPHA];
+  return start_gradient(kernel, &work->problem, &work->gradient);
 }
 
 /* Bounds from above on the default grid's range. */
@@ -305,11 +308,9 @@ static PenaltyRange range_limits(const Penalised *problem) {
 
 /* The fine part is glmnet's, stretched if the columns differ in scale. As alpha
  * falls to 0 the grid becomes that of ridge. */
-static void default_grid(const Runtime *runtime, const Training *training,
-                         void *workspace, double *grid) {
-  Workspace *work = workspace;
-  const Penalised *problem = &work->problem;
-  const double start = load(runtime->kernel, training, work);
+static PenaltyRange default_range(const Penalised *problem,
+                                  const double gradient) {
+  const double start = gradient / problem->method->options[ALPHA];
   const PenaltyRange limits = range_limits(problem);
   const double top = fmin(start > 0 ? start : 1, limits.top);
   const Survey squares = survey_penalised(problem);
@@ -317,17 +318,24 @@ static void default_grid(const Runtime *runtime, const Training *training,
   const double scaled_top =
       top * (scaled ? 1 : sqrt(squares.least / squares.most));
   const bool few_rows = problem->n_rows < problem->p;
-  const PenaltyRange range = {
+  return (PenaltyRange){
       .top = top,
       .bottom = fmin((few_rows ? 1e-2 : 1e-4) * scaled_top, limits.bottom),
       .floor = fmin((few_rows ? 1e-4 : 1e-10) * scaled_top, limits.floor)};
-  fill_penalty_grid(range, grid);
+}
+
+static void default_grid(const Runtime *runtime, const Training *training,
+                         void *workspace, double *grid) {
+  Workspace *work = workspace;
+  const double gradient = load(runtime->kernel, training, work);
+  fill_penalty_grid(default_range(&work->problem, gradient), grid);
 }
 
 static Status solve(const Runtime *runtime, const Training *training,
                     void *workspace, const Path *path) {
   Workspace *work = workspace;
-  double lambda = load(runtime->kernel, training, work);
+  double lambda = load(runtime->kernel, training, work) /
+                  work->problem.method->options[ALPHA];
   const double top = fmin(lambda, range_limits(&work->problem).top);
   for (size_t k = path->first; k < path->count; k++) {
     while (lambda > path->grid[k]) {
@@ -354,9 +362,9 @@ static Status solve_again(const Runtime *runtime, const Training *training,
   if (novelty == NEW_ROWS) {
     load(kernel, training, work);
   } else if (novelty == NEW_RESPONSE) {
-    load_response(kernel, training, scaling_of(work), problem);
+    load_response(kernel, training, scaling_of(&work->problem), problem);
   } else {
-    load_penalised(kernel, training, scaling_of(work), problem);
+    load_penalised(kernel, training, scaling_of(&work->problem), problem);
     start_gradient(kernel, problem, &work->gradient);
     work->outdated = true;
     if (work->overflowed) start_lasso_dual(problem, &work->dual);
@@ -372,6 +380,8 @@ static Status solve_again(const Runtime *runtime, const Training *training,
   return status;
 }
 
+static const Penalty PENALTY = {scaling_of, strengths, default_range};
+
 const Solver LASSO_SOLVER = {.name = "lasso",
                              .option_names = OPTION_NAMES,
                              .n_options = N_OPTIONS,
@@ -379,4 +389,5 @@ const Solver LASSO_SOLVER = {.name = "lasso",
                              .cost = cost,
                              .solve = solve,
                              .default_grid = default_grid,
-                             .solve_again = solve_again};
+                             .solve_again = solve_again,
+                             .penalty = &PENALTY};

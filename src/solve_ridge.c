@@ -81,12 +81,21 @@ static double lambda_per_shift(const Penalised *problem) {
                                                      : (double)problem->n_rows;
 }
 
+static Strengths strengths(const Penalised *problem, const double lambda) {
+  return (Strengths){0, lambda / lambda_per_shift(problem)};
+}
+
+static PenaltyRange default_range(const Penalised *problem,
+                                  const double gradient) {
+  (void)gradient;
+  return ridge_penalty_range(problem, lambda_per_shift(problem));
+}
+
 static void default_grid(const Runtime *runtime, const Training *training,
                          void *workspace, double *grid) {
   Penalised *problem = &((Workspace *)workspace)->problem;
   load_penalised(runtime->kernel, training, scaling_of(problem), problem);
-  fill_penalty_grid(ridge_penalty_range(problem, lambda_per_shift(problem)),
-                    grid);
+  fill_penalty_grid(default_range(problem, 0), grid);
 }
 
 static void form_row_gram(const Runtime *runtime, Workspace *work) {
@@ -240,6 +249,8 @@ static Status solve_again(const Runtime *runtime, const Training *training,
   return status;
 }
 
+static const Penalty PENALTY = {scaling_of, strengths, default_range};
+
 const Solver RIDGE_SOLVER = {.name = "ridge",
                              .option_names = OPTION_NAMES,
                              .n_options = N_OPTIONS,
@@ -247,4 +258,5 @@ const Solver RIDGE_SOLVER = {.name = "ridge",
                              .cost = cost,
                              .solve = solve,
                              .default_grid = default_grid,
-                             .solve_again = solve_again};
+                             .solve_again = solve_again,
+                             .penalty = &PENALTY};

@@ -27,6 +27,7 @@ static inline size_t widest_term(const Terms *terms) {
 }
 
 typedef struct Solver Solver;
+typedef struct Penalty Penalty; /* in penalised.h */
 
 typedef struct {
   const Solver *solver;
@@ -43,6 +44,10 @@ typedef struct {
    * for least squares that `solver` calls. Otherwise NULL. */
   const Design *design;
   const Solver *inner;
+  /* For LEVELS_SOLVER: the factor, which needs `design` too, and the solver for
+   * the other columns. Otherwise NULL. */
+  const Table *factor;
+  const Solver *for_others;
   const int *gap_columns; /* as in Training */
   Fills fills; /* for each job to fill anew; only for moments, with no family */
 } Method;
@@ -105,6 +110,8 @@ struct Solver {
   Status (*solve_again)(const Runtime *runtime, const Training *training,
                         void *workspace, Novelty novelty, double lambda,
                         Solution *solution);
+  /* With this too, it is quick on a factor of many levels. May be NULL. */
+  const Penalty *penalty;
 };
 
 /* A default grid is fine for the first FINE_GRID_SIZE values, and then takes
@@ -112,9 +119,12 @@ struct Solver {
 enum { FINE_GRID_SIZE = 100, GRID_SIZE = 104 };
 
 extern const Solver OLS_SOLVER, RIDGE_SOLVER, LASSO_SOLVER, STEPWISE_SOLVER,
-    BEST_SUBSET_SOLVER, REWEIGHTED_SOLVER;
+    BEST_SUBSET_SOLVER, REWEIGHTED_SOLVER, LEVELS_SOLVER;
 
 /* NULL if no solver has that name. */
 const Solver *find_solver(const char *name);
+
+/* The method, through LEVELS_SOLVER if that is the quicker on this design. */
+Method suit_to_levels(Method method, const Design *design);
 
 #endif

@@ -32,6 +32,7 @@ typedef struct {
    * under the prior weights, and the total of those; otherwise NULL and 0. */
   const Spread *prior_spreads;
   double prior_weight;
+  double response_scale; /* with those, for the elastic net; 0 stands for 1 */
   SparseScratch scratch;
   size_t n_absorbed; /* the columns that an absorbed factor would take */
   /* NULL, or a flag for each column that stands for gaps. Those often repeat
