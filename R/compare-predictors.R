@@ -83,6 +83,7 @@ compare_predictors <- function(
   chosen <- terms_to_leave_out(terms, form)
   reduced <- paste("the model without", display_name(form, names(chosen)))
   reduced <- make.unique(reduced)
+  contest$omitted <- list()
   for (i in seq_along(chosen)) {
     contest <- enter_without(contest, reduced[[i]], chosen[[i]])
   }
@@ -137,6 +138,8 @@ enter_without <- function(contest, name, dropped) {
       contest$models[[BASELINE]]
     }
     form$intercept <- TRUE
+  } else {
+    contest$omitted[[name]] <- dropped
   }
   ahead <- function(x, value) {
     append(x, stats::setNames(list(value), name), length(x) - 1)

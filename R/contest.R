@@ -9,6 +9,7 @@
 #   exposure   what the models' shared offset is the logarithm of, or NULL
 #   offset     any other that they share
 #   family, columns   for calibration, and for its groups
+#   omitted    by name, for models that are the first less some terms, those
 
 # A fold under a family takes many passes over the rows, and with so many of
 # those, further repeats hardly narrow an interval.
@@ -120,7 +121,39 @@ check_weights_are_blind <- function(cases) {
 
 # For each model, what predict_model() gives.
 run_contest <- function(contest, plan, progress, names = NULL) {
-  names <- rlang::set_names(names %||% names(contest$models))
+  names <- names %||% names(contest$models)
+  reduced <- intersect(names(contest[["omitted"]]), names)
+  if (length(reduced) == 0) {
+    return(run_each(contest, plan, progress, names))
+  }
+  share <- 1 - length(reduced) / length(names)
+  runs <- run_each(
+    contest,
+    plan,
+    \(x) progress(x * share),
+    setdiff(names, reduced)
+  )
+  rest <- function(done) progress(share + done * (1 - share))
+  more <- run_omissions(contest, plan, rest, reduced) %||%
+    run_each(contest, plan, rest, reduced)
+  c(runs, more)[names]
+}
+
+# The same for the `reduced` models all at once, or NULL if that can't be done.
+run_omissions <- function(contest, plan, progress, reduced) {
+  model <- contest$models[[1]]
+  form <- contest$forms[[1]]
+  if (length(contest$scales) == 0 && can_omit_together(model, form, plan)) {
+    design <- learn_design(model, form, contest$cases, plan$n_train)
+    runs <- cross_omit(model, design, contest$omitted[reduced], plan, progress)
+    if (!is.null(runs)) {
+      lapply(runs, function(run) c(run, list(typical = run$predicted)))
+    }
+  }
+}
+
+run_each <- function(contest, plan, progress, names) {
+  names <- rlang::set_names(names)
   # A learner must be captured here, and sends its own folds.
   built_in <- all(vapply(contest$models[names], has_trait, NA, "linear"))
   runs <- spread_tasks(
@@ -257,15 +290,16 @@ training_losses <- function(contest) {
   sampling <- contest_sampling(contest)
   scoring <- contest$scoring
   losses <- list(metric_of(scoring, "mse")$loss, scoring$metric$loss)
+  losses <- losses[!duplicated(vapply(losses, `[[`, "", "name"))]
   rm(contest)
   function(means, train) {
     own <- lapply(sampling, `[`, train)
     y <- observed[train]
-    vapply(
-      losses,
-      function(loss) mean_loss(loss$of(y, means, own), own$weights),
-      0
-    )
+    run <- list(predicted = means, typical = means)
+    average <- function(loss) {
+      mean_loss(losses_of(run, y, loss, own), own$weights)
+    }
+    rep_len(vapply(losses, average, 0), 2)
   }
 }
 

@@ -86,6 +86,7 @@ learning_curve <- function(
   sizes <- check_sizes(sizes, plan$n_train)
   queue <- queue_index(plan, roles[["strata"]])
   plan <- as_plan(plan, "subsample", whole = plan, queue = queue)
+  plan$places <- store_places(plan)
   table <- new_table(
     model = rep(names(contest$models), each = length(sizes)),
     n = sizes
@@ -178,28 +179,60 @@ queue_index <- function(plan, strata) {
   })
 }
 
+# Each case's place in the order in which a fold's samples take them, or NA.
 # Each fold starts at its own place in the queue, so that the folds' samples are
 # not all the same rows.
-#' @export
-training_index.twofold_plan_subsample <- function(plan, run, label) {
+queue_places <- function(label, plan, run) {
+  n <- nrow(plan$folds)
+  trains <- replace(logical(n), training_index(plan$whole, run, label), TRUE)
   queue <- plan$queue[[run]]
-  queue <- queue[queue %in% training_index(plan$whole, run, label)]
+  queue <- queue[trains[queue]]
+  size <- length(queue)
   start <- 1
   if (is.null(plan$time)) {
-    start <- 1 + floor(length(queue) * (label - 1) / plan$n_folds[[run]])
-    units <- plan$group[queue] %||% queue
-    start <- match(units[[start]], units)
+    start <- 1 + floor(size * (label - 1) / plan$n_folds[[run]])
+    if (!is.null(plan$group)) {
+      start <- which.max(plan$group[queue] == plan$group[queue[[start]]])
+    }
   }
-  sort(c(queue, queue)[start - 1 + seq_len(plan$n_train)])
+  places <- c(
+    seq.int(to = size, length.out = start - 1),
+    seq_len(size - start + 1)
+  )
+  replace(rep(NA_integer_, n), queue, as.integer(places))
+}
+
+MOST_STORED_PLACES <- 2e7
+
+# Those by run and label, which every size and model needs; NULL if too many.
+store_places <- function(plan) {
+  if (nrow(plan$folds) * sum(as.double(plan$n_folds)) <= MOST_STORED_PLACES) {
+    lapply(seq_along(plan$n_folds), function(run) {
+      lapply(seq_len(plan$n_folds[[run]]), queue_places, plan, run)
+    })
+  }
 }
 
 #' @export
+training_index.twofold_plan_subsample <- function(plan, run, label) {
+  places <- plan[["places"]][[run]][[label]] %||% queue_places(label, plan, run)
+  which(places <= plan$n_train)
+}
+
+# Cases share a part if the same samples hold them. A bit stands for each.
+#' @export
 cut_run.twofold_plan_subsample <- function(plan, run, labels) {
-  train <- training_index(plan, run, labels)
+  bits <- bitwShiftL(1L, seq_along(labels) - 1L)
+  codes <- rep(1L, nrow(plan$folds))
+  for (k in seq_along(labels)) {
+    train <- training_index(plan, run, labels[[k]])
+    codes[train] <- codes[train] + bits[[k]]
+  }
+  occurs <- tabulate(codes)[-1] > 0
   list(
-    part = replace(integer(nrow(plan$folds)), train, 1L),
-    n_parts = 1L,
-    train = list(1L)
+    part = c(0L, cumsum(occurs))[codes],
+    n_parts = sum(occurs),
+    train = lapply(bits, function(bit) which(bitwAnd(which(occurs), bit) > 0))
   )
 }
 

@@ -58,7 +58,7 @@ model_ols <- function(formula) {
 
 #' @export
 traits.twofold_ols <- function(model) {
-  c("linear", "prespecified", "span_only", "leave_one_out")
+  c("linear", "prespecified", "span_only", "leave_one_out", "omits_columns")
 }
 
 #' @export

@@ -22,6 +22,7 @@ TRAITS <- c(
   shrinks = "it has a penalty, and so a column for every level of a factor",
   span_only = "it depends only on the space that each term spans",
   leave_one_out = "a row's held-out error follows from its leverage",
+  omits_columns = "its fit without some columns follows from that with all",
   takes_exposure = "it can use a logged offset for an outcome that is not",
   any_family = "it can be fitted under a family that it does not name",
   has_path = "it is one of a path of candidates",

@@ -227,6 +227,11 @@ native_cross_validate <- function(
   .Call(C_cross_validate, method, design, layout, cells, target, settings)
 }
 
+native_cross_omit <- function(design, layout, cells, target, omitted) {
+  design <- native_design(design)
+  .Call(C_cross_omit, design, layout, cells, target, omitted, runtime())
+}
+
 # A seed for R's generator, from whole numbers that name what it is for.
 branch_seed <- function(...) .Call(C_branch_seed, as.integer(c(...)))
 

@@ -24,8 +24,8 @@ refit_run <- function(run, progress, plan, model, design, whole, digest) {
   }
   result <- list(unseen = unseen_when_held_out(design, plan, run))
   done <- 0
-  size <- min(folds_per_call(model, plan, run), FOLDS_PER_CALL)
-  for (own in split(together, (seq_along(together) - 1L) %/% size)) {
+  size <- min(folds_per_call(model, design, plan, run), FOLDS_PER_CALL)
+  for (own in in_batches(together, size)) {
     batch <- refit_batch(design, plan, run, own, whole, digest)
     result <- merge_batch(result, batch)
     labels <- setdiff(labels, batch$labels)

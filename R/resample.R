@@ -73,12 +73,28 @@ tunes_on_other_folds <- function(model, plan, run) {
     k %in% LEAST_NESTED_FOLDS:FOLDS_PER_CALL
 }
 
-folds_per_call <- function(model, plan, run) {
+# So many subsamples cut the cases into some 200 parts, each with its moments.
+SAMPLES_PER_CALL <- 10L
+MOST_COLUMNS_TO_SHARE <- 200
+
+folds_per_call <- function(model, design, plan, run) {
   own_tuning <- is_tuned(model) && !tunes_on_other_folds(model, plan, run)
-  alone <- own_tuning ||
-    plan$kind == "subsample" ||
-    turns_on_theta(model)
-  if (alone) 1L else FOLDS_PER_CALL + 1L
+  if (own_tuning || turns_on_theta(model)) {
+    return(1L)
+  }
+  if (plan$kind != "subsample") {
+    return(FOLDS_PER_CALL + 1L)
+  }
+  narrow <- length(design$columns) <= MOST_COLUMNS_TO_SHARE
+  if (narrow && is.null(design$blueprint[["family"]])) SAMPLES_PER_CALL else 1L
+}
+
+in_batches <- function(labels, size) {
+  if (length(labels) > size) {
+    split(labels, (seq_along(labels) - 1L) %/% size)
+  } else if (length(labels) > 0) {
+    list(labels)
+  }
 }
 
 # One pass over the folds. Most share the design. A fold whose training rows
@@ -94,9 +110,8 @@ predict_run <- function(run, progress, plan, model, design, digest) {
     done <- run_cells(plan, run)[!is.na(result$predicted)]
     shared <- setdiff(shared, setdiff(done, as.integer(names(absences))))
   }
-  call <- (seq_along(shared) - 1L) %/% folds_per_call(model, plan, run)
   spread_tasks(
-    c(split(shared, call), own),
+    c(in_batches(shared, folds_per_call(model, design, plan, run)), own),
     predict_folds,
     progress,
     model,

@@ -102,6 +102,8 @@ SEXP call_search_limit(SEXP n_coefficients, SEXP n_rows);
 SEXP call_least_squares(SEXP design, SEXP refine, SEXP settings);
 SEXP call_fit_path(SEXP method, SEXP design, SEXP layout, SEXP slopes,
                    SEXP settings);
+SEXP call_cross_omit(SEXP design, SEXP layout, SEXP cells, SEXP target,
+                     SEXP omitted, SEXP settings);
 SEXP call_cross_validate(SEXP method, SEXP design, SEXP layout, SEXP cells,
                          SEXP target, SEXP settings);
 

@@ -3,6 +3,7 @@
 
 #include "call.h"
 #include "measure.h"
+#include "omit.h"
 #include "predict.h"
 #include "refit.h"
 #include "solve_ols.h"
@@ -243,6 +244,61 @@ SEXP call_cross_validate(SEXP method, SEXP design, SEXP layout, SEXP cells,
          (p + 1) * work.n_jobs * sizeof(double));
 
   predict_cells(&runtime, &work, coefficients, cells, target, out);
+  UNPROTECT(1);
+  return out;
+}
+
+/* Element k of `out` becomes a list of `count` vectors of `length` NAs. */
+static double *const *set_vectors(const Runtime *runtime, SEXP out, const int k,
+                                  const size_t count, const size_t length) {
+  SEXP list = SET_VECTOR_ELT(out, k, Rf_allocVector(VECSXP, (R_xlen_t)count));
+  double **vectors = runtime->allocate(count, sizeof(double *));
+  const double missing = NA_REAL;
+  for (size_t s = 0; s < count; s++) {
+    vectors[s] = set_doubles(list, (int)s, length);
+    for (size_t i = 0; i < length; i++) vectors[s][i] = missing;
+  }
+  return vectors;
+}
+
+/* The same two predictions of least squares, as lists with a vector for each
+ * set of `omitted` columns; NULL where solve_omissions() gives that. */
+SEXP call_cross_omit(SEXP design, SEXP layout, SEXP cells, SEXP target,
+                     SEXP omitted, SEXP settings) {
+  const Runtime runtime = unpack_runtime(settings);
+  const Design data = unpack_design(&runtime, design);
+  require_shape(!data.family && !data.absorbed.codes,
+                "no family, and nothing absorbed");
+  const size_t count = (size_t)Rf_xlength(omitted);
+  require_list(omitted, max_size(count, 1));
+  Omission *omissions = runtime.allocate(count, sizeof(Omission));
+  for (size_t s = 0; s < count; s++) {
+    SEXP columns = VECTOR_ELT(omitted, (R_xlen_t)s);
+    const size_t width = (size_t)Rf_xlength(columns);
+    omissions[s] = (Omission){
+        unpack_integers(columns, width, 1, (int)data.predictors.count), width};
+  }
+  const Layout work = unpack_layout(&runtime, layout, &data, false);
+  const size_t n = work.n_rows, length = (size_t)Rf_xlength(cells) / n * n;
+  const int *labels = unpack_integers(cells, length, 0, (int)work.n_jobs);
+  const int common = *unpack_integers(target, 1, 0, (int)work.n_jobs);
+  const Product *products = solve_omissions(&runtime, &work.parts, work.jobs,
+                                            work.n_jobs, omissions, count);
+  if (!products) return R_NilValue;
+
+  const char *names[] = {"predicted", "fitted", ""};
+  SEXP out = PROTECT(Rf_mkNamed(VECSXP, names));
+  double *const *predicted = set_vectors(&runtime, out, 0, count, length);
+  Rows *rows = runtime.allocate(work.n_jobs, sizeof(Rows));
+  for (size_t first = 0; first < length; first += n) {
+    rows_by_label(&runtime, labels + first, n, work.n_jobs, rows);
+    predict_omissions(&runtime, products, rows, work.n_jobs, predicted, first);
+  }
+  if (common > 0) {
+    *rows = all_rows(n);
+    predict_omissions(&runtime, products + common - 1, rows, 1,
+                      set_vectors(&runtime, out, 1, count, n), 0);
+  }
   UNPROTECT(1);
   return out;
 }

@@ -55,3 +55,30 @@ test_that("twins each add nothing, and are not called unrelated", {
   expect_refusal(compare_predictors(y ~ 1, d), "formula", "no term")
   expect_refusal(compare_predictors(model_known(y ~ x1, 1:2), d), "model")
 })
+
+test_that("fits that follow from the whole model's equal fits of their own", {
+  d <- transform(mixed_data(), t = 1:120, twin = 2 * x)
+  d$rare <- factor(c("a", rep(c("b", "c"), length.out = 119)))
+  agrees <- function(formula, split, ...) {
+    added <- tidy(compare_predictors(formula, d, split, seed = 1, ...))
+    without <- function(term) update(formula, paste(". ~ . -", term))
+    models <- c(lapply(added$term, without), whole = formula)
+    expected <- tidy(
+      compare_predictions(models, d, split, reference = "whole", seed = 1, ...)
+    )
+    expect_close(
+      added[-1],
+      expected[seq_along(added$term), names(added)[-1]],
+      REFIT
+    )
+  }
+  folds <- split_kfold(5, repeats = 1)
+  agrees(y ~ 0 + x + poly(z, 3) + offset(u), folds)
+  agrees(y ~ splines::ns(x, 3) + h + z, split_kfold(3, repeats = 2))
+  agrees(y ~ x + rare + z, folds)
+  agrees(y ~ x + twin + z, folds)
+  agrees(y ~ x + g + z, split_kfold(40, repeats = 1))
+  agrees(y ~ x + g + z, split_holdout(), metric = "mae")
+  agrees(y ~ x + g + z, split_rolling(t, horizon = 3))
+  agrees(y ~ x + z, split_kfold(3), interval = "nested")
+})
