@@ -1,9 +1,12 @@
 # The degrees of freedom of robust variances. For HC2 and CR2 they are
 # q (q + 1) / 2D, for q orthonormal directions, with D as in src/df.h.
 #
-# D has cheap bounds. It is computed exactly where that is quick. Otherwise the
-# cautious bound serves, after a closer look if it would widen an interval by
-# more than 0.1%.
+# D has cheap bounds. It is computed exactly where that is quick, unless even
+# the cautious bound leaves ample degrees of freedom. Otherwise that bound
+# serves, after a closer look if it would widen an interval by more than 0.1%.
+
+# With more, the 95% quantile of t is within 0.025% of the normal one.
+AMPLE_DF <- 5000
 
 # Whether `se` means HC2 or CR2, with their degrees of freedom or fewer.
 is_hc2 <- function(se) se %in% c("auto", "HC2")
@@ -61,6 +64,7 @@ find_denominators <- function(clusters, directions, sizes, loose, upper) {
   useful <- basis$n <= MOST_DF_COST[["few_rows"]] | (loose & !single)
   quick <- exact_df_cost(clusters, sizes) <=
     MOST_DF_COST[ifelse(useful, "useful", "needless")]
+  quick <- quick & sizes * (sizes + 1) / 2 <= AMPLE_DF * upper
   wanted <- quick | (single & loose)
   of <- function(flags) directions[, rep(flags, sizes), drop = FALSE]
   d <- rep(NA_real_, length(sizes))
