@@ -38,7 +38,13 @@ column_values <- function(column) {
 }
 
 # The columns written out, for the few uses that have no other way.
-dense_columns <- function(columns) lapply(columns, column_values)
+dense_columns <- function(columns) {
+  coded <- columns[are_coded(columns)]
+  if (length(coded) > 0) {
+    check_written_out(length(coded[[1]]$source$codes), length(columns))
+  }
+  lapply(columns, column_values)
+}
 
 # For each column, `coded(column, shared)`, where `shared` is `share(source)`,
 # computed once for the columns that have it; or `plain(column)`.

@@ -197,9 +197,6 @@ na.action.twofold_fit <- function(object, ...) {
   if (length(left) > 0) structure(left, names = left, class = "exclude")
 }
 
-# The most numbers that model.matrix() writes out: 4 GB.
-MOST_WRITTEN <- 5e8
-
 #' @importFrom stats model.matrix
 #' @export
 model.matrix.twofold_fit <- function(object, data = NULL, ...) {
@@ -217,14 +214,12 @@ model.matrix.twofold_fit <- function(object, data = NULL, ...) {
     check_levels_seen(design, FALSE)
   }
   width <- length(design$columns) + eliminated_width(x$blueprint)
-  if (design$n * as.double(width) > MOST_WRITTEN) {
-    refuse(
-      "size",
-      "Written out, this matrix would have {count_of(design$n, 'row')} and
-       {count_of(width, 'column')}.",
-      i = "`model.frame()` has the same variables, with a column for each."
-    )
-  }
+  check_limit(
+    design$n * as.double(width),
+    "matrix_values",
+    "values in the matrix",
+    "`model.frame()` has the same variables, with a column for each."
+  )
   form <- write_out(x$blueprint)
   values <- written_values(x, design)
   blocks <- stats::setNames(design$blocks, names(x$blueprint$terms))
@@ -237,18 +232,20 @@ model.matrix.twofold_fit <- function(object, data = NULL, ...) {
   blocks <- unname(blocks[names(form$terms)])
   columns <- c(
     if (form$intercept) list("(Intercept)" = rep(1, design$n)),
-    dense_columns(unlist(blocks, recursive = FALSE))
+    unlist(blocks, recursive = FALSE)
   )
   coded <- Filter(function(v) !is.null(v$coding), form$variables)
   contrasts <- lapply(coded, function(v) v$coding$contrast)
   names(contrasts) <- vapply(coded, plain_name, "")
-  structure(
-    as.double(unlist(columns, use.names = FALSE)),
+  # A column at a time, so that the matrix is never held twice.
+  written <- vapply(columns, column_values, double(design$n), USE.NAMES = FALSE)
+  attributes(written) <- list(
     dim = c(design$n, length(columns)),
     dimnames = list(design$rows, make.unique(as.character(names(columns)))),
     assign = c(if (form$intercept) 0L, rep(seq_along(blocks), lengths(blocks))),
     contrasts = if (length(coded) > 0) contrasts[!duplicated(names(contrasts))]
   )
+  written
 }
 
 #' @importFrom stats weights

@@ -111,6 +111,7 @@ LIMITS <- list(
   terms = 1e5,
   term_pairs = 1e6,
   design_values = 1e9,
+  matrix_values = 5e8,
   subset_terms = 60,
   tuned_subset_terms = 40,
   family_subset_terms = 30,
@@ -139,6 +140,16 @@ check_limit <- function(count, limit, things, remedy) {
       i = "{remedy}"
     )
   }
+}
+
+# For a use in which each of a factor's columns takes its full memory.
+check_written_out <- function(n, width) {
+  check_limit(
+    as.double(n) * width,
+    "design_values",
+    "values in the model's columns, with any factors written out",
+    "Use fewer rows, terms or levels."
+  )
 }
 
 check_least_squares_size <- function(widths, blueprint, n_train) {
