@@ -92,6 +92,7 @@
 #'   [compare_predictions()] or [explain_selection()].
 #' @family models
 #' @name searches
+#' @order 1
 #' @concept variable selection
 #' @concept model selection
 #' @concept feature selection
@@ -118,62 +119,6 @@
 #'   seed = 1
 #' )
 NULL
-
-DIRECTIONS <- c("forward", "backward", "both")
-
-#' @rdname searches
-#' @export
-model_stepwise <- function(
-  formula,
-  direction = "both",
-  criterion = "aic",
-  size = NULL,
-  keep = NULL,
-  tuning = NULL,
-  rule = "min",
-  family = NULL,
-  event = NULL
-) {
-  direction <- check_choice(direction, DIRECTIONS)
-  new_search(
-    "stepwise",
-    formula,
-    direction,
-    criterion,
-    size,
-    keep,
-    tuning,
-    rule,
-    family,
-    event
-  )
-}
-
-#' @rdname searches
-#' @export
-model_best_subset <- function(
-  formula,
-  criterion = "bic",
-  size = NULL,
-  keep = NULL,
-  tuning = NULL,
-  rule = "min",
-  family = NULL,
-  event = NULL
-) {
-  new_search(
-    "best_subset",
-    formula,
-    "both",
-    criterion,
-    size,
-    keep,
-    tuning,
-    rule,
-    family,
-    event
-  )
-}
 
 new_search <- function(
   method,
@@ -207,17 +152,6 @@ new_search <- function(
   model
 }
 
-#' @export
-describe_method.twofold_stepwise <- function(model) {
-  way <- if (model$direction == "both") "stepwise" else model$direction
-  describe_under(paste(way, "search"), model)
-}
-
-#' @export
-describe_method.twofold_best_subset <- function(model) {
-  describe_under("best-subset search", model)
-}
-
 lacks_criterion <- function(model) isFALSE(model[["family"]]$likelihood)
 
 #' @export
@@ -240,16 +174,6 @@ widen_path.twofold_search <- function(model, fit, design, slopes) {
     design$n
   )
   replace(model, "size", list(sort(union(sizes, length(fit$selected)))))
-}
-
-# With many terms, sizes far past the chosen one would take too long.
-#' @export
-widen_path.twofold_best_subset <- function(model, fit, design, slopes) {
-  model <- NextMethod()
-  if (length(model$size) > most_subset_terms(model) + 1) {
-    model$size <- model$size[model$size <= length(fit$selected) + 3]
-  }
-  model
 }
 
 #' @export
@@ -280,28 +204,6 @@ check_size.twofold_search <- function(model, widths, blueprint, n_train) {
   } else {
     check_least_squares_size(widths, blueprint, n_train)
   }
-}
-
-#' @export
-check_size.twofold_best_subset <- function(model, widths, blueprint, n_train) {
-  free <- sum(!search_terms(model, blueprint)$keep)
-  most <- most_subset_terms(model)
-  if (free > most || sum(widths) > LIMITS$subset_columns) {
-    refuse(
-      "limit",
-      "An exact search{if (is.null(model[['family']])) '' else
-       ' under a family'}{if (is_tuned(model)) ' with a tuned size' else ''}
-       takes up to {most} terms and {LIMITS$subset_columns} columns, not
-       {format_count(free)} and {format_count(sum(widths))}.",
-      i = "Use `model_stepwise()` or `model_lasso()`."
-    )
-  }
-  NextMethod()
-}
-
-most_subset_terms <- function(model) {
-  family <- if (!is.null(model[["family"]])) "family_"
-  LIMITS[[paste0(if (is_tuned(model)) "tuned_", family, "subset_terms")]]
 }
 
 # list(keep, margins). Whatever a kept term needs is kept too.

@@ -130,6 +130,15 @@ penalty so large that it leaves nothing of the slopes. Four more values reach
 almost to 0. With more columns than rows, those four are tried only if the
 100th is the best. For an \code{alpha} below 0.01, the grid goes as low as it does
 for \code{alpha = 0}, so the tuned elastic net approaches ridge as \code{alpha} falls.
+
+Small penalties are slow to fit when there are many columns. So with 200
+columns or more, and at most three rows for each, tuning goes down the grid in
+stages. It stops once the held-out error has risen at eight penalties in a
+row, and lies above its least by a share of \eqn{20 / n}. Under a family, it
+may also stop half way on any data with 200 columns and a million values. Ridge
+by least squares never stops early. The error can fall again further down,
+chiefly if the signal lies in the differences between nearly equal columns. To
+have every penalty tried, give them as \code{lambda}.
 }
 
 \section{Yes/no outcomes, counts and amounts}{
@@ -146,8 +155,7 @@ count towards the \link[=twofold-limits]{limit on columns}.
 The final solution's linear predictor is within about 1e-9 of the exact one.
 The solutions that tuning only compares are within about 0.002, and closer on
 small data. None takes its starting values from rows outside its own training
-set. With 200 columns or more and a million values, tuning stops half way
-down the default grid if the held-out deviance is by then clearly rising.
+set.
 }
 
 \examples{

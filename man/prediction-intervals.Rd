@@ -94,7 +94,10 @@ or where it would lie wholly outside that range.
 Each row's robust interval has degrees of freedom of its own. Where finding
 them all would take more than a few seconds, they are found for 50 to 200
 rows, and each other row borrows those of the most similar. Its interval may
-then differ in width by a few percent from the one that it gets alone.
+then differ in width by a few percent from the one that it gets alone. Eight
+rows are enough if the training rows are independent, none of them has a
+leverage above 0.005, and the eight give the same multiple of the standard
+error to within 0.2\%.
 }
 
 \examples{

@@ -126,14 +126,15 @@ less than its standard error.
 
 \section{Speed and repeatability}{
 
-The replicates run in fast compiled code, under any family, if each term's
-value for a row depends on that row alone. Powers, logarithms and
-interactions are such terms. \code{poly()} is fast too, unless the model has a
-penalty. For least squares on untransformed normal predictors, a larger \code{n}
-costs no more time once it is over ten times the number of predictors.
+The replicates run in fast compiled code, under any family. They are quickest
+if each term's value for a row depends on that row alone, as with powers,
+logarithms and interactions. A term that is learnt from the sample, such as a
+spline with its knots, adds about a millisecond to each replicate. For least
+squares on untransformed normal predictors, a larger \code{n} costs no more time
+once it is over ten times the number of predictors.
 
-Other models take a few milliseconds more for each replicate. They are those
-with a custom learner, knots or other statistics taken from the sample, fixed
+Some models take a few milliseconds more for each replicate. They are those
+with a custom learner, categories cut at the sample's own quantiles, fixed
 effects, a \code{tuning} of their own, an estimated theta, or unpenalised terms
 beside a penalty under a family.
 
