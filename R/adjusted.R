@@ -101,14 +101,13 @@ predicted_mean <- function(x, setting) {
 # A column for each setting: the mean, the offset and the gradient.
 average_layout <- function(layout, x, weights, levels) {
   rows <- layout$rows
-  shares <- if (is.null(weights)) rep(1, rows$n) else weights
-  shares <- shares / sum(shares)
+  shares <- if (is.null(weights)) 1 / rows$n else weights / sum(weights)
+  average <- function(x) if (length(x) > 0) weighted_mean(x, weights) else 0
   on_rows <- function(solution) {
     rowsum(layout$multipliers * solution, layout$source)
   }
-  # The `mean`, and sums over the rows of the slope of the mean.
+  # The `mean`, and sums over the rows of their shares of its `slope`.
   total <- function(mean, slope) {
-    slope <- shares * slope
     c(
       mean,
       sum(slope),
@@ -122,12 +121,13 @@ average_layout <- function(layout, x, weights, levels) {
   offset <- layout$offset
   separation <- if (!isTRUE(x[["reduced"]])) x[["separation"]]
   if (link_name(x) == "identity" && is.null(separation)) {
-    found <- matrix(total(0, 1))[, rep(1, length(offset)), drop = FALSE]
+    found <- matrix(total(0, rep_len(shares, rows$n)))
+    found <- found[, rep(1, length(offset)), drop = FALSE]
     found[2, ] <- 1
-    offset <- offset + sum(shares * (rows[["offset"]] %||% 0))
+    offset <- offset + average(rows[["offset"]])
     found[1, ] <- colSums(coefficients * found[own, , drop = FALSE]) +
       offset +
-      sum(shares * effects[rows$absorbed$codes])
+      average(effects[rows$absorbed$codes])
   } else {
     family <- family_of(x)
     pass <- function(eta) {
@@ -136,7 +136,7 @@ average_layout <- function(layout, x, weights, levels) {
       if (!is.null(separation)) {
         slope[!is.finite(eta)] <- 0
       }
-      total(sum(shares * values$mean), slope)
+      total(average(values$mean), shares * slope)
     }
     coefficients[1, ] <- coefficients[1, ] + offset
     found <- if (is.null(separation)) {
@@ -160,21 +160,6 @@ average_layout <- function(layout, x, weights, levels) {
 clean_difference <- function(a, b) {
   difference <- a - b
   replace(difference, which(abs(difference) < 1e-13 * abs(a)), 0)
-}
-
-# The sum of each column times the `values`.
-column_totals <- function(columns, values) {
-  coded <- are_coded(columns)
-  totals <- double(length(columns))
-  if (any(coded)) {
-    means <- column_means(columns[coded], times = values)
-    totals[coded] <- length(values) * means
-  }
-  if (!all(coded)) {
-    plain <- formed_basis(unname(columns[!coded]))
-    totals[!coded] <- native_project(plain, list(values))
-  }
-  totals
 }
 
 # pass() of the linear predictor that each column of `coefficients` gives the

@@ -132,9 +132,9 @@ compare_family_means <- function(means, x, inference, level, design) {
   table[c("df", "p.value")] <- scaled$change[c("df", "p.value")]
   table$fmi <- scaled$change[["fmi"]]
   table$std.error[is.na(table$p.value)] <- NA
-  table <- cbind(
+  table <- join_tables(
     contrast_columns(table),
-    new_table(
+    list(
       ratio = exp(scaled$ratio$estimate),
       ratio.low = NA_real_,
       ratio.high = NA_real_,

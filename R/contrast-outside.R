@@ -31,7 +31,11 @@ state_beyond <- function(values, column, name, what = "difference") {
   if (column_kind(column) %in% c("categories", "TRUE or FALSE")) {
     return(NULL)
   }
-  ends <- range(column, na.rm = TRUE)
+  ends <- if (is.object(column)) {
+    range(column, na.rm = TRUE)
+  } else {
+    range_of(column)
+  }
   values <- conform_time(values, column)
   beyond <- unique(values[which(values < ends[[1]] | values > ends[[2]])])
   if (length(beyond) > 0) {

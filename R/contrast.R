@@ -113,7 +113,7 @@ choose_ends <- function(x, variable, from, to) {
   ends <- if (is.object(column)) {
     quantiles_of(x, variable, c(0.25, 0.75))
   } else {
-    stats::quantile(column, c(0.25, 0.75), na.rm = TRUE, names = FALSE)
+    quantiles(column, c(0.25, 0.75))
   }
   tied <- ends[[1]] == ends[[2]]
   if (tied) {
@@ -184,8 +184,8 @@ new_contrast <- function(
     at = at,
     assumed = found$assumed,
     shift = found[["shift"]],
-    table = cbind(
-      new_table(variable = variable, from = from, to = to),
+    table = join_tables(
+      list(variable = variable, from = from, to = to),
       found$table
     )
   )

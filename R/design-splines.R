@@ -98,7 +98,7 @@ place_knots <- function(x, count) {
     return(if (count < 0) NA)
   }
   shares <- seq.int(0, 1, length.out = count + 2)[-c(1, count + 2)]
-  knots <- stats::quantile(x, shares, na.rm = anyNA(x), names = FALSE)
+  knots <- quantiles(x, shares)
   `names<-`(knots, sprintf("%.7g%%", 100 * shares))
 }
 

@@ -40,9 +40,12 @@ check_text <- function(x, name, escape = NULL) {
   if (!any(grepl("[0-9]", values, perl = TRUE))) {
     return()
   }
-  rows <- tabulate(if (is.factor(x)) x else match(x, values), length(values))
   mostly <- function(flags) {
-    sum(flags) > length(flags) / 2 || sum(rows[flags]) > sum(rows) / 2
+    if (!any(flags) || sum(flags) > length(flags) / 2) {
+      return(any(flags))
+    }
+    rows <- tabulate(if (is.factor(x)) x else match(x, values), length(values))
+    sum(rows[flags]) > sum(rows) / 2
   }
   dates <- looks_like(DATE_PATTERN, values)
   if (mostly(dates)) {

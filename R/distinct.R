@@ -97,6 +97,35 @@ range_of <- function(x) {
   ends
 }
 
+# As stats::quantile(), gaps aside and without names. Each quantile of a long
+# column is sought only among the values that a sample puts near it.
+quantiles <- function(x, shares) {
+  n <- length(x)
+  sampled <- n >= 1e4 && length(shares) <= 10 && !is.object(x) && !anyNA(x)
+  if (!sampled) {
+    return(stats::quantile(x, shares, na.rm = anyNA(x), names = FALSE))
+  }
+  x <- as.double(x)
+  sample <- c(-Inf, sort.int(x[seq.int(1, n, length.out = 1000)]), Inf)
+  find <- function(share) {
+    # Over three standard errors either way.
+    ends <- sample[clamp(1000 * share + c(-50, 52), c(1, 1002))]
+    near <- .Call(C_keep_between, x, ends, n %/% 4L)
+    place <- 1 + (n - 1) * share
+    at <- c(floor(place), ceiling(place)) - (near$below %||% n)
+    if (at[[1]] < 1 || at[[2]] > length(near$values)) {
+      return(stats::quantile(x, share, names = FALSE))
+    }
+    pair <- sort.int(near$values, partial = unique(at))[at]
+    if (pair[[1]] == pair[[2]]) {
+      return(pair[[1]])
+    }
+    h <- place - floor(place)
+    (1 - h) * pair[[1]] + h * pair[[2]]
+  }
+  vapply(shares, find, 0)
+}
+
 # The positions of each of the numbers in `x`, from the least. Gaps have none.
 rows_by_value <- function(x) {
   values <- sort.int(distinct(x), method = "quick")

@@ -59,7 +59,9 @@
 #'
 #' Where exact degrees of freedom would be slow to compute, a lower bound is
 #' used, which errs on the side of caution. It widens a coefficient's interval
-#' by about 0.1% at most, but can be looser for a joint test.
+#' by about 0.1% at most, but can be looser for a joint test. With over 5,000
+#' rows, the bound is also used if it exceeds 5,000 or is sure to be within 1%
+#' of the exact value.
 #'
 #' @section Clustered rows:
 #' Ten visits by one patient tell you less than one visit by each of ten

@@ -131,7 +131,7 @@ describe_analysis <- function(analysis, subjects, se, level) {
     c(
       subjects[[i]],
       list(
-        test = withhold_thin(tests[n_terms + i, ], se),
+        test = withhold_thin(table_rows(tests, n_terms + i), se),
         span = value_span(subjects[[i]], design),
         contrast = subject_contrast(
           subjects[[i]],
@@ -190,10 +190,10 @@ describe_analysis <- function(analysis, subjects, se, level) {
       inference = kept,
       se = se,
       subjects = subjects,
-      tests = cbind(
-        term = as.character(names(blueprint$terms)),
-        tests[seq_len(n_terms), ],
-        vif = vapply(seq_len(n_terms), inflation, 0)
+      tests = join_tables(
+        list(term = as.character(names(blueprint$terms))),
+        table_rows(tests, seq_len(n_terms)),
+        list(vif = vapply(seq_len(n_terms), inflation, 0))
       )
     ),
     analysis$summaries

@@ -5,7 +5,7 @@ diagnose <- function(inference, design, fitted, table, subjects, inflation) {
     return(EXACT_FIT)
   }
   screened <- spaced(design$n, SCREENED_ROWS)
-  screened <- as.integer(setdiff(screened, inference$leverage_one))
+  screened <- as.integer(screened[!screened %in% inference$leverage_one])
   c(
     if (is.null(inference$cluster)) {
       c(
@@ -112,27 +112,36 @@ spread_groups <- function(value) {
   if (!is.double(value)) {
     return(as_categories(value))
   }
-  third <- ceiling(3 * (rank(signif(value, 10)) - 0.5) / length(value))
-  structure(
-    as.integer(third),
-    levels = c("low", "middling", "high"),
-    class = "factor"
-  )
+  value <- signif(value, 10)
+  n <- length(value)
+  last <- pmax.int(floor(n * 1:2 / 3 + 0.5), 1)
+  cuts <- sort.int(value, partial = unique(last))[last]
+  # Ties go where their average rank would.
+  above <- function(k) {
+    past <- value > cuts[[k]]
+    from <- value >= cuts[[k]]
+    if (3 * (2 * n - sum(past) - sum(from)) > 2 * k * n) from else past
+  }
+  new_factor(1L + above(1) + above(2), c("low", "middling", "high"))
 }
 
 # An analysis of variance of the sizes, on a root scale that tames their skew.
 compare_sizes <- function(sizes, groups) {
-  sets <- Filter(function(set) length(set) >= 5, split(sizes, groups))
-  if (length(sets) < 2) {
+  source <- list(codes = as.integer(groups), n_levels = nlevels(groups))
+  roots <- sqrt(sizes)
+  by <- level_means(source, roots)
+  used <- which(by$weight >= 5)
+  if (length(used) < 2) {
     return(NULL)
   }
-  counts <- lengths(sets)
-  roots <- lapply(sets, sqrt)
-  centres <- vapply(roots, mean, 0)
+  counts <- by$weight[used]
+  centres <- by$mean[used]
   between <- sum(counts * (centres - weighted_mean(centres, counts))^2)
-  within <- sum((unlist(roots, use.names = FALSE) - rep(centres, counts))^2)
-  df <- c(length(sets) - 1, sum(counts) - length(sets))
-  means <- vapply(sets, mean, 0)
+  spreads <- level_means(source, (roots - by$mean[source$codes])^2)$mean
+  within <- sum(counts * spreads[used])
+  df <- c(length(used) - 1, sum(counts) - length(used))
+  means <- level_means(source, sizes)$mean[used]
+  names(means) <- levels(groups)[used]
   list(
     p = stats::pf(
       (between / df[[1]]) / (within / df[[2]]),

@@ -1,12 +1,13 @@
 # The degrees of freedom of robust variances. For HC2 and CR2 they are
 # q (q + 1) / 2D, for q orthonormal directions, with D as in src/df.h.
 #
-# D has cheap bounds. It is computed exactly where that is quick, unless even
-# the cautious bound leaves ample degrees of freedom. Otherwise that bound
+# D has cheap bounds. It is computed exactly where that is quick, unless the
+# rows are many and the bounds leave nothing to gain. Otherwise the cautious one
 # serves, after a closer look if it would widen an interval by more than 0.1%.
 
-# With more, the 95% quantile of t is within 0.025% of the normal one.
-AMPLE_DF <- 5000
+# Nothing is gained beyond so many degrees of freedom, where the 95% quantile of
+# t is within 0.025% of the normal one, or if the bounds have this ratio.
+SETTLED_DF <- c(ample = 5000, ratio = 1.01)
 
 # Whether `se` means HC2 or CR2, with their degrees of freedom or fewer.
 is_hc2 <- function(se) se %in% c("auto", "HC2")
@@ -23,8 +24,8 @@ degrees_of_freedom <- function(inference, directions, sizes, level) {
   pairs <- sizes * (sizes + 1) / 2
   quantile <- function(d) stats::qt((1 + level) / 2, pairs / d)
   loose <- quantile(bounds[2, ]) > 1.001 * quantile(bounds[1, ])
-  d <- find_denominators(clusters, directions, sizes, loose, bounds[2, ])
-  df <- pairs / pmin(pmax(d, bounds[1, ]), bounds[2, ], na.rm = TRUE)
+  d <- find_denominators(clusters, directions, sizes, loose, bounds)
+  df <- pairs / pmin.int(pmax.int(d, bounds[1, ]), bounds[2, ], na.rm = TRUE)
   if (inference$se != "auto") {
     return(df)
   }
@@ -43,7 +44,7 @@ MOST_DF_COST <- c(needless = 5e8, useful = 5e9, few_rows = 5000)
 # The operations for each set. The rule decides results, so it rests on sizes
 # and not on the route that C takes.
 exact_df_cost <- function(clusters, sizes) {
-  pairs <- ifelse(sizes == 1, sum(sizes == 1), sizes * (sizes + 1) / 2)
+  pairs <- replace(sizes * (sizes + 1) / 2, sizes == 1, sum(sizes == 1))
   n <- as.double(clusters$basis$n)
   p <- as.double(clusters$basis$rank)
   count <- clusters$grouping$n_levels
@@ -51,20 +52,34 @@ exact_df_cost <- function(clusters, sizes) {
     50 * ifelse(sizes == 1, pairs, sizes) * n * (p + 10)
   } else if (is.null(count)) {
     p <- p + (clusters$basis[["absorbed"]]$n_levels %||% 0)
-    n * pmin(pairs * p^2, n * (p + pairs))
+    n * pmin.int(pairs * p^2, n * (p + pairs))
   } else {
     10 * pairs * p * (n + count * min(count, p))
   }
 }
 
-# For each set D, or a bound above it that is closer than `upper`, or NA.
-find_denominators <- function(clusters, directions, sizes, loose, upper) {
+# Flags the sets whose `bounds` leave nothing to gain. For a row alone, f(P_gg)
+# is 2 S_g^2 in any number of directions, which raises the lower one.
+are_settled <- function(clusters, sizes, bounds) {
+  lower <- bounds[1, ]
+  if (is.null(clusters$grouping)) {
+    lower <- lower * 2 / (1 + 1 / sizes)
+  }
+  sizes * (sizes + 1) / 2 > SETTLED_DF[["ample"]] * bounds[2, ] |
+    bounds[2, ] < SETTLED_DF[["ratio"]] * lower
+}
+
+# For each set D, or a bound above it that is closer than the `bounds`, or NA.
+find_denominators <- function(clusters, directions, sizes, loose, bounds) {
   basis <- clusters$basis
   single <- sizes == 1
-  useful <- basis$n <= MOST_DF_COST[["few_rows"]] | (loose & !single)
-  quick <- exact_df_cost(clusters, sizes) <=
-    MOST_DF_COST[ifelse(useful, "useful", "needless")]
-  quick <- quick & sizes * (sizes + 1) / 2 <= AMPLE_DF * upper
+  cost <- exact_df_cost(clusters, sizes)
+  quick <- cost <= MOST_DF_COST[["useful"]]
+  if (basis$n > MOST_DF_COST[["few_rows"]]) {
+    quick <- quick &
+      (loose & !single | cost <= MOST_DF_COST[["needless"]]) &
+      !are_settled(clusters, sizes, bounds)
+  }
   wanted <- quick | (single & loose)
   of <- function(flags) directions[, rep(flags, sizes), drop = FALSE]
   d <- rep(NA_real_, length(sizes))
@@ -84,7 +99,7 @@ find_denominators <- function(clusters, directions, sizes, loose, upper) {
   }
   closer <- wanted & !exact
   if (any(closer)) {
-    d[closer] <- row_denominators(clusters, of(closer), upper[closer])
+    d[closer] <- row_denominators(clusters, of(closer), bounds[2, closer])
   }
   d
 }
@@ -130,12 +145,13 @@ moment_denominators <- function(clusters, directions, sizes) {
   }
   p <- nrow(directions)
   set <- rep(seq_along(sizes), sizes)
-  along <- multiply(t(directions), found$moments)
+  along <- multiply(found$moments, directions)
   pooled <- vapply(
     seq_along(sizes),
     function(k) {
-      own <- matrix(along[set == k, ], ncol = p)
-      sum(multiply(own, directions[, set == k, drop = FALSE])^2)
+      own <- along[, set == k]
+      dim(own) <- c(p, length(own) / p)
+      sum(crossprod(directions[, set == k, drop = FALSE], own)^2)
     },
     0
   )

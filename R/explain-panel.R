@@ -5,6 +5,9 @@ CLEAR_P <- 0.01
 # A factor with fewer levels is no candidate: clusters so few can't be used.
 LEAST_PANEL_UNITS <- 10
 
+# A variance must be so many times as large among clusters.
+LEAST_PANEL_RATIO <- 1.5
+
 # A factor's own coefficients take out each level's mean residual, but rows may
 # still err together along another predictor. Then the sums of an estimate's
 # scores within levels are larger than independent rows would make them.
@@ -32,7 +35,6 @@ caution_panel <- function(inference, design, subjects) {
     diag(native_sandwich(clusters, directions, residuals))
   }
   apart <- variances(cases_in_clusters(inference$basis))
-  rows <- list(variances = residuals^2, inflation = inference$inflation)
   ratios <- vapply(
     factors,
     function(at) {
@@ -40,12 +42,13 @@ caution_panel <- function(inference, design, subjects) {
         design$values[[at]],
         blueprint$variables[[at]]$coding
       )
-      levels <- replace(
-        cases_in_clusters(inference$basis, number_groups(codes)),
-        names(rows),
-        rows
-      )
+      levels <- cases_in_clusters(inference$basis, number_groups(codes))
       ratio <- variances(levels) / apart
+      if (!any(ratio >= LEAST_PANEL_RATIO, na.rm = TRUE)) {
+        return(0)
+      }
+      levels$variances <- residuals^2
+      levels$inflation <- inference$inflation
       df <- 1 /
         bound_denominators(levels, directions, rep(1L, length(apart)))[3, ]
       p <- stats::pchisq(ratio * df, df, lower.tail = FALSE)
@@ -53,7 +56,7 @@ caution_panel <- function(inference, design, subjects) {
     },
     0
   )
-  if (max(ratios) >= 1.5) {
+  if (max(ratios) >= LEAST_PANEL_RATIO) {
     variable <- blueprint$variables[[factors[[which.max(ratios)]]]]
     name <- held_name(variable)
     parts <- variable[["parts"]] %||% list(as.name(name))

@@ -76,7 +76,8 @@ charge_for_tails <- function(residuals, cluster) {
 # `uneven` is the sum of the clusters' squared shares of an estimate's variance
 # under the fitted spread, or NULL; `even` is that under an even one.
 allow_for_spread <- function(df, uneven, even, tails) {
-  charge <- pmax(UNEVEN[["charge"]] * ((uneven %||% even) - even), tails * even)
+  charge <- UNEVEN[["charge"]] * ((uneven %||% even) - even)
+  charge <- pmax.int(charge, tails * even)
   fewer <- 1 / (1 / df + charge)
-  ifelse(charge > 0, pmin(df, pmax(fewer, UNEVEN[["least_df"]])), df)
+  ifelse(charge > 0, pmin.int(df, pmax.int(fewer, UNEVEN[["least_df"]])), df)
 }

@@ -120,10 +120,12 @@ test_terms <- function(
   }
   blueprint <- design$blueprint
   term <- term_of_coefficients(blueprint)
-  above <- function(set) setdiff(pairs[2, pairs[1, ] %in% set], set)
+  above <- function(set) {
+    unique(pairs[2, pairs[1, ] %in% set & !pairs[2, ] %in% set])
+  }
   columns <- lapply(sets, function(set) which(term %in% set))
-  single <- table[vapply(columns, `[`, 1L, 1), ]
-  tests <- data.frame(
+  single <- table_rows(table, vapply(columns, `[`, 1L, 1))
+  tests <- new_table(
     statistic = single$statistic^2,
     df = lengths(columns),
     den.df = single$df,
@@ -151,7 +153,9 @@ test_terms <- function(
   untestable <- vapply(sets, function(set) any(set %in% infinite), NA)
   # The finite levels may differ clearly, but can't show that none does.
   untestable[which(tests$p.value < CLEAR_P)] <- FALSE
-  tests[untestable, c("statistic", "den.df", "p.value")] <- NA_real_
+  if (any(untestable)) {
+    tests[untestable, c("statistic", "den.df", "p.value")] <- NA_real_
+  }
   if (inference$se == "auto") withhold_thin(tests, "auto") else tests
 }
 
@@ -161,7 +165,9 @@ LEAST_TEST_DF <- 3
 
 withhold_thin <- function(tests, se) {
   thin <- is_hc2(se) & tests$df > 1 & tests$den.df < LEAST_TEST_DF
-  tests$p.value[which(thin)] <- NA
+  if (any(thin, na.rm = TRUE)) {
+    tests$p.value[which(thin)] <- NA
+  }
   tests
 }
 

@@ -53,8 +53,8 @@ wider_of_two <- function(robust, inference, combinations) {
   unscaled <- multiply(t(directions), directions)
   lacking <- is.na(robust$df)
   own <- sqrt(model_dispersion(inference, lacking) * diag(unscaled))
-  se <- ifelse(lacking, own, pmax(own, robust$se))
-  quantile <- pmax(
+  se <- ifelse(lacking, own, pmax.int(own, robust$se))
+  quantile <- pmax.int(
     stats::qt(0.975, family$df) * (own / se),
     stats::qt(0.975, robust$df) * (robust$se / se),
     na.rm = TRUE
@@ -81,9 +81,12 @@ wider_of_two <- function(robust, inference, combinations) {
 df_of_quantile <- function(quantile) {
   gap <- function(x) log(stats::qt(0.975, 1 / x) / quantile)
   last <- 0 * quantile
-  x <- -gap(last) / 1.5
   before <- gap(last)
-  for (i in seq_len(8 * (length(x) > 0))) {
+  x <- -before / 1.5
+  for (i in 1:8) {
+    if (isTRUE(all(abs(x - last) <= 1e-12 * x))) {
+      break
+    }
     now <- gap(x)
     step <- now * (x - last) / (now - before)
     last <- x

@@ -42,6 +42,12 @@ new_table <- function(...) {
   as_data_frame(columns, n)
 }
 
+# As cbind() of tables with equally many rows.
+join_tables <- function(...) do.call(new_table, c(...))
+
+# As table[rows, ], with the rows numbered afresh.
+table_rows <- function(table, rows) do.call(new_table, lapply(table, `[`, rows))
+
 as_data_frame <- function(frame, n) {
   attr(frame, "row.names") <- .set_row_names(n) # nolint: object_name_linter.
   class(frame) <- "data.frame"
@@ -55,7 +61,7 @@ compact <- function(x) {
 share_of <- function(n, prop) ceiling(round(prop * n, 8))
 
 # Up to `most` of the numbers 1 to n, evenly apart.
-spaced <- function(n, most) unique(round(seq(1, n, length.out = min(n, most))))
+spaced <- function(n, most) round(seq.int(1, n, length.out = min(n, most)))
 
 number_folds <- function(labels) match(labels, sort(unique(labels)))
 

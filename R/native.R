@@ -305,6 +305,11 @@ native_project <- function(basis, others) {
   .Call(C_project, basis, others, runtime())
 }
 
+# The sum of each column, coded or not, times the `values`.
+column_totals <- function(columns, values) {
+  .Call(C_column_totals, columns %||% list(), values, runtime())
+}
+
 # For each code from 0, whether its rows are all in one cluster.
 nested_levels <- function(absorbed, cluster) {
   .Call(C_nested_levels, absorbed, cluster)

@@ -74,6 +74,7 @@ SEXP call_copy_columns(SEXP list, SEXP settings);
 SEXP call_kernel_name(SEXP settings);
 SEXP call_are_plain(SEXP list);
 SEXP call_extremes(SEXP list, SEXP settings);
+SEXP call_keep_between(SEXP x, SEXP ends, SEXP most);
 SEXP call_spline_basis(SEXP list, SEXP settings);
 SEXP call_predict(SEXP columns, SEXP n_rows, SEXP coefficients, SEXP absorbed,
                   SEXP effects, SEXP settings);
@@ -142,6 +143,7 @@ SEXP call_record(SEXP target, SEXP solution, SEXP coverage, SEXP settings);
 /* call_basis.c */
 SEXP call_basis(SEXP design, SEXP decomposition, SEXP form, SEXP settings);
 SEXP call_combine(SEXP basis, SEXP m, SEXP index, SEXP settings);
+SEXP call_column_totals(SEXP columns, SEXP values, SEXP settings);
 SEXP call_project(SEXP basis, SEXP others, SEXP settings);
 
 /* call_inference.c */

@@ -160,6 +160,17 @@ SEXP call_combine(SEXP basis, SEXP m, SEXP index, SEXP settings) {
   return out;
 }
 
+SEXP call_column_totals(SEXP columns, SEXP values, SEXP settings) {
+  const Runtime runtime = unpack_runtime(settings);
+  const size_t n = (size_t)Rf_xlength(values);
+  const Design x = unpack_predictors(&runtime, columns, n);
+  SEXP out = PROTECT(Rf_allocVector(REALSXP, (R_xlen_t)x.predictors.count));
+  total_columns(&runtime, x.predictors, x.coding, unpack_doubles(values, n),
+                REAL(out));
+  UNPROTECT(1);
+  return out;
+}
+
 SEXP call_project(SEXP basis, SEXP others, SEXP settings) {
   const Runtime runtime = unpack_runtime(settings);
   const Basis q = unpack_basis(&runtime, basis);

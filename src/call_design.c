@@ -47,6 +47,25 @@ SEXP call_extremes(SEXP list, SEXP settings) {
   return out;
 }
 
+/* The `values` between two `ends`, and the count `below`. NULL if there are
+ * more than `most`. */
+SEXP call_keep_between(SEXP x, SEXP ends, SEXP most) {
+  const size_t n = (size_t)Rf_xlength(x), room = unpack_count(most);
+  const double *end = unpack_doubles(ends, 2);
+  require_shape(end[0] <= end[1], "rising ends");
+  double *kept = (double *)R_alloc(room + 1, sizeof(double));
+  size_t below;
+  const size_t count =
+      keep_between(unpack_doubles(x, n), n, end[0], end[1], room, kept, &below);
+  if (count > room) return R_NilValue;
+  const char *names[] = {"values", "below", ""};
+  SEXP out = PROTECT(Rf_mkNamed(VECSXP, names));
+  copy_doubles(out, 0, kept, count);
+  *set_doubles(out, 1, 1) = (double)below;
+  UNPROTECT(1);
+  return out;
+}
+
 /* From read_spline() in R. */
 SEXP call_spline_basis(SEXP list, SEXP settings) {
   const Runtime runtime = unpack_runtime(settings);

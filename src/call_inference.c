@@ -175,7 +175,7 @@ SEXP call_fourth_moments(SEXP basis, SEXP weights, SEXP settings) {
   const Runtime runtime = unpack_runtime(settings);
   const Basis q = unpack_basis(&runtime, basis);
   const size_t p = basis_rank(&q);
-  SEXP out = PROTECT(new_matrix(p, p * p * p));
+  SEXP out = PROTECT(new_matrix(p * p * p, p));
   fourth_moments(&runtime, &q, unpack_doubles(weights, basis_rows(&q)),
                  REAL(out));
   UNPROTECT(1);

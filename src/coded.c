@@ -251,3 +251,26 @@ void pack_sparse(const Coding *coding, const Rows rows, const double *roots,
     }
   }
 }
+
+void total_columns(const Runtime *runtime, const Columns columns,
+                   const Coding *coding, const double *values, double *out) {
+  for (size_t j = 0; j < columns.count; j++) {
+    const double *x = columns.column[j];
+    out[j] = x ? runtime->kernel->dot(x, values, columns.n_rows) : 0;
+  }
+  for (size_t t = 0; coding && t < coding->n_tables; t++) {
+    const Table *table = coding->tables + t;
+    const Codes source = table->source;
+    double *sums = new_doubles(runtime, source.n_levels + 1);
+    for (size_t i = 0; i < columns.n_rows; i++) {
+      sums[source.codes[i]] +=
+          source.multiplier ? source.multiplier[i] * values[i] : values[i];
+    }
+    for (size_t code = 1; code <= source.n_levels; code++) {
+      for (size_t e = table->starts[code]; e < table->starts[code + 1]; e++) {
+        const Entry entry = table->entries[e];
+        if (entry.value != 0) out[entry.column] += entry.value * sums[code];
+      }
+    }
+  }
+}

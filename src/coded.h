@@ -72,6 +72,10 @@ static inline bool is_sparse(const Coding *coding, const size_t j) {
 void gather_coded(const CodedColumn *column, Rows rows, double centre,
                   double *out);
 
+/* out[j] = the sum over the rows of column j times `values` */
+void total_columns(const Runtime *runtime, Columns columns,
+                   const Coding *coding, const double *values, double *out);
+
 SparseRows new_sparse_rows(const Runtime *runtime, size_t n_rows,
                            size_t n_entries);
 

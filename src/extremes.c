@@ -17,3 +17,18 @@ void find_extremes(const Runtime *runtime, Extremes *columns,
   run_tasks(runtime, plan_workers(runtime, count, (double)longest), count,
             scan_column, columns);
 }
+
+size_t keep_between(const double *values, const size_t length, const double low,
+                    const double high, const size_t most, double *out,
+                    size_t *below) {
+  size_t kept = 0, less = 0;
+  for (size_t i = 0; i < length && kept <= most; i++) {
+    const double x = values[i];
+    const size_t under = x < low;
+    out[kept] = x;
+    kept += (size_t)(x <= high) - under;
+    less += under;
+  }
+  *below = less;
+  return kept;
+}

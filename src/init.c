@@ -11,6 +11,8 @@
 static const R_CallMethodDef ROUTINES[] = {ROUTINE(kernel_name, 1),
                                            ROUTINE(are_plain, 1),
                                            ROUTINE(extremes, 2),
+                                           ROUTINE(keep_between, 3),
+                                           ROUTINE(column_totals, 3),
                                            ROUTINE(spline_basis, 2),
                                            ROUTINE(first_rows, 2),
                                            ROUTINE(number_rows, 3),

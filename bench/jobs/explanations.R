@@ -1,5 +1,8 @@
 # Explanations, and the contrasts, means and tests that are taken from them.
 
+# marginaleffects takes this from base R, which has had it only since 4.4.
+assign("%||%", rlang::`%||%`, globalenv())
+
 # A survey's mix of numbers and text, with an outcome for each family. The
 # `firm` and the `day` cross.
 survey <- function(n, firms = 50, days = 30) {
@@ -142,7 +145,7 @@ follow_up_jobs <- function(n) {
       crossed,
       n,
       anova,
-      function(fit, v) car::Anova(fit, white.adjust = "hc2")
+      function(fit, v) suppressMessages(car::Anova(fit, white.adjust = "hc2"))
     )
   )
 }
@@ -240,8 +243,8 @@ models <- list(
   cluster_job(1000, 50, 2),
   cluster_job(1e5, 2000, 2, scale = 20),
   two_way_job(2000, 50, 30, "auto"),
-  two_way_job(2e5, 5000, 250, "CR1"),
-  two_way_job(2e5, 5000, 250, "auto"),
+  two_way_job(5e4, 1000, 100, "CR1"),
+  two_way_job(5e4, 1000, 100, "auto"),
   job(
     "`explain_model()`, CR2, 100,000 rows, 2,000 absorbed firms across 50 days",
     "`feols()`, two threads, which has only CR1",

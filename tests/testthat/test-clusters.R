@@ -99,6 +99,28 @@ test_that("bounded df are cautious, and widen intervals by under 0.1%", {
   }
 })
 
+test_that("settled df are cautious, and ample or within 1% of the exact", {
+  withr::local_seed(5)
+  n <- 24000
+  d <- data.frame(x = rnorm(n), z = rlnorm(n, sdlog = 2), y = rnorm(n))
+  d$g <- sample(letters[1:4], n, TRUE, c(1, 20, 40, 400))
+  for (cluster in list(NULL, seq_len(n) %/% 2)) {
+    df <- function() {
+      x <- explain_model(y ~ x + z + g, d, se = "HC2", cluster = cluster)
+      c(tidy(x)$df, tidy(x, "terms")$den.df)
+    }
+    settled <- df()
+    exact <- local({
+      local_limit("SETTLED_DF", c(ample = Inf, ratio = 0))
+      df()
+    })
+    expect_true(all(settled <= exact * (1 + ROUNDING)))
+    expect_false(identical(settled, exact))
+    expect_true(all(settled > 5000 | settled > exact / 1.011))
+    expect_lt(max(qt(0.975, settled) / qt(0.975, exact)), 1.00025)
+  }
+})
+
 test_that("a joint test of many levels is as on dense columns", {
   withr::local_seed(4)
   d <- data.frame(

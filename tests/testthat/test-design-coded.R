@@ -198,3 +198,14 @@ test_that("a factor's columns don't count as values that are held", {
   d <- data.frame(g = factor(rep(1:1000, 1001)), y = rep(1:1000, 1001) / 8)
   expect_close(coef(fit(y ~ 0 + g, d)), 1:1000 / 8)
 })
+
+test_that("totals of coded columns are those of the model matrix", {
+  withr::local_seed(1)
+  d <- data.frame(x = rnorm(90), y = rnorm(90), g = gl(6, 15))
+  d$o <- ordered(sample(3, 90, TRUE))
+  design <- training_design(fit(y ~ x * g + o, d))
+  expect_close(
+    column_totals(design$columns, d$y),
+    unname(colSums(model.matrix(~ x * g + o, d) * d$y)[-1])
+  )
+})

@@ -88,3 +88,25 @@ test_that("long columns of categories give lm()'s fit, and replay", {
   expect_equal(predict(fitted, data[1:9, ]), fitted(fitted)[1:9])
   expect_error(predict(fit(y ~ cut(many, 3), data), data), "other rows")
 })
+
+test_that("quantiles of long columns are R's own, to the last digit", {
+  withr::local_seed(1)
+  n <- 30011
+  columns <- list(
+    rlnorm(n, sdlog = 4),
+    sort(rnorm(n)),
+    sample(40L, n, TRUE),
+    rbinom(n, 1, 0.3),
+    c(NA, Inf, rnorm(n)),
+    c(-Inf, Inf, rnorm(n)),
+    # The sample sees only the small values.
+    replace(rnorm(n, 10), seq.int(1, n, length.out = 1000), 0)
+  )
+  shares <- c(0, 0.01, 0.25, 1 / 3, 0.5, 0.7, 1)
+  for (x in columns) {
+    expect_identical(
+      quantiles(x, shares),
+      quantile(x, shares, na.rm = TRUE, names = FALSE)
+    )
+  }
+})

@@ -71,3 +71,15 @@ test_that("an exact fit is called one", {
     "fits these rows exactly"
   )
 })
+
+test_that("thirds are by average rank, however the values tie", {
+  withr::local_seed(1)
+  for (n in c(1:12, 100, 101)) {
+    for (x in list(runif(n), rpois(n, 1) + 0, double(n))) {
+      expect_identical(
+        as.integer(spread_groups(x)),
+        as.integer(ceiling(3 * (rank(x) - 0.5) / n))
+      )
+    }
+  }
+})
