@@ -92,10 +92,9 @@ count_months <- function(times, type) {
   if (!is.object(type)) {
     return(times %/% 1e4 * 12 + times %/% 100 %% 100)
   }
-  own <- distinct(times)
-  days <- if (inherits(type, "Date")) own else own / 86400 + 3
+  days <- if (inherits(type, "Date")) times else times / 86400 + 3
   dates <- as.POSIXlt(structure(days, class = "Date"))
-  (12 * dates$year + dates$mon)[match(times, own)]
+  12 * dates$year + dates$mon
 }
 
 # A fraction such as a twelfth may have been saved with only a few digits.
@@ -122,15 +121,17 @@ common_step <- function(gaps, whole) {
 # Each time as a whole number of steps; NA where it lies between two.
 count_ticks <- function(clock, time) {
   time <- as.vector(unclass(time))
-  if (!is.null(clock[["times"]])) {
-    return(match(time, clock$times))
+  if (is.integer(time) && length(clock) == 2 && isTRUE(clock[["step"]] == 1)) {
+    return(time - as.double(clock$start))
   }
-  ticks <- (count_parts(clock, time) - clock$start) / clock$step
-  if (is.integer(time) && clock$step == 1) {
-    return(ticks)
-  }
-  whole <- round(ticks)
-  replace(whole, which(abs(ticks - whole) > STEP_TOLERANCE), NA)
+  by_distinct(time, function(times) {
+    if (!is.null(clock[["times"]])) {
+      return(match(times, clock$times))
+    }
+    ticks <- (count_parts(clock, times) - clock$start) / clock$step
+    whole <- round(ticks)
+    replace(whole, which(abs(ticks - whole) > STEP_TOLERANCE), NA)
+  })
 }
 
 # The reverse, for a clock with a step; NA for one of months, which has no days.

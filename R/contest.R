@@ -253,7 +253,8 @@ predict_model <- function(contest, name, plan, progress) {
   form <- contest$forms[[name]]
   run <- if (waits_within(form, plan[["reach"]])) {
     check_replayable(design$blueprint$variables)
-    cross_forecast(model, form, contest$cases, plan, progress, digest, smeared)
+    shared <- shared_fits(model, design, contest$cases, plan)
+    cross_forecast(model, form, contest$cases, plan, progress, digest, smeared, shared)
   } else {
     cross_predict(model, design, plan, progress, digest)
   }

@@ -54,13 +54,21 @@ number_groups <- function(group) {
   number_rows(list(group))
 }
 
-# As f(x), where `f` gives a factor and takes no notice of order or repeats.
+# As f(x), where `f` gives a factor or numbers, and takes no notice of order or
+# repeats.
 by_distinct <- function(x, f) {
   if (length(x) < LEAST_HASHED || !is_hashable(x)) {
     return(f(x))
   }
   settings <- runtime()
-  .Call(C_spread_codes, x, f(x[.Call(C_first_rows, x, settings)]), settings)
+  values <- f(x[.Call(C_first_rows, x, settings)])
+  if (length(values) == length(x)) {
+    values
+  } else if (is.double(values)) {
+    values[.Call(C_number_rows, list(x), FALSE, settings)]
+  } else {
+    .Call(C_spread_codes, x, values, settings)
+  }
 }
 
 # As anyNA(), which on a factor would first flag every row.
@@ -75,6 +83,16 @@ has_gaps <- function(x) {
 # As which(is.na(x)).
 which_gaps <- function(x) {
   if (is.double(x) && !is.object(x)) .Call(C_list_gaps, x) else which(is.na(x))
+}
+
+# As which(x >= least & x <= most).
+which_between <- function(x, least, most = Inf) {
+  .Call(C_which_between, x, as.double(least), as.double(most))
+}
+
+# 1 for the least of the distinct values, 2 for the next, and so on.
+rank_values <- function(x) {
+  by_distinct(x, function(x) match(x, sort.int(distinct(x), method = "quick")))
 }
 
 # The weighted mean of doubles, gaps aside; NaN if all are gaps.
@@ -128,9 +146,9 @@ quantiles <- function(x, shares) {
 
 # The positions of each of the numbers in `x`, from the least. Gaps have none.
 rows_by_value <- function(x) {
-  values <- sort.int(distinct(x), method = "quick")
-  codes <- new_factor(match(x, values), as.character(seq_along(values)))
-  unname(split.default(seq_along(x), codes))
+  ranks <- rank_values(x)
+  levels <- as.character(seq_len(max(range_of(ranks)[[2]], 0)))
+  unname(split.default(seq_along(x), new_factor(ranks, levels)))
 }
 
 # Whether each of the `inner` groups, which are numbered from 1, has rows of

@@ -79,8 +79,11 @@ recurse_new_rows <- function(ahead, fit, chain, unseen) {
 }
 
 check_any_forecast <- function(ahead, asked) {
-  lags <- take_rows(ahead$followed$frame[names(ahead$chain$links)], asked)
-  if (!all(is.na(ahead$followed$predicted[asked]) & lack_values(lags))) {
+  lags <- ahead$followed$frame[names(ahead$chain$links)]
+  if (
+    !all(is.na(ahead$followed$predicted[asked])) ||
+      !all(lack_values(take_rows(lags, asked)))
+  ) {
     return()
   }
   refuse(
@@ -123,7 +126,8 @@ chain_of_new_rows <- function(timeline, lags, rows, cutoff) {
   new_chain(timeline, lags, rows, function(lag, before) {
     values <- take(timeline$sources[[label_of(lag$source)]], before)
     hidden <- tick - lag$k >= cutoff | by_row(is.na(values))
-    (hidden & before <= length(rows)) %in% TRUE
+    hidden <- hidden & before <= length(rows)
+    hidden & !is.na(hidden)
   })
 }
 
@@ -132,7 +136,8 @@ chain_of_new_rows <- function(timeline, lags, rows, cutoff) {
 check_sources <- function(timeline, lags, form, newdata) {
   rows <- seq_len(nrow(newdata))
   shared <- rows_sharing_places(timeline)
-  for (name in names(lags)) {
+  others <- other_lags(form)
+  for (name in names(lags)[length(shared) > 0 | names(lags) %in% others]) {
     before <- rows_before(timeline, lags[[name]]$k, rows)
     twice <- shared[timeline$key[shared] %in% timeline$key[before]]
     if (length(twice) > 0) {
@@ -147,7 +152,7 @@ check_sources <- function(timeline, lags, form, newdata) {
     values <- take(timeline$sources[[label_of(source)]], before)
     if (
       name %in%
-        other_lags(form) &&
+        others &&
         any(by_row(is.na(values)) & before <= length(rows), na.rm = TRUE)
     ) {
       check_columns_exist(all.vars(source), column_names(newdata), "newdata")

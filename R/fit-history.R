@@ -13,18 +13,23 @@ continue_timeline <- function(fit, lags, newdata, time, panel, skipped = NULL) {
   clock <- extend_clock(past$clock, time)
   ticks <- count_ticks(clock, time)
   check_on_clock(time, ticks)
+  past <- needed_history(past, clock, lags, outcome, ticks, panel$values)
   index <- c(seq_along(time), skipped$like)
   new <- seq_along(index)
-  ticks <- c(ticks, skipped$tick, count_ticks(clock, past$time))
+  ticks <- c(ticks, skipped$tick, past$tick)
   unit <- if (!is.null(past[["unit"]])) {
     number_labels(stack_labels(panel$values[index], past$unit), "panel")
   }
-  both <- new_timeline(ticks, unit)
-  replaced <- match(both$key[new], both$key[-new], incomparables = NA)
-  kept <- c(new, length(new) + setdiff(seq_along(past$rows), replaced))
-  timeline <- new_timeline(ticks[kept], unit[kept])
+  timeline <- new_timeline(ticks, unit)
+  old <- length(new) + seq_along(past$tick)
+  replaced <- match(timeline$key[new], timeline$key[old], incomparables = NA)
+  kept <- seq_along(ticks)
+  if (!all(is.na(replaced))) {
+    kept <- c(new, setdiff(old, length(new) + replaced))
+    timeline <- new_timeline(ticks[kept], unit[kept])
+  }
   timeline$clock <- clock
-  timeline$cutoff <- end_of_history(past, outcome, ticks[-new], unit, new) + 1
+  timeline$cutoff <- end_of_history(past, unit[new], unit[old], length(new)) + 1
   sources <- take_rows(sources, replace(new, new > length(time), NA))
   for (label in unique(source_labels(lags))) {
     joined <- join_source(
@@ -38,13 +43,49 @@ continue_timeline <- function(fit, lags, newdata, time, panel, skipped = NULL) {
   timeline
 }
 
+# The rows of the history that new ones at these `ticks` and of these `units` may
+# rest on. They have their `tick`, which is also `known` where the `outcome` is.
+# The last few times will do, except for a unit whose outcomes ended sooner.
+needed_history <- function(past, clock, lags, outcome, ticks, units) {
+  tick <- count_ticks(clock, past$time)
+  part <- function(rows) {
+    own <- list(tick = tick[rows], unit = past[["unit"]][rows])
+    own$sources <- take_rows(past$sources, rows)
+    own$known <- own$tick
+    for (values in own$sources[intersect(outcome, names(own$sources))]) {
+      own$known[by_row(is.na(values))] <- NA
+    }
+    own
+  }
+  before <- min(range_of(ticks)[[1]] - 1, range_of(tick)[[2]])
+  rows <- which_between(tick, before + 1 - max(vapply(lags, `[[`, 0, "k")))
+  recent <- part(rows)
+  current <- which_between(recent$known, before)
+  if (length(current) == 0) {
+    return(part(seq_along(tick)))
+  }
+  if (is.null(recent[["unit"]])) {
+    return(recent)
+  }
+  are_among <- function(these, those) {
+    both <- number_labels(stack_labels(those, these), "panel")
+    counts <- tabulate(both[seq_along(those)], length(both))
+    counts[both[length(those) + seq_along(these)]] > 0
+  }
+  behind <- which(!are_among(units, recent$unit[current]))
+  if (length(behind) == 0) {
+    return(recent)
+  }
+  part(which(replace(are_among(past$unit, units[behind]), rows, TRUE)))
+}
+
 # The places that the new rows skip after the end of training: their `tick`, and
 # a new row of the same unit that they are `like`. NULL if there is none.
 find_skipped <- function(timeline) {
   rows <- seq_along(timeline$cutoff)
   tick <- timeline$tick[rows]
   last <- order(tick, decreasing = TRUE, na.last = NA)
-  last <- last[!duplicated(timeline$key[last] - tick[last])]
+  last <- last[first_rows(timeline$key[last] - tick[last])]
   span <- tick[last] - timeline$cutoff[last]
   span[!is.finite(span) | span < 0] <- 0
   check_limit(sum(span), "forecast_steps", "forecasts", "Forecast fewer steps.")
@@ -62,7 +103,6 @@ given_history <- function(time, panel, sources) {
   clock <- learn_clock(time$values[rows])
   list(
     clock = clock,
-    rows = rows,
     time = time$values[rows],
     unit = panel$values[rows],
     sources = take_rows(sources, rows)
@@ -104,10 +144,10 @@ extend_clock <- function(clock, time) {
 }
 
 check_on_clock <- function(time, ticks) {
-  rows <- which(
-    !is.na(time) & (is.na(ticks) | time != time[match(ticks, ticks)])
-  )
-  if (length(rows) > 0) {
+  first <- first_rows(time)
+  off <- first[!is.na(time[first]) & (is.na(ticks[first]) | duplicated(ticks[first]))]
+  if (length(off) > 0) {
+    rows <- which(time %in% time[off])
     refuse(
       "value",
       "The time of {name_rows(rows)} lies between the steps of the training
@@ -127,19 +167,17 @@ stack_labels <- function(new, old) {
 
 format_labels <- function(x) replace(sprintf("%.15g", x), is.na(x), NA)
 
-# For each `new` row, the last tick at which its unit's outcome was known; for a
-# unit that is new too, at which any was.
-end_of_history <- function(past, outcome, ticks, unit, new) {
-  for (values in past$sources[intersect(outcome, names(past$sources))]) {
-    ticks[by_row(is.na(values))] <- NA
+# For each of n new rows, the last tick at which its unit's outcome was known; for
+# a unit that is new too, at which any was. The units are numbered.
+end_of_history <- function(past, new_unit, old_unit, n) {
+  last <- range_of(past$known)[[2]]
+  if (is.null(new_unit)) {
+    return(rep(last, n))
   }
-  last <- max(ticks, -Inf, na.rm = TRUE)
-  if (is.null(unit)) {
-    return(rep(last, length(new)))
-  }
-  latest <- order(ticks, decreasing = TRUE, na.last = NA)
-  ends <- ticks[latest][match(unit[new], unit[-new][latest])]
-  replace(ends, is.na(ends), last)
+  ends <- rep(last, max(range_of(c(new_unit, old_unit))[[2]], 0))
+  sorted <- order(past$known, old_unit, na.last = NA)
+  ends[old_unit[sorted]] <- past$known[sorted]
+  replace(ends[new_unit], is.na(new_unit), last)
 }
 
 # A source's values in the new rows and then in the old. A new row that lacks

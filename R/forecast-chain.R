@@ -40,7 +40,7 @@ keep_links <- function(chain, kept) {
   if (length(kept) == length(chain$rows)) {
     return(chain)
   }
-  places <- c(0L, match(seq_along(chain$rows), kept))
+  places <- c(0L, replace(NA * seq_along(chain$rows), kept, seq_along(kept)))
   chain$links <- lapply(chain$links, function(link) places[link[kept] + 1L])
   chain[c("rows", "tick")] <- take_rows(chain[c("rows", "tick")], kept)
   chain
@@ -62,8 +62,8 @@ rows_reached <- function(chain, usable) {
   reached <- c(TRUE, usable)
   for (batch in chain_batches(chain)) {
     for (link in chain$links) {
-      reached[batch + 1L] <- reached[batch + 1L] &
-        reached[link[batch] + 1L] %in% TRUE
+      from <- reached[link[batch] + 1L]
+      reached[batch[is.na(from) | !from] + 1L] <- FALSE
     }
   }
   reached[-1]

@@ -128,9 +128,7 @@ average_over_sides <- function(forecaster, frame, rows, chances) {
 # others. The `rows` are their numbers, which paths may repeat.
 predict_complete <- function(blueprint, frame, rows, predict) {
   design <- replay_frame(blueprint, frame, rows)
-  predicted <- rep(NA_real_, length(rows))
-  if (design$n > 0) {
-    predicted[rows %in% design$rows] <- predict(design)
-  }
-  predicted
+  predicted <- if (design$n > 0) as.double(predict(design))
+  complete <- if (design$n == length(rows)) rows else which(rows %in% design$rows)
+  spread_rows(predicted, complete, length(rows))
 }

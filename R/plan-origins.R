@@ -41,9 +41,10 @@ chain_from_origin <- function(cases, lags, index, cutoff, blank) {
   timeline <- cases$timeline
   targets <- cases$rows$used[index]
   tick <- timeline$tick
-  rows <- which(tick >= cutoff & tick <= max(tick[targets]))
+  rows <- which_between(tick, cutoff, max(tick[targets]))
+  tick <- tick[rows]
   chain <- new_chain(timeline, lags, rows, function(lag, before) {
-    tick[rows] - lag$k >= cutoff
+    tick >= cutoff + lag$k
   })
   for (name in intersect(blank, names(chain$links))) {
     chain$links[[name]][which(chain$links[[name]] > 0L)] <- NA
@@ -66,15 +67,14 @@ find_unreached <- function(plan, cases) {
   forms <- cases$forms
   lags <- all_lags(forms, lags_of)
   blank <- unlist(lapply(forms, other_lags))
-  is_case <- replace(logical(cases$rows$n_data), cases$rows$used, TRUE)
   # A case has all its lags, so a chain of cases is never broken.
-  others <- cases$timeline$tick[!is_case]
   if (
-    !any(others >= min(plan$cutoff, na.rm = TRUE), na.rm = TRUE) &&
+    chains_only_cases(plan, cases) &&
       !waits_within(list(lags = lags), plan$reach, blank)
   ) {
     return(integer())
   }
+  is_case <- replace(logical(cases$rows$n_data), cases$rows$used, TRUE)
   inputs <- unique(unlist(lapply(forms, forecast_inputs)))
   gaps <- lapply(clean_frame(cases$whole[inputs]), function(x) by_row(is.na(x)))
   unreached <- lapply(rows_by_value(plan$cutoff), function(index) {
@@ -88,6 +88,13 @@ find_unreached <- function(plan, cases) {
     index[!rows_reached(chain, usable)[chain$targets]]
   })
   sort(unlist(unreached, use.names = FALSE))
+}
+
+# Whether every row after the first origin is a case.
+chains_only_cases <- function(plan, cases) {
+  tick <- cases$timeline$tick
+  count <- function(tick) length(which_between(tick, range_of(plan$cutoff)[[1]]))
+  count(tick) == count(tick[cases$rows$used])
 }
 
 # The columns that a forecast reads.
@@ -186,7 +193,7 @@ forecast_steps <- function(plan, cases, split) {
     return(NULL)
   }
   if (!is.null(plan[["cutoff"]]) && length(train) > 0) {
-    ticks <- sort(unique(cases$timeline$tick[cases$rows$used]))
+    ticks <- sort(distinct(cases$timeline$tick[cases$rows$used]))
     return(time[scored] - findInterval(plan$cutoff[scored] - 1, ticks))
   }
   steps <- time[scored] - max(time[train], 0L)

@@ -1,8 +1,48 @@
 # Held-out forecasts of a model whose lags are not all known at their origin
 # (plan-origins.R). Each origin is fitted as fit() would, and then recursed.
 
+# The `design` of all cases, with by label the `solutions` of those origins that
+# would learn the same design and estimate all of it. One pass serves them all.
+shared_fits <- function(model, design, cases, plan) {
+  blueprint <- design$blueprint
+  family <- blueprint[["family"]]
+  # A row that is no case may have a level that only the origin can average.
+  coded <- any(vapply(design$values, is.factor, NA))
+  if (
+    !has_trait(model, "span_only") ||
+      any(vapply(blueprint$variables, function(v) isTRUE(v$learnt), NA)) ||
+      absorbs(blueprint) ||
+      fills_gaps(blueprint) ||
+      coded && !chains_only_cases(plan, cases) ||
+      !is.null(family) && (plan$kind != "rolling" || estimates_theta(family))
+  ) {
+    return(NULL)
+  }
+  changed <- names(changes_by_fold(model, design, plan, 1))
+  labels <- setdiff(fold_labels(plan, 1), as.integer(changed))
+  if (!is.null(family) && length(labels) > 0) {
+    whole <- unless_refused(fit_glm(design, model$reduce_bias))
+    labels <- labels[can_refit_together(design, whole)]
+  }
+  solutions <- vector("list", max(fold_labels(plan, 1)))
+  none <- integer(design$n)
+  for (own in in_batches(labels, FOLDS_PER_CALL)) {
+    layout <- untuned_layout(plan, 1, own)
+    if (is.null(family)) {
+      method <- native_method(model, design, plan$n_train)
+      solved <- native_cross_validate(method, design, layout, none, 0L, NULL)
+      settled <- colSums(solved$use == USES[["aliased"]]) == 0
+    } else {
+      solved <- native_refit_jobs(design, family, layout, none, whole$solution, NULL)
+      settled <- !is.na(solved$solutions[1, ])
+    }
+    solutions[own[settled]] <- matrix_columns(solved$solutions)[settled]
+  }
+  list(design = design, solutions = solutions)
+}
+
 # As from cross_predict(). With `stretched`, it also has the `stretch` of each
-# cell's error (forecast-spread.R).
+# cell's error (forecast-spread.R). `shared` is as from shared_fits().
 cross_forecast <- function(
   model,
   form,
@@ -10,7 +50,8 @@ cross_forecast <- function(
   plan,
   progress,
   digest = NULL,
-  stretched = FALSE
+  stretched = FALSE,
+  shared = NULL
 ) {
   spread <- if (has_trait(model, "linear")) spread_tasks else send_tasks
   cases$whole <- cases$whole[forecast_inputs(form)]
@@ -26,7 +67,8 @@ cross_forecast <- function(
     cases,
     plan,
     if (!has_trait(model, "given")) digest,
-    stretched
+    stretched,
+    shared
   )
   field <- function(name) lapply(folds, `[[`, name)
   by_cell <- function(name) {
@@ -54,26 +96,33 @@ forecast_fold <- function(
   cases,
   plan,
   digest,
-  stretched
+  stretched,
+  shared
 ) {
   use_seed(fold_seed(plan, 1, label))
   given <- has_trait(model, "given")
   train <- if (given) seq_along(plan$folds) else training_index(plan, 1, label)
-  cells <- which(plan$folds == label)
+  cells <- which_between(plan$folds, label, label)
   is_target <- label %in% target_label(plan, 1) && !given
   in_fold(plan, 1, label, {
-    training <- keep_cases(cases, train)
-    training[c("whole", "drawn")] <- list(NULL, TRUE)
-    design <- learn_design(model, form, training)
-    solved <- fit_design(model, design)
-    fitted <- if (is_target || !is.null(digest)) {
-      predict_design(model, solved[names(solved) != "aliases"], design)
+    solved <- list(solution = shared$solutions[[label]])
+    design <- shared$design
+    trained <- function(x) take(x, train)
+    if (is.null(solved$solution)) {
+      training <- keep_cases(cases, train)
+      training[c("whole", "drawn")] <- list(NULL, TRUE)
+      design <- learn_design(model, form, training)
+      solved <- fit_design(model, design)
+      trained <- identity
     }
-    size <- if (stretched) shock_size(model, design$response - fitted)
+    fitted <- if (is_target || !is.null(digest)) {
+      trained(predict_design(model, solved[names(solved) != "aliases"], design))
+    }
+    size <- if (stretched) shock_size(model, trained(design$response) - fitted)
     origins <- lapply(
       lapply(rows_by_value(plan$cutoff[cells]), function(at) cells[at]),
       forecast_origin,
-      fold_forecaster(model, solved, design),
+      fold_forecaster(model, solved, design, trained),
       cases,
       plan,
       size
@@ -93,17 +142,16 @@ forecast_fold <- function(
   })
 }
 
-fold_forecaster <- function(model, solved, training) {
-  predict <- function(design) {
-    predict_design(model, solved, design, "average", training)
-  }
+# `trained` takes the training rows of one of the design's columns.
+fold_forecaster <- function(model, solved, design, trained) {
+  blueprint <- design$blueprint
   new_forecaster(
     model,
     solved,
-    training$blueprint,
-    predict,
-    training$frame,
-    training$response
+    blueprint,
+    function(new) predict_design(model, solved, new, "average", design),
+    lapply(design$frame[blueprint$response$inputs], trained),
+    trained(design$response)
   )
 }
 

@@ -88,9 +88,9 @@ by_units <- function(sampling) {
 
 # Only the units of a panel, or its times, if the others are too few.
 by_units_if_brief <- function(sampling) {
-  if (length(unique(sampling[["panel"]])) < LEAST_UNITS) {
+  if (length(distinct(sampling[["panel"]])) < LEAST_UNITS) {
     replace(sampling, "panel", list(NULL))
-  } else if (length(unique(sampling$time)) < LEAST_UNITS) {
+  } else if (length(distinct(sampling$time)) < LEAST_UNITS) {
     by_units(sampling)
   } else {
     sampling

@@ -5,20 +5,21 @@
 # relation, and evidence that a trend, a season or persistence would not give
 # it anyway. A *shift* is positive for an earlier outcome.
 #
-# A `view` (shifted-series.R) has the `outcomes` and `columns`, the `shifts` to
-# try, and `at`: for each sampled row, the row that lies each shift before it.
+# A `view` (shifted-series.R) has the `columns` and the `shifts` to try. For each
+# sampled row, it has the outcomes' `lags` at each shift, and the `rows` at
+# shifts of 0, 1 and 2.
 
 # By column, the least shift of the outcomes that it holds, if under `reach`.
 # The attribute `close` names the others that move much as an outcome does.
 search_view <- function(view, reach, most) {
-  lags <- lapply(view$outcomes, function(y) array(y[view$at], dim(view$at)))
+  lags <- view$lags
   shifts <- view$shifts
   raw <- lags[[view$raw]]
   found <- integer()
   if (is_regular(raw[, shifts %in% 0:1])) {
     return(found)
   }
-  rows <- view$at[, match(0:2, shifts)]
+  rows <- view$rows
   columns <- lapply(view$columns, function(column) {
     x <- array(as.double(unclass(column[c(rows)])), dim(rows))
     replace(x, !is.finite(x), NA)

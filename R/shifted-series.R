@@ -8,13 +8,13 @@ FARTHEST_SHIFT <- 400
 find_shifts <- function(columns, outcomes, time, keys, reach, most = 4) {
   reach <- min(reach, FARTHEST_SHIFT)
   clocks <- clocks_of(time)
-  repeated <- anyDuplicated(clocks[[1]], incomparables = NA) > 0
+  repeated <- repeats_times(clocks[[1]])
   units <- if (repeated) find_units(keys, clocks[[1]]) else list(1L)
   found <- integer()
   close <- NULL
   search <- function(columns, outcomes, clock, unit = 1L, summed = TRUE) {
     columns <- columns[!names(columns) %in% names(found)]
-    if (length(columns) > 0 && length(found) < most && sum(!is.na(clock)) > 5) {
+    if (length(columns) > 0 && length(found) < most && count_known(clock) > 5) {
       view <- new_view(columns, outcomes, clock, unit, reach, summed)
       new <- search_view(view, reach, most - length(found))
       found <<- c(found, new)
@@ -32,7 +32,9 @@ find_shifts <- function(columns, outcomes, time, keys, reach, most = 4) {
 
   # A column may have been scaled within each unit.
   clock <- clocks[[1]]
-  rows <- which(units[[1]] == which.max(tabulate(units[[1]])))
+  rows <- if (length(close) > 0) {
+    which(units[[1]] == which.max(tabulate(units[[1]])))
+  }
   if (length(rows) >= 15) {
     search(
       take_rows(columns[unique(close)], rows),
@@ -49,6 +51,12 @@ find_shifts <- function(columns, outcomes, time, keys, reach, most = 4) {
   utils::head(found, most)
 }
 
+count_known <- function(x) if (anyNA(x)) sum(!is.na(x)) else length(x)
+
+repeats_times <- function(time) {
+  count_known(distinct(as.vector(unclass(time)))) < count_known(time)
+}
+
 # Means keep a linear relation, whichever rows belong together, and ranks within
 # each time keep a monotone one. Unless the units were only `guessed`, that
 # matters just for a column that all of them share.
@@ -58,10 +66,10 @@ search_without_units <- function(search, columns, outcomes, clock, guessed) {
     function(x) !is.factor(x) && (guessed || is_shared(x[some], clock[some])),
     columns
   )
-  rows <- which(clock > max(clock, na.rm = TRUE) - SHIFT_SAMPLE)
-  if (length(numbers) > 0 && length(unique(clock[rows])) > 9) {
+  rows <- if (length(numbers) > 0) latest_rows(clock, SHIFT_SAMPLE)
+  if (length(distinct(clock[rows])) > 9) {
     means <- function(frame) means_by_time(frame, rows, clock[rows])
-    search(means(numbers), means(outcomes), sort(unique(clock[rows])))
+    search(means(numbers), means(outcomes), sort(distinct(clock[rows])))
   }
   if (guessed) {
     rows <- utils::head(order(-clock, na.last = NA), 2e4)
@@ -73,6 +81,10 @@ search_without_units <- function(search, columns, outcomes, clock, guessed) {
   }
 }
 
+latest_rows <- function(clock, count) {
+  which_between(clock, range_of(clock)[[2]] - count + 1)
+}
+
 means_by_time <- function(frame, rows, time) {
   values <- vapply(frame, function(x) as.double(x[rows]), double(length(rows)))
   means <- rowsum(values, time) / c(rowsum(rep(1, length(time)), time))
@@ -82,10 +94,9 @@ means_by_time <- function(frame, rows, time) {
 # A lag was made either from the rows as they stand, or before some times were
 # removed. So times are counted both ways, where those differ.
 clocks_of <- function(time) {
-  time <- as.double(unclass(time))
-  times <- sort(unique(time))
-  rank <- match(time, times)
-  gaps <- diff(times)
+  time <- as.vector(unclass(time))
+  rank <- rank_values(time)
+  gaps <- diff(sort.int(as.double(distinct(time)), method = "quick"))
   steps <- pmax(round(gaps / stats::quantile(gaps, 0.25, names = FALSE)), 1)
   steps <- pmin(steps, FARTHEST_SHIFT + WIDEST_WINDOW)
   c(list(rank), if (any(steps > 1)) list(cumsum(c(1, steps))[rank]))
@@ -94,11 +105,11 @@ clocks_of <- function(time) {
 # Up to two ways to number the units: by a key, or a pair of keys, that recurs
 # over the times and never within one; or else by the order of the rows.
 find_units <- function(keys, time) {
-  late <- which(time > max(time, na.rm = TRUE) - 4)
+  late <- latest_rows(time, 4)
   if (length(late) < 200) {
     late <- utils::head(order(-time, na.last = NA), 200)
   }
-  recurs <- function(key) length(unique(key)) <= 0.75 * length(key)
+  recurs <- function(key) length(distinct(key)) <= 0.75 * length(key)
   keys <- Filter(function(key) is.atomic(key) && is.null(dim(key)), keys)
   keys <- Filter(function(key) recurs(key[late]), keys)
   names_units <- function(set, rows = late) {
@@ -114,7 +125,7 @@ find_units <- function(keys, time) {
   }
   units <- lapply(utils::head(sets, 6), function(set) number_keys(keys[set]))
   if (length(units) > 0) {
-    units <- unique(units)
+    units <- each_once(units)
     return(utils::head(units[order(vapply(units, max, 0))], 2))
   }
   sorted <- order(time)
@@ -127,11 +138,15 @@ find_units <- function(keys, time) {
 }
 
 number_keys <- function(keys) {
-  number <- function(x) match(x, unique(x))
-  Reduce(
-    function(a, b) number(a + as.double(b) * length(a)),
-    lapply(keys, function(key) number(as.vector(unclass(key))))
-  )
+  number_rows(lapply(keys, function(key) as.vector(unclass(key))))
+}
+
+# As unique() of a list, which would read every value to hash it.
+each_once <- function(vectors) {
+  is_first <- function(i) {
+    Position(function(x) identical(x, vectors[[i]]), vectors) == i
+  }
+  unname(vectors[vapply(seq_along(vectors), is_first, NA)])
 }
 
 # See shifted-search.R. The `outcomes` end in the `raw` column, and gain other
@@ -139,13 +154,25 @@ number_keys <- function(keys) {
 # `rounding` error; the others are only tried one shift at a time.
 new_view <- function(columns, outcomes, clock, unit, reach, summed) {
   shifts <- seq(-WIDEST_WINDOW, reach + WIDEST_WINDOW)
-  slot <- clock + unit * (max(clock, na.rm = TRUE) + length(shifts))
-  rows <- order(slot, na.last = NA)
+  unit <- rep_len(unit, length(clock))
+  rows <- order(unit, clock, na.last = NA, method = "radix")
+  sample <- rows[sample_places(outcomes[[length(outcomes)]][rows], reach)]
+  # Only the sampled units are needed, and their rows are put in order.
+  sampled <- tabulate(unit[sample], max(unit)) > 0
+  if (!all(sampled)) {
+    rows <- which(sampled[unit])
+    rows <- rows[order(unit[rows], clock[rows], na.last = NA, method = "radix")]
+  }
+  slot_of <- function(rows) {
+    clock[rows] + unit[rows] * (range_of(clock)[[2]] + length(shifts))
+  }
+  at <- match(outer(slot_of(sample), shifts, `-`), slot_of(rows))
+  dim(at) <- c(length(sample), length(shifts))
+  outcomes <- take_rows(outcomes, rows)
   y <- outcomes[[length(outcomes)]]
-  sample <- rows[sample_places(y[rows], reach)]
-  at <- matrix(match(outer(slot[sample], shifts, `-`), slot), length(sample))
   linear <- c(outcomes, logarithms_of(y))
-  steps <- sample[order(y[sample], na.last = NA)]
+  steps <- at[, shifts == 0]
+  steps <- steps[order(y[steps], na.last = NA)]
   error <- rounding_error(y[steps])[-1]
   rounding <- vapply(
     linear,
@@ -155,16 +182,19 @@ new_view <- function(columns, outcomes, clock, unit, reach, summed) {
     },
     0
   )
-  unit <- rep_len(unit, length(y))
+  lags <- c(
+    lapply(linear, `[`, at),
+    if (summed) derived_outcomes(y, unit[rows], at)
+  )
   list(
     columns = columns,
-    outcomes = c(linear, if (summed) derived_outcomes(y, rows, unit)),
+    lags = lapply(lags, `dim<-`, dim(at)),
     linear = if (summed) which(!duplicated(linear)),
     rounding = rounding,
     raw = length(outcomes),
     time = clock[sample],
     shifts = shifts,
-    at = at
+    rows = matrix(rows[at[, match(0:2, shifts)]], ncol = 3)
   )
 }
 
@@ -176,7 +206,7 @@ sample_places <- function(y, reach) {
     return(seq_len(n))
   }
   places <- ceiling((seq_len(SHIFT_SAMPLE) * 0.618034) %% 1 * n)
-  changes <- which(diff(y) != 0)
+  changes <- which(y[2:n] != y[seq_len(n - 1)])
   if (length(changes) < n / 5) {
     changes <- changes[spaced(length(changes), 5 * LEAST_EVENTS)]
     places <- c(places, outer(changes, seq(-3, min(reach, 30) + 1), `+`))
@@ -191,18 +221,23 @@ logarithms_of <- function(y) {
   }
 }
 
-# The mean so far, the change and the size, where `rows` go by `unit` and time.
-derived_outcomes <- function(y, rows, unit) {
-  rows <- rows[!is.na(y[rows])]
-  runs <- rle(unit[rows])$lengths
+# The mean so far, the change and the size, `at` some positions in outcomes that
+# go by `unit` and time.
+derived_outcomes <- function(y, unit, at) {
+  rows <- which(!is.na(y))
+  runs <- tabulate(unit[rows])
+  runs <- runs[runs > 0]
   firsts <- cumsum(runs) - runs + 1
   totals <- cumsum(y[rows])
   totals <- totals - rep(c(0, totals)[firsts], runs)
   changes <- replace(c(NA, diff(y[rows])), firsts, NA)[seq_along(rows)]
+  rounded <- function(values) {
+    values <- replace(y, rows, values)
+    if (length(y) < length(at)) signif(values, 10)[at] else signif(values[at], 10)
+  }
   c(
-    list(replace(y, rows, signif(totals / sequence(runs), 10))),
-    list(replace(y, rows, signif(changes, 10))),
-    if (any(y[rows] < 0)) list(abs(y))
+    list(rounded(totals / sequence(runs)), rounded(changes)),
+    if (any(y[rows] < 0)) list(abs(y)[at])
   )
 }
 

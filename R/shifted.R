@@ -37,7 +37,7 @@ check_shifted_forecasts <- function(fit, time, horizon) {
   }
   own <- as.double(unclass(fit$roles$time))
   ahead <- unique(time[which(time > max(own))])
-  step <- stats::median(diff(sort(unique(own))))
+  step <- stats::median(diff(sort(distinct(own))))
   reach <- if (length(ahead) > 1) round(diff(range(ahead)) / step) + 1 else 1
   reach <- min(reach, horizon)
   found <- remembered(
@@ -73,7 +73,7 @@ shifted_columns <- function(forms, frame, roles, keys, reach) {
     }
   })
   outcomes <- lapply(c(unname(values), frame[outcome]), as_outcome_series)
-  outcomes <- unique(outcomes[lengths(outcomes) == length(roles$time)])
+  outcomes <- each_once(outcomes[lengths(outcomes) == length(roles$time)])
   columns <- as_series(frame[setdiff(inputs, c(lags, outcome))])
   panel <- roles[["panel"]]
   keys <- if (is.null(panel)) as.list(keys) else list(panel)
@@ -83,7 +83,7 @@ shifted_columns <- function(forms, frame, roles, keys, reach) {
       find_shifts(columns, outcomes, roles$time, keys, reach)
     },
     outcome = outcome,
-    needs_panel = is.null(panel) && anyDuplicated(roles$time, NA) > 0
+    needs_panel = is.null(panel) && repeats_times(roles$time)
   )
 }
 
@@ -94,6 +94,9 @@ as_outcome_series <- function(y) {
   }
   y <- if (is.character(y)) factor(y) else y
   y <- as.double(if (NCOL(y) > 1) y[, 1] / rowSums(y) else unclass(y))
+  if (!anyNA(y) && all(is.finite(range_of(y)))) {
+    return(y)
+  }
   if (any(is.finite(y))) replace(y, !is.finite(y), NA)
 }
 

@@ -66,11 +66,11 @@ make_plan.twofold_rolling <- function(split, cases) {
     end = c(start[-1] - 1, n_times, n_times)
   )
   plan <- new_plan(
-    matrix(findInterval(time, start)),
+    matrix(findInterval(seq_len(n_times), start)[time]),
     describe_origins(split, count_of(length(last), "rolling origin")),
     time = time
   )
-  up_to <- c(0, cumsum(tabulate(time)))
+  up_to <- c(0, cumsum(tabulate(time, n_times)))
   plan <- as_plan(
     plan,
     "rolling",
@@ -83,23 +83,24 @@ make_plan.twofold_rolling <- function(split, cases) {
 #' @export
 training_index.twofold_plan_rolling <- function(plan, run, label) {
   origin <- plan$origins[label, ]
-  which(plan$time >= origin[["first"]] & plan$time <= origin[["last"]])
+  which_between(plan$time, origin[["first"]], origin[["last"]])
 }
 
 #' @export
 cut_run.twofold_plan_rolling <- function(plan, run, labels) {
   origins <- plan$origins[labels, , drop = FALSE]
+  n_times <- plan$origins[nrow(plan$origins), "last"]
   starts <- c(
     1,
     origins[, c("first", "start")],
     origins[, c("last", "end")] + 1
   )
-  starts <- sort(unique(starts[starts <= max(plan$time)]))
+  starts <- sort(unique(starts[starts <= n_times]))
   sets <- function(from, to) {
     Map(`:`, findInterval(from, starts), findInterval(to, starts))
   }
   list(
-    part = findInterval(plan$time, starts),
+    part = findInterval(seq_len(n_times), starts)[plan$time],
     n_parts = length(starts),
     train = sets(origins[, "first"], origins[, "last"]),
     test = sets(origins[, "start"], origins[, "end"])

@@ -2,10 +2,7 @@
 
 # 1 for the earliest of the distinct times, 2 for the next, and so on.
 rank_times <- function(time) {
-  if (!is.null(time)) {
-    time <- as.vector(unclass(time))
-    match(time, sort(distinct(time)))
-  }
+  if (!is.null(time)) rank_values(as.vector(unclass(time)))
 }
 
 # The correlation of a series with its last value, but at least 0.

@@ -2,52 +2,46 @@
 #
 # A timeline has, for each row, its `tick` on a clock (clock.R) and a `key` that
 # is one more at the unit's next tick. Both are NA for a row that has no place.
+# Each unit has `span` keys. Unless most of those are unused, a `table` has the
+# row that holds each (src/timeline.h).
 
 new_timeline <- function(tick, unit = NULL) {
+  tick <- as.double(tick)
   ends <- range_of(tick)
-  span <- max(ends[[2]] - ends[[1]] + 1, 0)
+  span <- max(ends[[2]] - ends[[1]] + 1, 1)
   unit <- if (!is.null(unit)) number_labels(unit, "panel")
-  size <- span * max(unit, 1, na.rm = TRUE)
-  # Unless most places are empty, a table of them is quicker than matching.
-  dense <- size <= min(16 * length(tick), .Machine$integer.max)
-  as_place <- if (dense) as.integer else as.double
-  since <- as_place(tick - ends[[1]])
-  key <- since + 1L + as_place(span) * ((unit %||% 1L) - 1L)
-  timeline <- list(tick = tick, since = since, key = key)
-  if (dense) {
-    placed <- if (anyNA(key)) which(!is.na(key)) else seq_along(key)
-    timeline$table <- rep(NA_integer_, size)
-    timeline$table[key[placed]] <- placed
+  units <- max(if (!is.null(unit)) range_of(unit)[[2]], 1)
+  places <- if (span * units <= min(16 * length(tick), .Machine$integer.max)) {
+    span <- as.integer(span)
+    .Call(C_fill_timeline, tick, ends[[1]], span, unit, as.integer(units))
+  } else {
+    list(key = tick - ends[[1]] + 1 + span * ((unit %||% 1) - 1))
   }
-  timeline
+  c(list(tick = tick, span = span), places)
 }
 
 # The row of the same unit `k` ticks before each of the `rows`, or NA.
 rows_before <- function(timeline, k, rows = NULL) {
-  of_rows <- function(x) if (is.null(rows)) x else x[rows]
-  k <- if (k < .Machine$integer.max) as.integer(k) else k
-  key <- of_rows(timeline$key) - k
-  key[of_rows(timeline$since) < k] <- NA
-  if (is.null(timeline[["table"]])) {
-    match(key, timeline$key, incomparables = NA)
-  } else {
-    timeline$table[key]
+  key <- if (is.null(rows)) timeline$key else timeline$key[rows]
+  span <- timeline$span
+  if (!is.null(timeline[["table"]])) {
+    k <- as.integer(min(k, span))
+    return(.Call(C_rows_before, timeline$table, span, key, k))
   }
+  key[(key - 1) %% span < k] <- NA
+  match(key - k, timeline$key, incomparables = NA)
 }
 
 # The rows whose place another has too.
 rows_sharing_places <- function(timeline) {
-  if (
-    identical(
-      sum(is.na(timeline$key)) + sum(!is.na(timeline[["table"]])),
-      length(timeline$key)
-    )
-  ) {
-    return(NULL)
+  key <- timeline$key
+  table <- timeline[["table"]]
+  placed <- function(x) length(if (has_gaps(x)) which_between(x, 1) else x)
+  if (is.null(table) || placed(table) < placed(key)) {
+    holder <- rows_before(timeline, 0)
+    shared <- holder[which(holder != seq_along(holder))]
+    if (length(shared) > 0) which(holder %in% shared)
   }
-  holder <- rows_before(timeline, 0)
-  shared <- holder[which(holder != seq_along(holder))]
-  if (length(shared) > 0) which(holder %in% shared)
 }
 
 # The timeline of the data, if the `forms` have lags or the `roles` a panel.
@@ -61,12 +55,12 @@ place_rows <- function(forms, data, roles) {
   time <- roles$time$values
   absent <- c(
     which(roles[["weights"]]$values == 0),
-    which(is.na(roles[["panel"]]$values))
+    if (has_gaps(roles[["panel"]]$values)) which(is.na(roles$panel$values))
   )
   if (length(absent) > 0) {
     time[absent] <- NA
   }
-  if (all(is.na(time))) {
+  if (length(time) == 0 || has_gaps(time) && all(is.na(time))) {
     refuse("rows", "No row has a value of {ticked(roles$time$label)}.")
   }
   clock <- learn_clock(time)
@@ -200,7 +194,7 @@ with_columns <- function(data, columns) {
 # have a place, their `time`, `unit` and `sources`. `rows` are their numbers.
 keep_history <- function(cases, lags) {
   timeline <- cases$timeline
-  rows <- which(!is.na(timeline$key))
+  rows <- which_between(timeline$key, 1)
   sources <- timeline$sources[unique(source_labels(lags))]
   placed <- function(x) {
     if (length(rows) == length(timeline$key)) x else take(x, rows)

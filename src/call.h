@@ -87,8 +87,14 @@ SEXP call_spread_codes(SEXP x, SEXP codes, SEXP settings);
 SEXP call_are_numbered(SEXP x);
 SEXP call_int_range(SEXP x);
 SEXP call_has_int_gaps(SEXP x);
+SEXP call_which_between(SEXP x, SEXP least, SEXP most);
 SEXP call_list_gaps(SEXP x);
 SEXP call_summarise_observed(SEXP x, SEXP weights);
+
+/* call_timeline.c */
+SEXP call_fill_timeline(SEXP tick, SEXP first, SEXP span, SEXP unit,
+                        SEXP units);
+SEXP call_rows_before(SEXP table, SEXP span, SEXP key, SEXP back);
 
 /* call_matrix.c */
 SEXP call_multiply(SEXP a, SEXP b, SEXP settings);

@@ -28,6 +28,10 @@ SEXP call_first_rows(SEXP x, SEXP settings) {
   find_distinct(&runtime, unpack_values(x, n), n, &found, NULL);
   SEXP out = Rf_allocVector(INTSXP, (R_xlen_t)found.count);
   int *rows = INTEGER(out);
+  if (found.count == n) {
+    for (size_t i = 0; i < n; i++) rows[i] = (int)i + 1;
+    return out;
+  }
   for (size_t at = 0, k = 0; at < found.size; at++) {
     if (found.slots[at]) rows[k++] = found.slots[at];
   }
@@ -92,15 +96,28 @@ SEXP call_has_int_gaps(SEXP x) {
   return Rf_ScalarLogical(has_int_gaps(INTEGER_RO(x), (size_t)XLENGTH(x)));
 }
 
+static SEXP pack_positions(const int *positions, const size_t count) {
+  SEXP out = Rf_allocVector(INTSXP, (R_xlen_t)count);
+  if (count > 0) memcpy(INTEGER(out), positions, count * sizeof(int));
+  return out;
+}
+
+SEXP call_which_between(SEXP x, SEXP least, SEXP most) {
+  const size_t n = (size_t)Rf_xlength(x);
+  const Values values = unpack_values(x, n);
+  require_shape(values.type != OF_POINTERS, "numbers");
+  int *positions = (int *)R_alloc(n + 1, sizeof(int));
+  const size_t count = list_between(values, n, unpack_number(least),
+                                    unpack_number(most), positions);
+  return pack_positions(positions, count);
+}
+
 SEXP call_list_gaps(SEXP x) {
   const size_t n = (size_t)Rf_xlength(x);
   require_shape(n <= INT_MAX, "positions that fit");
   const double *values = unpack_doubles(x, n);
   int *positions = (int *)R_alloc(n + 1, sizeof(int));
-  const size_t count = list_gaps(values, n, positions);
-  SEXP out = Rf_allocVector(INTSXP, (R_xlen_t)count);
-  if (count > 0) memcpy(INTEGER(out), positions, count * sizeof(int));
-  return out;
+  return pack_positions(positions, list_gaps(values, n, positions));
 }
 
 /* The mean, least and most. */

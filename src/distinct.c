@@ -213,3 +213,17 @@ bool has_int_gaps(const int *values, const size_t n) {
   for (size_t i = 0; i < n; i++) found |= values[i] == INT_MIN;
   return found;
 }
+
+size_t list_between(const Values column, const size_t n, double least,
+                    const double most, int *positions) {
+  const bool whole = column.type == OF_INTS;
+  if (whole && least <= INT_MIN) least = INT_MIN + 1;
+  size_t count = 0;
+  for (size_t i = 0; i < n; i++) {
+    const double value = whole ? ((const int *)column.values)[i]
+                               : ((const double *)column.values)[i];
+    positions[count] = (int)i + 1;
+    count += (value >= least) & (value <= most);
+  }
+  return count;
+}

@@ -110,3 +110,15 @@ test_that("quantiles of long columns are R's own, to the last digit", {
     )
   }
 })
+
+test_that("ranges, ranks and values by distinct ones agree with base R", {
+  withr::local_seed(1)
+  whole <- sample(c(-3:20, NA), 2000, TRUE)
+  for (x in list(whole, whole / 4, whole[1:9], rnorm(600), integer())) {
+    expect_identical(which_between(x, -Inf), which(!is.na(x)))
+    expect_identical(which_between(x, 0.25, 2), which(x >= 0.25 & x <= 2))
+    expect_identical(rank_values(x), match(x, sort(unique(x))))
+    expect_identical(rows_by_value(x), unname(split(seq_along(x), x)))
+    expect_identical(by_distinct(x, exp), exp(x))
+  }
+})

@@ -31,6 +31,37 @@ test_that("rolling forecasts equal a loop, over a horizon and a gap", {
   )
 })
 
+test_that("origins that share their fits equal refits, and the others refit", {
+  d <- dynamic_panel(8)
+  # The first origin can't estimate `z`, and has not seen the level "s".
+  d$z <- d$w * (d$t > 19)
+  d$g[d$t %in% c(24, 29) & d$id == "a"] <- "s"
+  by_hand <- function(learn, ...) {
+    suppressWarnings(rolling_by_hand(d, c(18, 22, 26), 4, 0, learn, ...))
+  }
+  expect_close(
+    roll(y ~ lagged(y, 1:2) + z, d),
+    by_hand(learn_by_lm(y ~ y1 + y2 + z))
+  )
+  as_learner <- function(formula) roll(model_custom(formula, lm), d)[d$t > 26]
+  formula <- y ~ lagged(y, 1:2) + g
+  expect_close(roll(formula, d)[d$t > 26], as_learner(formula))
+
+  counts <- model_glm(n ~ lagged(log1p(n), 1:2) + x, "poisson")
+  expected <- by_hand(column = "n", function(train) {
+    fitted <- glm(n ~ log1p(y1) + log1p(y2) + x, poisson, train)
+    function(rows) predict(fitted, rows, type = "response")
+  })
+  # Both loops stop within about 1e-8 of the optimum.
+  expect_close(roll(counts, d), expected, 1e-7)
+
+  # Later rows move only the point that sums and loops start from.
+  spoilt <- transform(d, y = y + 100 * (t > 18), n = n + 20 * (t > 18))
+  first <- d$t %in% 19:22
+  expect_close(roll(formula, spoilt)[first], roll(formula, d)[first])
+  expect_close(roll(counts, spoilt)[first], roll(counts, d)[first], 1e-7)
+})
+
 test_that("a forecast bridges a missing outcome, but not a missing row", {
   d <- dynamic_panel(6, holes = 8)
   expected <- rolling_by_hand(d, c(18, 22, 26), 4, 0, learn_by_lm(y ~ y1 + y2))
@@ -246,6 +277,27 @@ test_that("predict() continues each unit from the end of its training", {
     predict(ragged, d[!short, ]),
     predict(ragged, d[!short, c("t", "id")])
   )
+})
+
+test_that("a unit whose outcomes ended sooner is forecast from there", {
+  d <- dynamic_panel()
+  d$y[d$id == "b" & d$t > 15] <- NA
+  train <- d[d$t <= 24 & !(d$id == "a" & d$t > 20), ]
+  found <- fit(y ~ lagged(y, 1:2), train, time = t, panel = id)
+  b <- coef(found)
+  by_hand <- function(id, origin) {
+    y <- d$y[d$id == id][order(d$t[d$id == id])][seq_len(origin)]
+    for (t in (origin + 1):26) {
+      y[[t]] <- sum(b * c(1, y[t - 1:2]))
+    }
+    y[[26]]
+  }
+  expected <- c(by_hand("a", 20), by_hand("b", 15), by_hand("c", 24))
+  new <- data.frame(t = 26, id = c("a", "b", "c"))
+  expect_close(predict(found, new), expected)
+  for (i in 1:3) {
+    expect_close(predict(found, new[i, ]), expected[[i]])
+  }
 })
 
 test_that("new rows may be scenarios, or skip what needs no other column", {

@@ -215,3 +215,14 @@ test_that("the lags that twofold makes are left alone, and `panel` is used", {
   expect_allowed(compare_on_test(trained, d[61:98, ]))
   expect_equal(dim(predict(trained, d[61:70, ], "prediction")), c(10, 3))
 })
+
+test_that("a lag is found among more units than the search samples", {
+  withr::local_seed(1)
+  d <- expand.grid(t = 1:12, id = 1:900)
+  d$y <- rnorm(nrow(d))
+  so_far <- function(y) earlier(cumsum(y) / seq_along(y), 2)
+  d$x <- ave(d$y, d$id, FUN = so_far)
+  d$z <- rnorm(nrow(d))
+  expect_shift(forecast(y ~ x, shuffled(d), panel = id), 2)
+  expect_allowed(forecast(y ~ z, shuffled(d), panel = id))
+})

@@ -1,0 +1,26 @@
+#ifndef TWOFOLD_TIMELINE_H
+#define TWOFOLD_TIMELINE_H
+
+/* Finds rows by their unit and time (R/timeline.R). Rows, units and keys count
+ * from 1, and INT_MIN, which is R's NA, stands for none. */
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* Each of `units` has a place for each of `span` ticks. A row's key is its
+ * place, and `table` has the last row in each place. */
+typedef struct {
+  size_t units, span;
+  int *key, *table;
+} Timeline;
+
+/* Fills both from n rows, whose ticks are whole numbers from `first` on, or
+ * NaN. `unit` is NULL if there is but one. False if a row lies outside. */
+bool fill_timeline(const Timeline *timeline, const double *tick, double first,
+                   const int *unit, size_t n);
+
+/* For each of n keys, the row of its unit that lies `back` ticks before. */
+void find_rows_before(const int *table, size_t span, const int *key, size_t n,
+                      size_t back, int *rows);
+
+#endif
