@@ -82,11 +82,6 @@ loss_totals <- function(
 # The variance `between` cases, its `kurtosis`, and the variance `within` one.
 native_loss_spread <- function(losses, less) .Call(C_loss_spread, losses, less)
 
-# The `index` and `values` of the largest losses, and the `total` of all.
-largest <- function(x, count, weights = NULL, centre = 0) {
-  .Call(C_largest, x, as.integer(min(count, count_cases(x))), weights, centre)
-}
-
 extremes <- function(columns) .Call(C_extremes, columns, runtime())
 
 magnitudes <- function(columns, ends = extremes(columns)) {

@@ -140,7 +140,7 @@ plot_residuals <- function(x) {
   n <- length(residuals)
   ends <- tame_range(x$fitted)
   wild <- which(is_beyond(x$fitted, ends))
-  rows <- union(spaced_rows(n), largest(residuals, 20)$index)
+  rows <- union(spaced_rows(n), which_largest(abs(residuals), 20))
   rows <- union(rows, utils::head(wild, 200))
   scores <- stats::qnorm(stats::ppoints(n))[rank(
     residuals,

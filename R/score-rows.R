@@ -81,7 +81,7 @@ find_outside <- function(contest, predictions, suspects) {
   plan <- contest$plan
   scored <- scored_index(plan)
   farthest <- lapply(predictions[names(predictions) != BASELINE], function(x) {
-    largest(x, 3, centre = sum(x) / length(x))$index
+    which_largest(abs(case_means(x) - sum(x) / length(x)), 3)
   })
   suspects <- unique(c(utils::head(suspects, 10), unlist(farthest)))
   index <- scored[suspects]

@@ -13,16 +13,26 @@ LEAST_TAIL_CASES <- 20
 # How many of n losses make up their tail.
 tail_length <- function(n) ceiling(1.5 * sqrt(n))
 
+# The positions of the `count` largest values, largest first. Ties go to the
+# earlier one, and a missing value comes last.
+which_largest <- function(x, count) {
+  if (anyNA(x)) {
+    x[is.na(x)] <- -Inf
+  }
+  cut <- max(length(x) - count + 1, 1)
+  top <- which(x >= sort.int(x, partial = cut)[[cut]])
+  unname(utils::head(top[order(-x[top])], count))
+}
+
 # Of `n` cases, the `index` of those with the largest losses and their `shares`
 # of the whole, largest first: the tail and the next one, or at least ten.
 loss_tail <- function(losses, weights) {
-  n <- count_cases(losses)
-  top <- largest(losses, max(tail_length(n) + 1, 10), weights)
-  list(
-    n = n,
-    index = top$index,
-    shares = if (top$total > 0) top$values / top$total else 0 * top$values
-  )
+  sizes <- abs(case_means(losses)) * (weights %||% 1)
+  n <- length(sizes)
+  index <- which_largest(sizes, max(tail_length(n) + 1, 10))
+  total <- sum(sizes)
+  shares <- if (total > 0) sizes[index] / total else 0 * index
+  list(n = n, index = index, shares = shares)
 }
 
 # The places in the tail of the worst 1% of cases, if they supply over half of

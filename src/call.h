@@ -128,7 +128,6 @@ SEXP call_case_means(SEXP losses);
 SEXP call_loss_totals(SEXP losses, SEXP less, SEXP centre, SEXP weights,
                       SEXP units);
 SEXP call_loss_spread(SEXP losses, SEXP less);
-SEXP call_largest(SEXP values, SEXP count, SEXP weights, SEXP centre);
 SEXP call_deviances(SEXP family, SEXP observed, SEXP predicted);
 SEXP call_discordances(SEXP scores, SEXP upper, SEXP lower, SEXP weights,
                        SEXP divisor);

@@ -81,26 +81,6 @@ SEXP call_loss_spread(SEXP losses, SEXP less) {
   return out;
 }
 
-SEXP call_largest(SEXP values, SEXP count, SEXP weights, SEXP centre) {
-  const Losses losses = unpack_losses(values, R_NilValue);
-  const Matrix x = losses.x;
-  const size_t wanted = (size_t)*unpack_integers(count, 1, 1, (int)x.n_rows);
-  Ranked *largest = (Ranked *)R_alloc(wanted, sizeof(Ranked));
-  const double total = find_largest(losses, unpack_optional(weights, x.n_rows),
-                                    unpack_number(centre), wanted, largest);
-  const char *names[] = {"index", "values", "total", ""};
-  SEXP out = PROTECT(Rf_mkNamed(VECSXP, names));
-  double *index = set_doubles(out, 0, wanted),
-         *sizes = set_doubles(out, 1, wanted);
-  for (size_t k = 0; k < wanted; k++) {
-    index[k] = (double)largest[k].row + 1;
-    sizes[k] = largest[k].value;
-  }
-  *set_doubles(out, 2, 1) = total;
-  UNPROTECT(1);
-  return out;
-}
-
 /* Room for the losses of `predicted`, which has n rows for each run. */
 static SEXP new_losses(SEXP predicted, const size_t n) {
   const R_xlen_t length = Rf_xlength(predicted);

@@ -117,38 +117,3 @@ LossSpread spread_of_losses(const Losses losses, double *scratch) {
   return (LossSpread){squares / ((double)n - 1), sqrt((double)n) * cubes,
                       squares > 0 ? (double)n * fourths : 1, within};
 }
-
-static bool ranks_below(const Ranked a, const Ranked b) {
-  return a.value < b.value || (a.value == b.value && a.row > b.row);
-}
-
-/* Puts `item` in place of the root of a heap that has its lowest there. */
-static void replace_root(Ranked *heap, const size_t count, const Ranked item) {
-  size_t at = 0;
-  for (size_t child = 1; child < count; at = child, child = 2 * at + 1) {
-    child += child + 1 < count && ranks_below(heap[child + 1], heap[child]);
-    if (!ranks_below(heap[child], item)) break;
-    heap[at] = heap[child];
-  }
-  heap[at] = item;
-}
-
-double find_largest(const Losses losses, const double *weights,
-                    const double centre, const size_t count, Ranked *largest) {
-  double total = 0, means[BLOCK_ROWS];
-  for (size_t k = 0; k < count; k++) largest[k] = (Ranked){-1, 0};
-  for (size_t i = 0; i < losses.x.n_rows; i++) {
-    if (i % BLOCK_ROWS == 0) average_block(losses, block_at(losses, i), means);
-    const double value =
-        fabs(means[i % BLOCK_ROWS] - centre) * (weights ? weights[i] : 1);
-    total += value;
-    if (value > largest[0].value)
-      replace_root(largest, count, (Ranked){value, i});
-  }
-  for (size_t left = count; left-- > 1;) {
-    const Ranked last = largest[left];
-    largest[left] = largest[0];
-    replace_root(largest, left, last);
-  }
-  return total;
-}

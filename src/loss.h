@@ -34,15 +34,4 @@ typedef struct {
 
 LossSpread spread_of_losses(Losses losses, double *scratch);
 
-/* Of weights[i] |mean of row i - centre|, writes the `count` largest in falling
- * order, with their rows, and returns the sum over all rows. Ties go to the
- * earlier row. 1 <= count <= the rows. */
-typedef struct {
-  double value;
-  size_t row;
-} Ranked;
-
-double find_largest(Losses losses, const double *weights, double centre,
-                    size_t count, Ranked *largest);
-
 #endif

@@ -96,3 +96,9 @@ test_that("a long tail in the baseline alone earns a note, not a caution", {
   expect_says(compared, "No interval for the mean alone")
   expect_omits(compared, "can be trusted")
 })
+
+test_that("the largest values come first, and ties in their order", {
+  x <- c(2, NaN, 5, 2, Inf, 1, 2)
+  expect_identical(which_largest(x, 4), c(5L, 3L, 1L, 4L))
+  expect_identical(which_largest(x, 10), order(-x))
+})
