@@ -106,7 +106,10 @@ exact_bias_variance <- function(truth, lambda, intercept = TRUE, at = NULL) {
 }
 
 # For each penalty, ridge's mean `slopes`, their variances and its errors at the
-# `new` columns. With X = U D V', the slopes are V D / (D^2 + lambda) U'y.
+# `new` columns. With X = U D V', the slopes are V G U'y, with the gains
+# G = D / (D^2 + lambda). U'y has independent errors, so their covariance is
+# sigma^2 V G^2 V', and a centred row x is predicted with the variance
+# sigma^2 |G V'x|^2. The outcome's mean adds sigma^2 / n.
 exact_ridge <- function(truth, new, lambda, intercept) {
   x <- list(columns = truth$columns, n = length(truth$mean))
   expected <- linear_predictor(x, c(truth$intercept, truth$slopes))

@@ -8,7 +8,12 @@
 #include "reflection.h"
 
 /* Replaces the upper-triangular r by the R of r stacked on the block,
- * which it destroys. Both have block->n_cols columns. */
+ * which it destroys. Both have block->n_cols columns.
+ *
+ * Below r's diagonal, column j has only its `tail` in the block. The reflection
+ * that clears that has the vector v = (head, tail), and v'v = -2 diagonal head.
+ * So it takes a column x to x + v (v'x) / (diagonal head). The diagonal's sign
+ * is opposite to the old one's, so that nothing cancels in the head. */
 static void absorb(const Kernel *kernel, const Block *block, double *r) {
   const size_t width = block->n_cols, n_rows = block->n_rows;
   for (size_t j = 0; j < width; j++) {

@@ -65,7 +65,11 @@ static void give_up(Refitting *own) {
   own->active = false;
 }
 
-/* `effects` are R^-T times the gradient, and are overwritten. */
+/* `effects` are R^-T times the gradient, and are overwritten. With the Hessian
+ * R'R, the step is b = R^-1 effects, so |effects| = |R b| is its weighted
+ * length in the linear predictor. If steps shrink by `rate`, what is left after
+ * this one is step rate / (1 - rate). Up to SLOWEST_RATE, 4 step rate is at
+ * least twice that. */
 static void take_step(const Kernel *kernel, const double unit, double *effects,
                       Refitting *own) {
   const size_t size = own->decomposition.size;

@@ -86,7 +86,10 @@ static size_t find_unsteady(const Workspace *work, const Mask free) {
   return work->records.n_free;
 }
 
-/* Searches the models that hold `fixed` and any of `free`. */
+/* Searches the models that hold `fixed` and any of `free`. None fits better
+ * than the one with all of them, so the node is skipped unless that beats the
+ * record of some level in its reach. A term goes out with those that contain
+ * it, and in with its margins. */
 static Status search(const Runtime *runtime, Workspace *work, const Mask fixed,
                      const Mask free) {
   Records *records = &work->records;

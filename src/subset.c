@@ -107,6 +107,8 @@ static bool extend_basis(const Kernel *kernel, double *basis,
   return true;
 }
 
+/* Past row `rank` a column holds its residual on the model. The sum of squares
+ * falls by (q'y)^2 for each q of an orthonormal basis of those residuals. */
 Change try_adding_term(const Subset *subset, const size_t term) {
   const Kernel *kernel = subset->kernel;
   const size_t *first = subset->method->terms.first + term;
@@ -174,6 +176,9 @@ Change try_dropping_term(const Subset *subset, const size_t term) {
   return (Change){kernel->dot(y, y, count), count - regained};
 }
 
+/* A reflection of the rows past `rank` leaves x with one entry there. Each old
+ * dual d gains the entry -d'x / x[rank], which makes it orthogonal to x and
+ * changes no product with the model's other columns, as those are 0 there. */
 static void add_column(Subset *subset, const size_t j) {
   const Kernel *kernel = subset->kernel;
   const size_t height = subset->height, rank = subset->rank;
