@@ -62,20 +62,8 @@ misfit_of <- function(fit) {
   if (!family$likelihood || !is_maximum(fit)) {
     return(NA_real_)
   }
-  y <- fit$observed
-  ones <- rep(1, length(y))
-  weights <- fit$roles[["weights"]] %||% ones
-  misfit <- suppressWarnings(
-    if (family$variance == "negbin") {
-      chances <- stats::dnbinom(y, family$theta, mu = fit$fitted, log = TRUE)
-      -2 * sum(weights * chances)
-    } else {
-      name <- names(FAMILY_NAMES)[FAMILY_NAMES == family$name]
-      aic <- getExportedValue("stats", name)()$aic
-      trials <- fit$roles[["trials"]] %||% ones
-      aic(y, trials, fit$fitted, weights, fit$deviance) - 2 * is_density(family)
-    }
-  )
+  weights <- fit$roles[["weights"]] %||% rep(1, length(fit$observed))
+  misfit <- suppressWarnings(entry_for(family)$misfit(fit, family, weights))
   if (is.finite(misfit)) misfit else NA_real_
 }
 

@@ -1,32 +1,6 @@
 # Families as users give them. What is kept is a plain list (family.R), read
 # from the values that a family's functions give.
 
-# By R's name for a family, what a print calls it.
-FAMILY_NAMES <- c(
-  binomial = "binomial",
-  quasibinomial = "quasi-binomial",
-  poisson = "Poisson",
-  quasipoisson = "quasi-Poisson",
-  Gamma = "Gamma",
-  gaussian = "Gaussian",
-  inverse.gaussian = "inverse Gaussian",
-  quasi = "quasi-likelihood",
-  Tweedie = "Tweedie",
-  "Negative Binomial" = "negative binomial"
-)
-
-STATS_FAMILIES <- setdiff(
-  names(FAMILY_NAMES),
-  c("Tweedie", "Negative Binomial")
-)
-
-# What a name means, where that is not R's family of that name.
-OWN_FAMILIES <- list(
-  gamma = function() read_family(stats::Gamma("log")),
-  negbin = function() negbin_family("log"),
-  tweedie = function() family_called("Tweedie", "power", "log", power = 1.5)
-)
-
 # NULL for least squares.
 as_family <- function(family) {
   family <- force_text(family, "family")
@@ -58,12 +32,14 @@ as_family <- function(family) {
 }
 
 named_family <- function(name) {
-  choices <- c(names(OWN_FAMILIES), setdiff(STATS_FAMILIES, "Gamma"))
+  choices <- c(OWN_NAMES, setdiff(STATS_FAMILIES, names(OWN_NAMES)))
   known <- if (name %in% STATS_FAMILIES) name else tolower(name)
   if (known %in% STATS_FAMILIES) {
     read_family(getExportedValue("stats", known)())
   } else if (known %in% choices) {
-    OWN_FAMILIES[[known]]()
+    key <- names(OWN_NAMES)[OWN_NAMES == known]
+    own <- FAMILIES[[key]]$called
+    family_called(key, own$variance, own$link, own$power)
   } else {
     refuse_family(
       paste("The family", quoted(name)),
@@ -74,7 +50,7 @@ named_family <- function(name) {
 
 read_family <- function(family) {
   name <- sub("[(].*", "", family$family[[1]])
-  if (!name %in% names(FAMILY_NAMES) || inherits(family, "extended.family")) {
+  if (!name %in% names(FAMILIES) || inherits(family, "extended.family")) {
     refuse_family(
       paste("The family", quoted(family$family[[1]])),
       "See `?model_glm` for those that are"
@@ -85,7 +61,7 @@ read_family <- function(family) {
   if (name == "Negative Binomial") {
     # Far out, the variance has all of theta's digits.
     theta <- signif(2^200 / (variance(2^100) - 2^100), 15)
-    return(negbin_family(link, theta))
+    return(family_called(name, "negbin", link, theta = theta))
   }
   for (kind in names(VARIANCES)) {
     parameters <- VARIANCES[[kind]]$read(variance)
@@ -99,31 +75,21 @@ read_family <- function(family) {
   )
 }
 
-# From R's `name` for it; NULL if it comes to least squares.
-family_called <- function(name, variance, link, power = NULL, theta = NULL) {
+# From its `key` in FAMILIES; NULL if it comes to least squares. As summary()
+# does, this gives a dispersion to a theta that is fixed.
+family_called <- function(key, variance, link, power = NULL, theta = NULL) {
+  entry <- FAMILIES[[key]]
   if (!identical(power, 0) || link != "identity") {
     new_family(
-      FAMILY_NAMES[[name]],
+      entry$words,
       variance,
       link,
       power,
       theta,
-      dispersed = !name %in% c("binomial", "poisson"),
-      likelihood = !startsWith(name, "quasi") && name != "Tweedie"
+      dispersed = entry$dispersed || !is.null(theta),
+      likelihood = !is.null(entry$misfit)
     )
   }
-}
-
-# As summary() does, this gives a dispersion to a theta that is fixed.
-negbin_family <- function(link, theta = NULL) {
-  new_family(
-    name = FAMILY_NAMES[["Negative Binomial"]],
-    variance = "negbin",
-    theta = theta,
-    link = link,
-    dispersed = !is.null(theta),
-    likelihood = TRUE
-  )
 }
 
 read_link <- function(family) {
@@ -154,9 +120,7 @@ describe_family <- function(family) {
   }
   notes <- c(
     paste(family$link, "link"),
-    if (family$name %in% FAMILY_NAMES[c("quasi", "Tweedie")]) {
-      describe_variance(family)
-    },
+    if (entry_for(family)$general) describe_variance(family),
     if (!is.null(family$theta)) paste("theta", format_value(family$theta))
   )
   paste0(family$name, " regression (", paste(notes, collapse = ", "), ")")

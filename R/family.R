@@ -77,4 +77,5 @@ can_reduce_bias <- function(family) variance_for(family)$firth
 
 counts_events <- function(family) variance_for(family)$counts
 
+# Whether the spread is free, or follows from the mean.
 is_density <- function(family) variance_for(family)$density

@@ -279,19 +279,6 @@ family.twofold_fit <- function(object, ...) {
     check_has_design(x, "family unless you give it one")
     return(stats::gaussian())
   }
-  name <- names(FAMILY_NAMES)[FAMILY_NAMES == family$name]
-  link <- family$link
-  if (family$variance == "negbin") {
-    rlang::check_installed("MASS", "for the negative binomial family.")
-    return(do.call(MASS::negative.binomial, list(family$theta, link)))
-  }
-  variance <- if (name == "quasi") list(variance = variance_for(family)$quasi)
-  if (name == "Tweedie" || name == "quasi" && is.null(variance$variance)) {
-    if (is.null(family$power) || link_for(family)$chance) {
-      refuse("model", "R has no family for {describe_family(family)}.")
-    }
-    rlang::check_installed("statmod", "for the Tweedie family.")
-    return(statmod::tweedie(family$power, link_for(family)$power))
-  }
-  do.call(getExportedValue("stats", name), c(list(link = link), variance))
+  entry_for(family)$for_r(family) %||%
+    refuse("model", "R has no family for {describe_family(family)}.")
 }

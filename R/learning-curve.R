@@ -63,7 +63,8 @@ learning_curve <- function(
   models <- with_missing(models, missing, !base::missing(missing))
   models <- lapply(models, with_labels, labels, incomplete_data(data))
   asked <- read_metric(metric)
-  if (isTRUE(asked$name %in% c("mse", "mae"))) {
+  # These have no training column of their own.
+  if (isTRUE(asked$name %in% setdiff(names(METRICS), "rmse"))) {
     refuse(
       "argument",
       "A learning curve is not available for the {toupper(asked$name)}.",

@@ -28,7 +28,7 @@ read_metric <- function(metric) {
   if (is.null(metric)) {
     return(list(yes_no = FALSE))
   }
-  families <- c(names(OWN_FAMILIES), STATS_FAMILIES)
+  families <- c(OWN_NAMES, STATS_FAMILIES)
   named <- is.function(metric) ||
     inherits(metric, "family") ||
     rlang::is_string(metric, families)
@@ -137,7 +137,7 @@ note_deviance <- function(x) {
   } else if (family$variance != "negbin") {
     paste0(
       sub("quasi-(?!l)", "", family$name, perl = TRUE),
-      if (family$name %in% FAMILY_NAMES[c("quasi", "Tweedie")]) {
+      if (entry_for(family)$general) {
         paste0(" (", describe_variance(family), ")")
       }
     )

@@ -51,7 +51,7 @@ model_from_lm <- function(fit) {
   }
   family <- read_family(fit$family)
   if (inherits(fit, "negbin")) {
-    family <- negbin_family(family$link)
+    family <- family_called("Negative Binomial", "negbin", family$link)
   }
   response <- if (length(model$origin$frame) > 0) model$origin$frame[[1]]
   model$event <- if (nlevels(response) == 2) levels(response)[[2]]

@@ -25,11 +25,8 @@ check_drawable <- function(family) {
   family
 }
 
-# Whether the spread is free, or follows from the mean.
-has_sigma <- function(family) variance_for(family)$density
-
 check_sigma_free <- function(family) {
-  if (!has_sigma(family)) {
+  if (!is_density(family)) {
     refuse(
       "argument",
       "`sigma` has no use in a {family$name} truth: the mean sets the spread.",
@@ -64,7 +61,7 @@ check_means <- function(mean, family) {
     return(mean)
   }
   ends <- pmin(pmax(family_range(family), -1e50), 1e50)
-  bad <- mean < ends[[1]] | mean > ends[[2]] | mean == 0 & has_sigma(family)
+  bad <- mean < ends[[1]] | mean > ends[[2]] | mean == 0 & is_density(family)
   if (any(bad, na.rm = TRUE)) {
     refuse(
       "value",
@@ -132,7 +129,7 @@ describe_noise <- function(truth) {
   }
   spread <- if (!is.null(family$theta)) {
     paste("theta", format_value(signif(family$theta, 3)))
-  } else if (has_sigma(family) && !is.null(sigma)) {
+  } else if (is_density(family) && !is.null(sigma)) {
     paste(if (family$power == 2) "coefficient of variation" else "sigma", sigma)
   }
   if (!is.null(truth[["fit"]])) {

@@ -46,7 +46,7 @@ truth_from_data <- function(
     )
   }
   check_means(mean, family)
-  sigma <- if (has_sigma(family)) noise_of(trained, observed, mean) else 1
+  sigma <- if (is_density(family)) noise_of(trained, observed, mean) else 1
   if (
     identical(scale$transform, "root") &&
       min(off_line(scale$outer, mean)) < 4 * sigma / abs(scale$outer[[2]])

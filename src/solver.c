@@ -2,6 +2,9 @@
 
 #include <string.h>
 
+extern const Solver OLS_SOLVER, RIDGE_SOLVER, STEPWISE_SOLVER,
+    BEST_SUBSET_SOLVER;
+
 static const Solver *const SOLVERS[] = {&OLS_SOLVER, &RIDGE_SOLVER,
                                         &LASSO_SOLVER, &STEPWISE_SOLVER,
                                         &BEST_SUBSET_SOLVER};

@@ -118,8 +118,8 @@ struct Solver {
  * long strides, for data with little noise. */
 enum { FINE_GRID_SIZE = 100, GRID_SIZE = 104 };
 
-extern const Solver OLS_SOLVER, RIDGE_SOLVER, LASSO_SOLVER, STEPWISE_SOLVER,
-    BEST_SUBSET_SOLVER, REWEIGHTED_SOLVER, LEVELS_SOLVER;
+/* For code that uses what is peculiar to one of them. */
+extern const Solver LASSO_SOLVER, REWEIGHTED_SOLVER, LEVELS_SOLVER;
 
 /* NULL if no solver has that name. */
 const Solver *find_solver(const char *name);

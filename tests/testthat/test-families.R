@@ -161,3 +161,45 @@ test_that("subjects who share a dose and an outcome are no copies", {
   joined <- as.list(mtcars[rep(1:32, 2), c("am", "wt", "qsec")])
   expect_equal(max(find_copies(joined, "am")), 32)
 })
+
+# The next three cover any entry that is added. Central differences with a step
+# of 1e-4, and integrate(), are good to about seven digits.
+test_that("each link's entries in R and C agree", {
+  mean <- c(0.1, 0.4, 0.8)
+  for (name in names(LINKS)) {
+    link <- LINKS[[name]]
+    eta <- link$to(mean)
+    at <- function(by) family_values(new_family("", "binomial", name), eta + by)
+    change <- function(field) (at(1e-4)[[field]] - at(-1e-4)[[field]]) / 2e-4
+    expect_close(at(0)$mean, mean)
+    expect_close(at(0)$slope, change("mean"), 1e-6)
+    expect_close(at(0)$bend * at(0)$slope, change("slope"), 1e-6)
+    if (!is.null(link$from)) {
+      expect_close(c(link$from(eta), link$slope(eta)), c(mean, at(0)$slope))
+    }
+  }
+})
+
+test_that("each variance's deviance is its integral", {
+  for (name in names(VARIANCES)) {
+    family <- new_family("", name, "identity", power = 1.7, theta = 3)
+    part <- function(t) 2 * (0.7 - t) / family_values(family, t)$variance
+    expect_close(
+      family_values(family, 0.2, 0.7)$deviance,
+      integrate(part, 0.2, 0.7)$value,
+      1e-6
+    )
+  }
+})
+
+test_that("each named family is fitted, explained and compared", {
+  for (name in c(OWN_NAMES, setdiff(STATS_FAMILIES, "inverse.gaussian"))) {
+    family <- as_family(name)
+    formula <- if (is_binomial(family)) am ~ qsec else hp ~ wt
+    x <- explain_model(formula, cars, family = name)
+    expect_output(print(x), describe_family(family), fixed = TRUE)
+    expect_identical(is.na(glance(x)$AIC), isFALSE(family$likelihood))
+    compared <- compare_predictions(formula, cars, family = name, seed = 1)
+    expect_output(print(compared), "mean only")
+  }
+})

@@ -171,3 +171,11 @@ test_that("digits follow the size of the differences", {
   expect_omits(close, "[0.000, ", "+0.000 ")
   expect_match(one_line(close), "[+]0[.]0000(09|10)")
 })
+
+test_that("each metric ranks a comparison", {
+  for (name in names(ALL_METRICS)) {
+    x <- compare_predictions(am ~ qsec, mtcars, metric = name, family = binomial)
+    expect_true(all(is.finite(tidy(x)[[chartr("_", ".", name)]])))
+    expect_output(print(x), metric_of(x)$label, ignore.case = TRUE)
+  }
+})
