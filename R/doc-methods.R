@@ -80,7 +80,9 @@
 #' standardised and studentised residual, and [cooks.distance()] how far the fit
 #' would move without it. They have the textbook's definitions, whatever `se`
 #' is. They are for a formula that you chose in advance, and that was fitted to
-#' one set of data with no missing values filled in.
+#' one set of data with no missing values filled in. [dfbeta()], [dffits()],
+#' [influence.measures()] and [qr()] need the inside of an [lm()], and are
+#' refused.
 #'
 #' Like [fitted()] and [residuals()], these and [weights()] have a value for
 #' each row of the data, with `NA` where a row was not used. So they line up

@@ -252,6 +252,7 @@ model.matrix.twofold_fit <- function(object, data = NULL, ...) {
 #' @export
 weights.twofold_fit <- function(object, type = "prior", ...) {
   x <- receive(object, ...)
+  check_not_deleting(x, sys.function(sys.parent(2)))
   check_trained(x)
   weights <- x$roles[["weights"]]
   family <- family_of(x)

@@ -80,16 +80,39 @@ refuse_lm_only <- function(object, ...) {
 #' S3method(dfbetas, twofold_object, refuse_influence)
 #' S3method(influence, twofold_object, refuse_influence)
 refuse_influence <- function(model, ...) {
-  upgrade(model)
-  generic <- .Generic
+  refuse_deletions(model, paste0(.Generic, "()"))
+}
+# nolint end
+
+refuse_deletions <- function(x, call) {
+  upgrade(x)
   refuse(
     "model",
-    "`{generic}()` is not available for twofold's results.",
+    "`{call}` is not available for twofold's results.",
     i = "An explanation has `hatvalues()`, `rstudent()` and `cooks.distance()`,
          and its print names any row that moves a coefficient far."
   )
 }
-# nolint end
+
+# These are no generics, and read the inside of an lm(). But each first asks for
+# weighted.residuals(), and that for the weights. `caller` is what called it.
+check_not_deleting <- function(x, caller) {
+  for (name in c("dffits", "influence.measures", "lm.influence")) {
+    if (identical(caller, getExportedValue("stats", name))) {
+      refuse_deletions(x, paste0(name, "()"))
+    }
+  }
+}
+
+#' @export
+qr.twofold_object <- function(x, ...) {
+  upgrade(x)
+  refuse(
+    "model",
+    "`qr()` is not available for twofold's results: they keep no Q.",
+    i = "For a fit's columns, use `qr(model.matrix(x))`."
+  )
+}
 
 refuse_simulation <- function(object, ...) {
   upgrade(object)

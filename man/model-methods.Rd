@@ -97,7 +97,9 @@ explanation always needs its imputations as \code{data}.
 standardised and studentised residual, and \code{\link[=cooks.distance]{cooks.distance()}} how far the fit
 would move without it. They have the textbook's definitions, whatever \code{se}
 is. They are for a formula that you chose in advance, and that was fitted to
-one set of data with no missing values filled in.
+one set of data with no missing values filled in. \code{\link[=dfbeta]{dfbeta()}}, \code{\link[=dffits]{dffits()}},
+\code{\link[=influence.measures]{influence.measures()}} and \code{\link[=qr]{qr()}} need the inside of an \code{\link[=lm]{lm()}}, and are
+refused.
 
 Like \code{\link[=fitted]{fitted()}} and \code{\link[=residuals]{residuals()}}, these and \code{\link[=weights]{weights()}} have a value for
 each row of the data, with \code{NA} where a row was not used. So they line up

@@ -253,3 +253,13 @@ test_that("every generic answers or gives a reason, whatever the object", {
   expect_refusal(add1(x, ~ . + z), "model", "model_stepwise")
   expect_refusal(coef(summary(improper[[1]])), "model", "standard errors")
 })
+
+test_that("what reads the inside of an lm() is refused by name", {
+  for (x in list(explain_model(mpg ~ wt, mtcars), fit(am ~ wt, mtcars, family = binomial))) {
+    expect_refusal(dffits(x), "model", "dffits")
+    expect_refusal(influence.measures(x), "model", "influence.measures")
+    expect_refusal(lm.influence(x), "model", "lm.influence")
+    expect_refusal(qr(x), "model", "model.matrix")
+    expect_length(weighted.residuals(x), 32)
+  }
+})
