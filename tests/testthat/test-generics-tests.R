@@ -255,7 +255,10 @@ test_that("every generic answers or gives a reason, whatever the object", {
 })
 
 test_that("what reads the inside of an lm() is refused by name", {
-  for (x in list(explain_model(mpg ~ wt, mtcars), fit(am ~ wt, mtcars, family = binomial))) {
+  for (x in list(
+    explain_model(mpg ~ wt, mtcars),
+    fit(am ~ wt, mtcars, family = binomial)
+  )) {
     expect_refusal(dffits(x), "model", "dffits")
     expect_refusal(influence.measures(x), "model", "influence.measures")
     expect_refusal(lm.influence(x), "model", "lm.influence")

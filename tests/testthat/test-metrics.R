@@ -174,7 +174,12 @@ test_that("digits follow the size of the differences", {
 
 test_that("each metric ranks a comparison", {
   for (name in names(ALL_METRICS)) {
-    x <- compare_predictions(am ~ qsec, mtcars, metric = name, family = binomial)
+    x <- compare_predictions(
+      am ~ qsec,
+      mtcars,
+      metric = name,
+      family = binomial
+    )
     expect_true(all(is.finite(tidy(x)[[chartr("_", ".", name)]])))
     expect_output(print(x), metric_of(x)$label, ignore.case = TRUE)
   }
