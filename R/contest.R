@@ -254,7 +254,16 @@ predict_model <- function(contest, name, plan, progress) {
   run <- if (waits_within(form, plan[["reach"]])) {
     check_replayable(design$blueprint$variables)
     shared <- shared_fits(model, design, contest$cases, plan)
-    cross_forecast(model, form, contest$cases, plan, progress, digest, smeared, shared)
+    cross_forecast(
+      model,
+      form,
+      contest$cases,
+      plan,
+      progress,
+      digest,
+      smeared,
+      shared
+    )
   } else {
     cross_predict(model, design, plan, progress, digest)
   }

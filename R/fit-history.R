@@ -145,7 +145,9 @@ extend_clock <- function(clock, time) {
 
 check_on_clock <- function(time, ticks) {
   first <- first_rows(time)
-  off <- first[!is.na(time[first]) & (is.na(ticks[first]) | duplicated(ticks[first]))]
+  off <- first[
+    !is.na(time[first]) & (is.na(ticks[first]) | duplicated(ticks[first]))
+  ]
   if (length(off) > 0) {
     rows <- which(time %in% time[off])
     refuse(

@@ -129,6 +129,10 @@ average_over_sides <- function(forecaster, frame, rows, chances) {
 predict_complete <- function(blueprint, frame, rows, predict) {
   design <- replay_frame(blueprint, frame, rows)
   predicted <- if (design$n > 0) as.double(predict(design))
-  complete <- if (design$n == length(rows)) rows else which(rows %in% design$rows)
+  complete <- if (design$n == length(rows)) {
+    rows
+  } else {
+    which(rows %in% design$rows)
+  }
   spread_rows(predicted, complete, length(rows))
 }

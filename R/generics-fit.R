@@ -112,18 +112,6 @@ check_not_negative <- function(x, arg = rlang::caller_arg(x)) {
   }
 }
 
-refuse_search <- function() {
-  refuse(
-    "model",
-    "A search by `step()` or `add1()` would leave standard errors that ignore
-     it.",
-    i = "Give the full formula to `model_stepwise()`, which chooses as `step()`
-         does. `explain_selection()` gives intervals that allow for that.",
-    i = "To test a term that you chose in advance, use
-         `anova(x, update(x, . ~ . + z))`."
-  )
-}
-
 #' @importFrom stats case.names
 #' @export
 case.names.twofold_fit <- function(object, ...) {

@@ -123,6 +123,18 @@ refuse_simulation <- function(object, ...) {
   )
 }
 
+refuse_search <- function() {
+  refuse(
+    "model",
+    "A search by `step()` or `add1()` would leave standard errors that ignore
+     it.",
+    i = "Give the full formula to `model_stepwise()`, which chooses as `step()`
+         does. `explain_selection()` gives intervals that allow for that.",
+    i = "To test a term that you chose in advance, use
+         `anova(x, update(x, . ~ . + z))`."
+  )
+}
+
 #' @importFrom stats add1
 #' @export
 add1.twofold_object <- function(object, scope, ...) {

@@ -93,7 +93,9 @@ find_unreached <- function(plan, cases) {
 # Whether every row after the first origin is a case.
 chains_only_cases <- function(plan, cases) {
   tick <- cases$timeline$tick
-  count <- function(tick) length(which_between(tick, range_of(plan$cutoff)[[1]]))
+  count <- function(tick) {
+    length(which_between(tick, range_of(plan$cutoff)[[1]]))
+  }
   count(tick) == count(tick[cases$rows$used])
 }
 

@@ -33,7 +33,14 @@ shared_fits <- function(model, design, cases, plan) {
       solved <- native_cross_validate(method, design, layout, none, 0L, NULL)
       settled <- colSums(solved$use == USES[["aliased"]]) == 0
     } else {
-      solved <- native_refit_jobs(design, family, layout, none, whole$solution, NULL)
+      solved <- native_refit_jobs(
+        design,
+        family,
+        layout,
+        none,
+        whole$solution,
+        NULL
+      )
       settled <- !is.na(solved$solutions[1, ])
     }
     solutions[own[settled]] <- matrix_columns(solved$solutions)[settled]

@@ -233,7 +233,11 @@ derived_outcomes <- function(y, unit, at) {
   changes <- replace(c(NA, diff(y[rows])), firsts, NA)[seq_along(rows)]
   rounded <- function(values) {
     values <- replace(y, rows, values)
-    if (length(y) < length(at)) signif(values, 10)[at] else signif(values[at], 10)
+    if (length(y) < length(at)) {
+      signif(values, 10)[at]
+    } else {
+      signif(values[at], 10)
+    }
   }
   c(
     list(rounded(totals / sequence(runs)), rounded(changes)),
