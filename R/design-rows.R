@@ -35,14 +35,15 @@ select_rows <- function(forms, frame, n, roles, subset = NULL, sound = NULL) {
   names(role_gaps) <- vapply(roles, `[[`, "", "label")
   form_gaps <- lapply(unname(forms), sort_gaps, frame, n, absent, sound)
   of_kind <- function(kind) do.call(c, lapply(form_gaps, `[[`, kind))
-  flags_of <- function(gaps) {
-    replace(logical(n), unlist(gaps, FALSE, FALSE), TRUE)
-  }
   lags <- names(all_lags(forms))
-  present <- !flags_of(list(absent))
+  less <- function(flags, gaps) {
+    rows <- unlist(gaps, FALSE, FALSE)
+    if (length(rows) > 0) replace(flags, rows, FALSE) else flags
+  }
+  present <- less(rep(TRUE, n), absent)
   fixed <- c(of_kind("fixed"), role_gaps)
-  usable <- present & !flags_of(fixed)
-  used <- usable & !flags_of(of_kind("fillable"))
+  usable <- less(present, fixed)
+  used <- less(usable, of_kind("fillable"))
   rows <- list(
     used = which(used),
     n_data = n,
@@ -51,15 +52,15 @@ select_rows <- function(forms, frame, n, roles, subset = NULL, sound = NULL) {
     outside = length(outside)
   )
   filled <- of_kind("filled")
-  n_filled <- if (length(filled) > 0) sum(used & flags_of(filled)) else 0
+  n_filled <- if (length(filled) > 0) sum(used) - sum(less(used, filled)) else 0
   if (n_filled > 0) {
     rows[c("filled", "n_filled")] <- list(
       count_among(filled, used, lags),
       n_filled
     )
   }
-  fillable <- sum(usable) - sum(used)
-  rows$fillable <- if (fillable > sum(present) / 10) fillable
+  fillable <- sum(usable) - length(rows$used)
+  rows$fillable <- if (fillable > (n - length(absent)) / 10) fillable
   rows
 }
 
@@ -74,7 +75,7 @@ count_among <- function(gaps, flags, lags) {
   }
   count <- function(own) {
     length(
-      if (length(own) == 1) own[[1]] else unique(unlist(own, FALSE, FALSE))
+      if (length(own) == 1) own[[1]] else distinct(unlist(own, FALSE, FALSE))
     )
   }
   sort(vapply(split(gaps, names), count, 1L), decreasing = TRUE)

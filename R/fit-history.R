@@ -91,7 +91,8 @@ find_skipped <- function(timeline) {
   check_limit(sum(span), "forecast_steps", "forecasts", "Forecast fewer steps.")
   like <- rep(last, span)
   back <- sequence(span)
-  skipped <- !(timeline$key[like] - back) %in% timeline$key[rows]
+  holder <- rows_at(timeline, timeline$key[like] - back)
+  skipped <- is.na(holder) | holder > length(rows)
   if (any(skipped)) {
     list(like = like[skipped], tick = (tick[like] - back)[skipped])
   }

@@ -13,7 +13,7 @@ new_chain <- function(timeline, lags, rows, is_unknown) {
   links <- lapply(lags, function(lag) {
     before <- rows_before(timeline, lag$k, rows)
     unknown <- is_unknown(lag, before)
-    if (any(unknown)) replace(position[before], !unknown, 0L)
+    if (any(unknown)) `[<-`(position[before], !unknown, 0L)
   })
   list(
     rows = rows,
@@ -49,28 +49,24 @@ keep_links <- function(chain, kept) {
 # The positions of the rows that those at `targets` rest on, and of themselves.
 rows_needed <- function(chain, targets) {
   needed <- replace(logical(length(chain$rows)), targets, TRUE)
-  for (batch in if (!all(needed)) rev(chain_batches(chain))) {
-    batch <- batch[needed[batch]]
-    sources <- unlist(lapply(chain$links, `[`, batch), use.names = FALSE)
-    needed[sources[!is.na(sources)]] <- TRUE
-  }
-  which(needed)
+  which(.Call(C_trace_chain, chain$links, needed, runtime()))
+}
+
+# Each of the `values` plus, for each lag, its slope times the like sum of the
+# row that it comes from. NA where the chain has no such row.
+sum_along_chain <- function(chain, slopes, values) {
+  .Call(C_sum_along_chain, chain$links, as.double(slopes), values, runtime())
 }
 
 # Flags the rows that can be forecast, of those that are `usable` in themselves.
 rows_reached <- function(chain, usable) {
-  reached <- c(TRUE, usable)
-  for (batch in chain_batches(chain)) {
-    for (link in chain$links) {
-      from <- reached[link[batch] + 1L]
-      reached[batch[is.na(from) | !from] + 1L] <- FALSE
-    }
-  }
-  reached[-1]
+  ones <- rep(1, length(chain$links))
+  !is.na(sum_along_chain(chain, ones, c(NA, 0)[usable + 1L]))
 }
 
 check_bounded <- function(forecasts, rows) {
-  if (any(abs(forecasts) > 1e50, na.rm = TRUE)) {
+  ends <- range_of(forecasts)
+  if (ends[[1]] < -1e50 || ends[[2]] > 1e50) {
     refuse(
       "value",
       "Each forecast feeds a larger one, until they overflow at

@@ -55,17 +55,9 @@ follow_plain_chain <- function(forecaster, chain, frame, numbers, shocks) {
   }
   fixed <- forecaster$typical
   base <- forecaster$predict(fill(function(from) fixed), numbers)
-  # Place 1 serves the lags that are known, and need no correction.
-  excess <- c(0, base + (shocks %||% 0) - fixed)
+  excess <- base + (shocks %||% 0) - fixed
   slopes <- forecaster$slopes[names(links)]
-  for (batch in chain_batches(chain)) {
-    own <- excess[batch + 1L]
-    for (j in seq_along(links)) {
-      own <- own + slopes[[j]] * excess[links[[j]][batch] + 1L]
-    }
-    excess[batch + 1L] <- own
-  }
-  predicted <- excess[-1] + fixed
+  predicted <- sum_along_chain(chain, slopes, as.double(excess)) + fixed
   check_bounded(predicted, numbers)
   list(predicted = predicted, frame = fill(function(from) predicted[from]))
 }

@@ -14,7 +14,10 @@ new_forecaster <- function(model, solved, blueprint, predict, frame, observed) {
     is_zero_one(observed) &&
     length(response$inputs) == length(current_outcome(blueprint))
   sides <- if (yes_no) {
-    both <- take_rows(frame[response$inputs], match(0:1, observed))
+    both <- take_rows(
+      frame[response$inputs],
+      c(which.min(observed), which.max(observed))
+    )
     evaluate_call(response$expr, both, blueprint$env)
   }
   list(
@@ -121,7 +124,7 @@ average_over_sides <- function(forecaster, frame, rows, chances) {
     weight[c(open, yes)] <- weight[open] * c(1 - chance[open], chance[open])
     index <- c(index, index[open])
   }
-  as.vector(rowsum(weight * forecaster$predict(frame, rows[index]), index))
+  c(rowsum(weight * forecaster$predict(frame, rows[index]), index, FALSE))
 }
 
 # What `predict` makes of the design of a frame's complete rows, and NA for the

@@ -82,7 +82,8 @@ find_unreached <- function(plan, cases) {
     chain <- chain_from_origin(cases, lags, index, cutoff, blank)
     lacks <- take_rows(gaps, chain$rows)
     for (name in names(chain$links)) {
-      lacks[[name]] <- lacks[[name]] & chain$links[[name]] %in% 0L
+      link <- chain$links[[name]]
+      lacks[[name]] <- lacks[[name]] & !is.na(link) & link == 0L
     }
     usable <- is_case[chain$rows] | !Reduce(`|`, lacks)
     index[!rows_reached(chain, usable)[chain$targets]]
@@ -114,7 +115,7 @@ without_unreached <- function(plan, cases) {
   if (length(unreached) > 0) {
     plan$folds[unreached] <- 0L
     plan$cutoff[unreached] <- NA
-    plan$scored <- which(plan$folds > 0L)
+    plan$scored <- which_between(plan$folds, 1)
     plan$unreached <- length(unreached)
     check_any_reached(length(plan$scored))
   }

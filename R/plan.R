@@ -28,7 +28,7 @@ new_plan <- function(folds, description, group = NULL, time = NULL) {
     group = group,
     time = time,
     n_folds = lengths(sizes),
-    scored = if (unscored) which(folds > 0L),
+    scored = if (unscored) which_between(folds, 1),
     n_train = nrow(folds) - max(unlist(sizes))
   )
   as_plan(plan, if (unscored) "holdout" else "folds")

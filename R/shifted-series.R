@@ -156,7 +156,7 @@ new_view <- function(columns, outcomes, clock, unit, reach, summed) {
   shifts <- seq(-WIDEST_WINDOW, reach + WIDEST_WINDOW)
   unit <- rep_len(unit, length(clock))
   rows <- order(unit, clock, na.last = NA, method = "radix")
-  sample <- rows[sample_places(outcomes[[length(outcomes)]][rows], reach)]
+  sample <- rows[sample_places(outcomes[[length(outcomes)]], rows, reach)]
   # Only the sampled units are needed, and their rows are put in order.
   sampled <- tabulate(unit[sample], max(unit)) > 0
   if (!all(sampled)) {
@@ -198,15 +198,20 @@ new_view <- function(columns, outcomes, clock, unit, reach, summed) {
   )
 }
 
-# Positions in `y`. An even stride could meet the same time in every unit. Where
-# the outcome seldom changes, the rows around some changes are added.
-sample_places <- function(y, reach) {
-  n <- length(y)
+# Positions in `rows`. An even stride could meet the same time in every unit.
+# Where the outcome seldom changes, the rows around some changes are added.
+sample_places <- function(y, rows, reach) {
+  n <- length(rows)
   if (n <= SHIFT_SAMPLE) {
     return(seq_len(n))
   }
   places <- ceiling((seq_len(SHIFT_SAMPLE) * 0.618034) %% 1 * n)
-  changes <- which(y[2:n] != y[seq_len(n - 1)])
+  if (
+    sum(y[rows[places]] != y[rows[places + 1]], na.rm = TRUE) > SHIFT_SAMPLE / 2
+  ) {
+    return(unique(places))
+  }
+  changes <- which(diff(y[rows]) != 0)
   if (length(changes) < n / 5) {
     changes <- changes[spaced(length(changes), 5 * LEAST_EVENTS)]
     places <- c(places, outer(changes, seq(-3, min(reach, 30) + 1), `+`))

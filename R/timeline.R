@@ -28,8 +28,12 @@ rows_before <- function(timeline, k, rows = NULL) {
     k <- as.integer(min(k, span))
     return(.Call(C_rows_before, timeline$table, span, key, k))
   }
-  key[(key - 1) %% span < k] <- NA
-  match(key - k, timeline$key, incomparables = NA)
+  rows_at(timeline, replace(key, (key - 1) %% span < k, NA) - k)
+}
+
+# A row that has each of these keys, or NA.
+rows_at <- function(timeline, key) {
+  timeline[["table"]][key] %||% match(key, timeline$key, incomparables = NA)
 }
 
 # The rows whose place another has too.
@@ -186,7 +190,7 @@ with_columns <- function(data, columns) {
   }
   kept <- attributes(data)
   kept$row.names <- .row_names_info(data, 0L)
-  data <- replace(.subset(data), names(columns), columns)
+  data <- replace(unclass(data), names(columns), columns)
   `attributes<-`(data, replace(kept, "names", list(names(data))))
 }
 

@@ -1,6 +1,7 @@
 #include <limits.h>
 
 #include "call.h"
+#include "chain.h"
 #include "timeline.h"
 
 static int *set_integers(SEXP list, const int index, const size_t length) {
@@ -36,6 +37,38 @@ SEXP call_rows_before(SEXP table, SEXP span, SEXP key, SEXP back) {
   SEXP out = PROTECT(Rf_allocVector(INTSXP, (R_xlen_t)n));
   find_rows_before(INTEGER_RO(table), unpack_count(span), keys, n,
                    unpack_count(back), INTEGER(out));
+  UNPROTECT(1);
+  return out;
+}
+
+static Chain unpack_chain(const Runtime *runtime, SEXP list, const size_t n) {
+  require_shape(TYPEOF(list) == VECSXP && n <= INT_MAX, "a list of links");
+  const size_t count = (size_t)XLENGTH(list);
+  const int **links = runtime->allocate(count + 1, sizeof(int *));
+  for (size_t j = 0; j < count; j++) {
+    links[j] =
+        unpack_integers(VECTOR_ELT(list, (R_xlen_t)j), n, INT_MIN, (int)n);
+  }
+  return (Chain){links, count, n};
+}
+
+SEXP call_trace_chain(SEXP links, SEXP flags, SEXP settings) {
+  const Runtime runtime = unpack_runtime(settings);
+  require_shape(TYPEOF(flags) == LGLSXP, "flags");
+  const Chain chain = unpack_chain(&runtime, links, (size_t)XLENGTH(flags));
+  SEXP out = PROTECT(Rf_duplicate(flags));
+  trace_chain(&runtime, chain, LOGICAL(out), NULL);
+  UNPROTECT(1);
+  return out;
+}
+
+SEXP call_sum_along_chain(SEXP links, SEXP slopes, SEXP values, SEXP settings) {
+  const Runtime runtime = unpack_runtime(settings);
+  require_shape(TYPEOF(values) == REALSXP, "doubles");
+  const Chain chain = unpack_chain(&runtime, links, (size_t)XLENGTH(values));
+  SEXP out = PROTECT(Rf_duplicate(values));
+  sum_along_chain(&runtime, chain, unpack_doubles(slopes, chain.n_links),
+                  NA_REAL, REAL(out));
   UNPROTECT(1);
   return out;
 }
