@@ -47,6 +47,31 @@ sparse_motor <- function(d) {
   c(d, x = Matrix::sparse.model.matrix(by_postcode, d)[, -1])
 }
 
+# Five numbers, and a factor of which a tenth of the levels matter.
+many_levels <- function(n, levels, family = NULL) {
+  job(
+    sprintf(
+      "Tuned %slasso with a factor of %s levels, %s rows",
+      if (is.null(family)) "" else "logistic ",
+      figure(levels),
+      figure(n)
+    ),
+    "`cv.glmnet()` on a sparse matrix",
+    2,
+    {
+      d <- simulated(n, 10)[c(1:5, 11)]
+      d$g <- factor(sample(levels, n, TRUE))
+      d$y <- d$y + (rnorm(levels, 0, 3) * (runif(levels) < 0.1))[d$g]
+      if (is.null(family)) d else transform(d, y = as.double(y > 0))
+    },
+    function(d) fit(model_lasso(y ~ ., family = family), d),
+    function(d) glmnet::cv.glmnet(d$x, d$y, family = c(family, "gaussian")[1]),
+    prepare = function(d) {
+      list(x = Matrix::sparse.model.matrix(y ~ ., d)[, -1], y = d$y)
+    }
+  )
+}
+
 list(
   tuned(1, 1e5, 100, 80),
   tuned(0, 1e5, 100, 30),
@@ -54,6 +79,14 @@ list(
   tuned(1, 1000, 50, 8, rho = 0.95),
   tuned(1, 100, 20, 25),
   tuned(1, 200, 5000, 6),
+  tuned(1, 1000, 1000, 2),
+  tuned(0.5, 1000, 1000, 2),
+  tuned(0, 1000, 1000, 2),
+  tuned(0.5, 3000, 500, 2),
+  tuned(0.5, 200, 2000, 2),
+  tuned(0.05, 200, 2000, 2),
+  many_levels(2e4, 2000),
+  many_levels(1e4, 500, "binomial"),
   job(
     "Tuned lasso on the motor data with postcodes, 680 columns",
     "`cv.glmnet()` on a sparse matrix",
@@ -66,6 +99,8 @@ list(
   tuned(1, 1e5, 100, 10, logistic = TRUE),
   tuned(1, 1000, 30, 5, logistic = TRUE),
   tuned(1, 200, 5000, 2, logistic = TRUE),
+  tuned(1, 500, 500, 2, logistic = TRUE),
+  tuned(0.5, 500, 500, 2, logistic = TRUE),
   tuned(0, 1000, 30, 2, logistic = TRUE),
   tuned(0, 200, 5000, 2, logistic = TRUE),
   job(
