@@ -65,6 +65,7 @@ learn_variable <- function(variable, form, cases) {
 # how they replay. NULL for any other call.
 learn_known <- function(variable, frame, env, rows) {
   replay <- expr <- variable$expr
+  spline <- NULL
   learnt <- !is_arithmetic(expr, frame, env)
   if (learnt) {
     named <- spline_call(expr, env)
@@ -80,7 +81,11 @@ learn_known <- function(variable, frame, env, rows) {
   }
   variable[c("learnt", "affine", "replay")] <- list(learnt, FALSE, replay)
   variable$replayable <- variable$replayable %||% TRUE
-  value <- evaluate_variables(as_replayed(list(variable)), frame, env, rows)
+  value <- if (is.null(spline)) {
+    evaluate_variables(list(variable), frame, env, rows)
+  } else {
+    as_values(list(spline_basis(spline, warn = FALSE)), list(variable), env)
+  }
   list(variable = variable, value = value[[1]])
 }
 

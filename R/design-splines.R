@@ -115,8 +115,8 @@ spline_replay <- function(named, spline) {
   ))
 }
 
-spline_basis <- function(spline) {
-  if (spline$outside && !spline$natural) {
+spline_basis <- function(spline, warn = TRUE) {
+  if (warn && spline$outside && !spline$natural) {
     warning(
       "some 'x' values beyond boundary knots may cause ill-conditioned bases",
       call. = FALSE,

@@ -18,6 +18,9 @@ take <- function(x, rows) {
   taken
 }
 
+# As `x %in% set`, for numbers that count from 1, and with no hashing.
+among <- function(x, set) replace(logical(max(x, 0L)), set, TRUE)[x]
+
 # Whether each row of a vector or matrix has a flagged entry.
 by_row <- function(flags) if (is.matrix(flags)) rowSums(flags) > 0 else flags
 

@@ -69,7 +69,9 @@ target_label <- function(plan, run) {
 }
 
 fold_labels <- function(plan, run) {
-  union(seq_len(count_labels(plan, run)), target_label(plan, run))
+  count <- count_labels(plan, run)
+  target <- target_label(plan, run)
+  c(seq_len(count), target[target > count])
 }
 
 scored_index <- function(plan) plan$scored %||% seq_len(nrow(plan$folds))

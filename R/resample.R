@@ -103,12 +103,14 @@ predict_run <- function(run, progress, plan, model, design, digest) {
   changes <- changes_by_fold(model, design, plan, run)
   absences <- absences_by_fold(model, design, plan, run, changes)
   own <- as.integer(setdiff(names(changes), names(absences)))
-  shared <- setdiff(fold_labels(plan, run), own)
+  shared <- fold_labels(plan, run)
+  shared <- shared[!among(shared, own)]
   result <- list(unseen = unseen_when_held_out(design, plan, run))
   if (is.null(digest) && has_shortcut(model, plan, run)) {
     result$predicted <- predict_each_left_out(model, design)
     done <- run_cells(plan, run)[!is.na(result$predicted)]
-    shared <- setdiff(shared, setdiff(done, as.integer(names(absences))))
+    done <- done[!among(done, as.integer(names(absences)))]
+    shared <- shared[!among(shared, done)]
   }
   spread_tasks(
     c(in_batches(shared, folds_per_call(model, design, plan, run)), own),

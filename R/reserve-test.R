@@ -201,9 +201,8 @@ split_roles.twofold_locked <- function(split, data) split$roles
 
 #' @export
 make_plan.twofold_locked <- function(split, cases) {
-  held_out <- replace(logical(cases$rows$n_data), split$test, TRUE)
   plan <- holdout_plan(
-    hold_out_together(held_out[cases$rows$used], cases$roles$copies),
+    hold_out_together(among(cases$rows$used, split$test), cases$roles$copies),
     bound_together(cases),
     rank_times(cases$roles$time)
   )

@@ -56,8 +56,8 @@ draw_units <- function(units, prop, strata = NULL) {
   n <- max(units, 0)
   size <- share_of(n, prop)
   if (is.null(strata) || n == 0) {
-    return(units %in% sample.int(n, size))
+    return(among(units, sample.int(n, size)))
   }
   steps <- ceiling((seq_len(size) - stats::runif(1)) * n / size)
-  units %in% order_strata(by_unit(strata, units))[steps]
+  among(units, order_strata(by_unit(strata, units))[steps])
 }

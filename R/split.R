@@ -293,7 +293,7 @@ make_plan.twofold_holdout <- function(split, cases) {
     draw_units(group %||% seq_len(n), split$prop, cases$roles[["strata"]])
   } else {
     test <- test_rows(split$test, rows$n_data)
-    hold_out_together(rows$used %in% test, cases$roles$copies)
+    hold_out_together(among(rows$used, test), cases$roles$copies)
   }
   holdout_plan(held_out, group)
 }

@@ -115,6 +115,12 @@ static Layout unpack_layout(const Runtime *runtime, SEXP list,
   return layout;
 }
 
+static Method unpack_suited(const Runtime *runtime, SEXP method,
+                            const Design *design) {
+  return suit_to_width(
+      suit_to_levels(unpack_method(runtime, method, design), design), design);
+}
+
 static const Results *run_layout(const Runtime *runtime, const Method *method,
                                  const Layout *layout, const Trace trace) {
   Loop *loop = new_resample_loop(runtime, method, layout->n_jobs,
@@ -129,8 +135,7 @@ SEXP call_fit_path(SEXP method, SEXP design, SEXP layout, SEXP slopes,
   const Runtime runtime = unpack_runtime(settings);
   const Design data = unpack_design(&runtime, design);
   const size_t p = data.predictors.count;
-  const Method how =
-      suit_to_levels(unpack_method(&runtime, method, &data), &data);
+  const Method how = unpack_suited(&runtime, method, &data);
   const Layout work = unpack_layout(&runtime, layout, &data, how.wide);
   const Trace trace = unpack_flag(slopes) ? TRACE_SLOPES : TRACE_ERRORS;
   const Results *results = run_layout(&runtime, &how, &work, trace);
@@ -229,8 +234,7 @@ SEXP call_cross_validate(SEXP method, SEXP design, SEXP layout, SEXP cells,
   const Runtime runtime = unpack_runtime(settings);
   const Design data = unpack_design(&runtime, design);
   const size_t p = data.predictors.count;
-  const Method how =
-      suit_to_levels(unpack_method(&runtime, method, &data), &data);
+  const Method how = unpack_suited(&runtime, method, &data);
   const Layout work = unpack_layout(&runtime, layout, &data, how.wide);
   const Results *results = run_layout(&runtime, &how, &work, CHOSEN_ONLY);
   if (!results) return R_NilValue;

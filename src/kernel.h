@@ -46,6 +46,11 @@ typedef struct {
   double (*dot)(const double *x, const double *y, size_t length);
   /* y += alpha * x */
   void (*axpy)(double alpha, const double *x, double *y, size_t length);
+  /* For the upper triangle of a count x count symmetric A, whose columns lie
+   * `stride` apart: A -= u t' + t u', and then w = A v, in one pass. */
+  void (*sweep_symmetric)(double *a, size_t stride, size_t count,
+                          const double *u, const double *t, const double *v,
+                          double *w);
   /* x . (hi + lo) in doubled precision */
   Doubled (*doubled_dot)(const double *x, const double *hi, const double *lo,
                          size_t rows);

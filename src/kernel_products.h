@@ -113,6 +113,31 @@ KERNEL_TARGET static void axpy(const double alpha, const double *x, double *y,
   for (; i < length; i++) y[i] += alpha * x[i];
 }
 
+KERNEL_TARGET static void sweep_symmetric(double *a, const size_t stride,
+                                          const size_t count, const double *u,
+                                          const double *t, const double *v,
+                                          double *w) {
+  for (size_t j = 0; j < count; j++, a += stride) {
+    const double uj = u[j], tj = t[j], vj = v[j];
+    Vector sums = {0};
+    size_t i = 0;
+    for (; i + WIDTH <= j; i += WIDTH) {
+      const Vector x = load(a + i) - tj * load(u + i) - uj * load(t + i);
+      store(a + i, x);
+      store(w + i, load(w + i) + vj * x);
+      sums += x * load(v + i);
+    }
+    double sum = total(sums);
+    for (; i < j; i++) {
+      a[i] -= tj * u[i] + uj * t[i];
+      w[i] += vj * a[i];
+      sum += a[i] * v[i];
+    }
+    a[j] -= 2 * uj * tj;
+    w[j] = sum + a[j] * vj;
+  }
+}
+
 /* (hi + lo) += a * b, keeping both rounding errors. */
 INLINE void add_product(const double a, const double b, double *hi,
                         double *lo) {

@@ -16,9 +16,9 @@
 #include "kernel_loops.h"
 #include "kernel_products.h"
 
-static const Kernel KERNEL = {KERNEL_NAME, cross_tile,  product_tile, dot,
-                              axpy,        doubled_dot, doubled_axpy, centre,
-                              extremes,    sparse_tile, sum_powers,   logistic,
-                              poisson};
+static const Kernel KERNEL = {
+    KERNEL_NAME,     cross_tile,  product_tile, dot,    axpy,
+    sweep_symmetric, doubled_dot, doubled_axpy, centre, extremes,
+    sparse_tile,     sum_powers,  logistic,     poisson};
 
 #endif

@@ -204,6 +204,23 @@ void load_response(const Kernel *kernel, const Training *training,
   }
 }
 
+void form_row_gram(const Runtime *runtime, const Penalised *problem,
+                   Block *block, double *out) {
+  const size_t n = problem->n_rows, p = problem->p;
+  block->n_cols = n;
+  memset(out, 0, n * n * sizeof(double));
+  for (size_t first = 0; first < p; first += BLOCK_ROWS) {
+    const size_t count = min_size(BLOCK_ROWS, p - first);
+    for (size_t j = 0; j < count; j++) {
+      const double *column = problem->columns + (first + j) * n;
+      for (size_t i = 0; i < n; i++) block_column(block, i)[j] = column[i];
+    }
+    set_block_rows(block, count);
+    add_crossproduct(runtime->kernel, block, block, true, out);
+    allow_interrupt(runtime);
+  }
+}
+
 Solution penalised_solution(const Kernel *kernel, Penalised *problem,
                             const double *b) {
   const size_t p = problem->p;

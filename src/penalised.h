@@ -33,6 +33,9 @@ typedef struct {
   double *scratch, *coefficients;
 } Penalised;
 
+/* The first option of every penalty. */
+enum { STANDARDIZE };
+
 typedef enum {
   UNSCALED,
   BY_DEVIATION, /* the standard deviation, even without an intercept: glmnet */
@@ -63,6 +66,11 @@ static inline double penalised_product(const Kernel *kernel,
                        : kernel->dot(problem->columns + j * n,
                                      problem->columns + k * n, n);
 }
+
+/* Writes the upper triangle of Z Z', for wide data. `block` has room for a
+ * column for each row. */
+void form_row_gram(const Runtime *runtime, const Penalised *problem,
+                   Block *block, double *out);
 
 /* The solution in the data's units, for slopes b on Z. */
 Solution penalised_solution(const Kernel *kernel, Penalised *problem,

@@ -13,7 +13,7 @@
 #include "lasso_gradient.h"
 #include "triangle.h"
 
-enum { STANDARDIZE, ALPHA, N_OPTIONS };
+enum { ALPHA = STANDARDIZE + 1, N_OPTIONS };
 static const char *const OPTION_NAMES[N_OPTIONS] = {
     [STANDARDIZE] = "standardize", [ALPHA] = "alpha"};
 

@@ -10,8 +10,8 @@
 #include "tridiagonal.h"
 
 enum {
-  STANDARDIZE,
-  GLMNET_SCALE, /* lambda as for an elastic net with alpha = 0 */
+  GLMNET_SCALE =
+      STANDARDIZE + 1, /* lambda as for an elastic net with alpha = 0 */
   N_OPTIONS
 };
 static const char *const OPTION_NAMES[N_OPTIONS] = {
@@ -34,7 +34,7 @@ typedef struct {
   Penalised problem;
   Tridiagonal system;
   double *row_gram; /* Z Z' */
-  Block *block;
+  Block block;
   double *x, *b;
   enum { FACTORISED, REDUCED, IMBALANCED } route;
   double least_shift;
@@ -55,7 +55,7 @@ static void *new_workspace(const Runtime *runtime, const Method *method,
                       .b = new_doubles(runtime, method->p)};
   if (method->wide) {
     work->row_gram = new_doubles(runtime, size * size);
-    work->block = new_blocks(runtime, size);
+    work->block = new_block(runtime, size);
     if (method->options[STANDARDIZE] == 0) {
       work->dual = new_lasso_dual(runtime, method->p, n_rows);
     }
@@ -96,23 +96,6 @@ static void default_grid(const Runtime *runtime, const Training *training,
   Penalised *problem = &((Workspace *)workspace)->problem;
   load_penalised(runtime->kernel, training, scaling_of(problem), problem);
   fill_penalty_grid(default_range(problem, 0), grid);
-}
-
-static void form_row_gram(const Runtime *runtime, Workspace *work) {
-  const size_t n = work->problem.n_rows, p = work->problem.p;
-  Block *block = work->block;
-  block->n_cols = n;
-  memset(work->row_gram, 0, n * n * sizeof(double));
-  for (size_t first = 0; first < p; first += BLOCK_ROWS) {
-    const size_t count = min_size(BLOCK_ROWS, p - first);
-    for (size_t j = 0; j < count; j++) {
-      const double *column = work->problem.columns + (first + j) * n;
-      for (size_t i = 0; i < n; i++) block_column(block, i)[j] = column[i];
-    }
-    set_block_rows(block, count);
-    add_crossproduct(runtime->kernel, block, block, true, work->row_gram);
-    allow_interrupt(runtime);
-  }
 }
 
 static void copy_system(Workspace *work) {
@@ -177,7 +160,8 @@ static void prepare(const Runtime *runtime, const Training *training,
       work->b[j] = problem->squares[j] > 0;
     return;
   }
-  if (!problem->gram) form_row_gram(runtime, work);
+  if (!problem->gram)
+    form_row_gram(runtime, problem, &work->block, work->row_gram);
   const bool scaled = scaling_of(problem) != UNSCALED && problem->n_kept == 0;
   const bool balanced = !problem->gram || scaled ||
                         squares.most <= MOST_IMBALANCE * squares.least;

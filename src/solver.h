@@ -119,12 +119,15 @@ struct Solver {
 enum { FINE_GRID_SIZE = 100, GRID_SIZE = 104 };
 
 /* For code that uses what is peculiar to one of them. */
-extern const Solver LASSO_SOLVER, REWEIGHTED_SOLVER, LEVELS_SOLVER;
+extern const Solver RIDGE_SOLVER, LASSO_SOLVER, REWEIGHTED_SOLVER,
+    LEVELS_SOLVER, NARROWED_SOLVER;
 
 /* NULL if no solver has that name. */
 const Solver *find_solver(const char *name);
 
-/* The method, through LEVELS_SOLVER if that is the quicker on this design. */
+/* The method, through LEVELS_SOLVER or NARROWED_SOLVER if that is the quicker
+ * on this design. */
 Method suit_to_levels(Method method, const Design *design);
+Method suit_to_width(Method method, const Design *design);
 
 #endif

@@ -12,38 +12,32 @@ Tridiagonal new_tridiagonal(const Runtime *runtime, const size_t size) {
                        new_doubles(runtime, size),
                        new_doubles(runtime, size),
                        new_doubles(runtime, size),
-                       new_doubles(runtime, size),
+                       new_doubles(runtime, 2 * size),
                        new_block(runtime, size),
                        new_block(runtime, size)};
 }
 
-/* The leading k x k part of A becomes H A H, for H = I - v v'. */
-static void reflect_both_sides(const Kernel *kernel, const Tridiagonal *system,
-                               const double *v, const size_t k) {
-  double *w = system->scratch;
-  for (size_t j = 0; j < k; j++) {
-    const double *column = system->a + j * system->size;
-    w[j] = kernel->dot(column, v, j + 1);
-    kernel->axpy(v[j], column, w, j);
-  }
-  kernel->axpy(-kernel->dot(v, w, k) / 2, v, w, k);
-  for (size_t j = 0; j < k; j++) {
-    double *column = system->a + j * system->size;
-    kernel->axpy(-w[j], v, column, j + 1);
-    kernel->axpy(-v[j], w, column, j + 1);
-  }
-}
-
+/* With H = I - v v' and w = A v, H A H is A - v t' - t v', for
+ * t = w - (v'w / 2) v. Each step leaves that change to the next one, which
+ * makes it in the pass that finds its own w. */
 void tridiagonalise(const Runtime *runtime, Tridiagonal *system,
                     const double *b) {
   const Kernel *kernel = runtime->kernel;
-  memcpy(system->rotated, b, system->size * sizeof(double));
-  for (size_t k = system->size; k-- > 0;) {
-    double *v = system->a + k * system->size;
+  const size_t size = system->size;
+  double *t = memset(system->scratch, 0, size * sizeof(double)), *w = t + size;
+  const double *last = t;
+  memcpy(system->rotated, b, size * sizeof(double));
+  for (size_t k = size; k-- > 0;) {
+    double *v = system->a + k * size;
+    kernel->axpy(-t[k], last, v, k + 1);
+    kernel->axpy(-last[k], t, v, k + 1);
     system->diagonal[k] = v[k];
     if (k == 0) break;
     system->beside[k] = make_reflection(kernel, v, k, k - 1);
-    reflect_both_sides(kernel, system, v, k);
+    kernel->sweep_symmetric(system->a, size, k, last, t, v, w);
+    memcpy(t, w, k * sizeof(double));
+    kernel->axpy(-kernel->dot(v, w, k) / 2, v, t, k);
+    last = v;
     reflect(kernel, v, system->rotated, k);
     if (k % 32 == 0) allow_interrupt(runtime);
   }

@@ -62,13 +62,23 @@ list(
     simulated(1e5, 10),
     y ~ poly(x1, 3) + scale(x2) + x3
   ),
-  one_run_of("with text and weights, 50,000 rows", households(5e4), mixed, weights = w),
+  one_run_of(
+    "with text and weights, 50,000 rows",
+    households(5e4),
+    mixed,
+    weights = w
+  ),
   one_run_of(
     "of a logged outcome, 50,000 rows",
     households(5e4),
     update(mixed, log(y) ~ .)
   ),
-  one_run_of("of logistic regression, 200 x 10", yes_or_no(200, 10), y ~ ., binomial),
+  one_run_of(
+    "of logistic regression, 200 x 10",
+    yes_or_no(200, 10),
+    y ~ .,
+    binomial
+  ),
   one_run_of(
     "of a gamma model with text, 20,000 rows",
     households(2e4),
@@ -98,8 +108,8 @@ list(
   ),
   job(
     "One 10-fold run of a `model_custom()` tree, 5,000 x 10",
-    "a loop over `rpart()`",
-    0.9,
+    "a loop over `rpart()`, with a fit to all rows",
+    1,
     simulated(5000, 10),
     function(d) {
       tree <- model_custom(y ~ ., \(formula, data) rpart::rpart(formula, data))
@@ -109,6 +119,7 @@ list(
       lapply(split(1:5000, 1:10), function(held) {
         predict(rpart::rpart(y ~ ., d[-held, ]), d[held, ])
       })
+      predict(rpart::rpart(y ~ ., d), d)
     }
   ),
   job(

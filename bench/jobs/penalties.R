@@ -101,6 +101,7 @@ list(
   tuned(1, 200, 5000, 2, logistic = TRUE),
   tuned(1, 500, 500, 2, logistic = TRUE),
   tuned(0.5, 500, 500, 2, logistic = TRUE),
+  tuned(0, 500, 500, 2, logistic = TRUE),
   tuned(0, 1000, 30, 2, logistic = TRUE),
   tuned(0, 200, 5000, 2, logistic = TRUE),
   job(

@@ -218,3 +218,39 @@ test_that("rare levels stay in bounds along a large path, which stops early", {
     )
   }
 })
+
+test_that("wide ridge's path has the errors of fits at each penalty alone", {
+  d <- family_data(40, 90)
+  data <- data.frame(d$x, y = d$poisson, e = d$exposure, w = d$w)
+  # Rows that repeat make Z Z' singular.
+  data[31:34, 1:90] <- data[1:4, 1:90]
+  lambdas <- c(3000, 300, 30, 3)
+  held <- 1:10
+  formulas <- c(y ~ . - e + offset(log(e)), y ~ 0 + . - e)
+  for (case in list(c(1, NA), c(1, "x2"), c(2, NA))) {
+    ridge <- function(lambda, ...) {
+      formula <- formulas[[as.integer(case[[1]])]]
+      keep <- if (!is.na(case[[2]])) case[[2]]
+      model_ridge(formula, lambda, keep = keep, family = poisson, ...)
+    }
+    tuned <- fit(
+      ridge(lambdas, tuning = split_holdout(test = held)),
+      data,
+      weights = w
+    )
+    deviances <- vapply(
+      lambdas,
+      function(lambda) {
+        alone <- fit(ridge(lambda), data[-held, ], weights = w)
+        means <- predict(alone, data[held, ])
+        own <- poisson()$dev.resids(data$y[held], means, data$w[held])
+        sum(own) / sum(data$w[held])
+      },
+      0
+    )
+    # Solutions that are only compared are within about 1e-5 on small data.
+    expect_equal(tuned$path$deviance, deviances, tolerance = 1e-4)
+    chosen <- fit(ridge(lambdas[[which.min(deviances)]]), data, weights = w)
+    expect_close(coef(tuned), coef(chosen), 1e-7)
+  }
+})
