@@ -12,7 +12,7 @@ residuals_of <- function(fit, type) {
   if (is.null(family)) {
     return(if (type == "working") residuals else root * residuals)
   }
-  at <- family_values(family, fit$eta, fit$observed)
+  at <- family_values(family, fit$eta, if (type == "deviance") fit$observed)
   scaled <- switch(
     type,
     deviance = root * sign(residuals) * sqrt(pmax(at$deviance, 0)),

@@ -120,7 +120,8 @@ augment.twofold_fit <- function(x, data = NULL, newdata = NULL, ...) {
 with_own_rows <- function(x, data) {
   n <- x$rows$n_data
   if (is.null(data)) {
-    data <- as_data_frame(take_rows(x$frame, match(seq_len(n), x$rows$used)), n)
+    at <- spread_rows(seq_along(x$rows$used), x$rows$used, n)
+    data <- as_data_frame(take_rows(x$frame, at), n)
   } else if (
     !is.data.frame(data) || is.null(find_own_rows(origin_of_fit(x), data))
   ) {

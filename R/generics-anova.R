@@ -80,16 +80,43 @@ add_deviance_tests <- function(table, test, x) {
   stats::stat.anova(table, test, dispersion_of(x), df, nobs(x))
 }
 
+# What the residual sum of squares gains without the columns at `dropped`. The
+# slopes are R^-1 times the effects, so to make some of them 0 takes away the
+# effects' part along those rows of R^-1. Its last rows span the last axes.
+rise_without <- function(dropped, decomposition) {
+  later <- min(dropped):nrow(decomposition$inverse)
+  inverse <- decomposition$inverse[later, later, drop = FALSE]
+  effects <- backsolve(inverse, decomposition$coefficients[later])
+  if (length(later) > length(dropped)) {
+    rows <- t(inverse[match(dropped, later), , drop = FALSE])
+    effects <- qr.qty(qr(rows, tol = 0), effects)[seq_along(dropped)]
+  }
+  sum_of_squares(effects)
+}
+
 # The deviance and rank with each set of terms. Any theta stays as it is.
 deviances_with <- function(x, sets) {
-  design <- training_design(x)
-  design$blueprint$family <- family_of(x)
+  x$blueprint$family <- family_of(x)
+  delayedAssign("design", training_design(x))
+  whole <- c(stats::deviance(x), count_coefficients(x))
+  assign <- x$blueprint$assign
+  quick <- is.null(family_of(x)) && length(x$aliases$columns) == 0
+  parts <- if (quick) {
+    x[["inference"]][["decomposition"]] %||% native_least_squares(design)
+  }
   each <- vapply(
     sets,
     function(terms) {
-      unlist(refit_terms(x, design, terms)[c("deviance", "rank")])
+      dropped <- which(assign > 0 & !assign %in% terms)
+      if (length(dropped) == 0) {
+        whole
+      } else if (quick) {
+        whole + c(rise_without(1 + dropped, parts), -length(dropped))
+      } else {
+        unlist(refit_terms(x, design, terms)[c("deviance", "rank")])
+      }
     },
-    double(2)
+    c(deviance = 0, rank = 0)
   )
   list(deviance = each[1, ], rank = each[2, ])
 }

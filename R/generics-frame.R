@@ -193,8 +193,10 @@ frame_of_data <- function(x, data) {
 #' @export
 na.action.twofold_fit <- function(object, ...) {
   rows <- receive(object, ...)[["rows"]]
-  left <- setdiff(seq_len(rows$n_data %||% 0), rows$used)
-  if (length(left) > 0) structure(left, names = left, class = "exclude")
+  if (length(rows$used) < rows$n_data %||% 0) {
+    left <- which(tabulate(rows$used, rows$n_data) == 0)
+    structure(left, names = left, class = "exclude")
+  }
 }
 
 #' @importFrom stats model.matrix

@@ -36,7 +36,10 @@ recover_data.twofold_fit <- function(object, data = NULL, ...) {
   terms <- grid_terms(x)
   inputs <- grid_inputs(x$blueprint)
   data <- data %||% rows_for_peers(x)
-  data <- data[stats::complete.cases(data[c(inputs, names(data)[[1]])]), ]
+  complete <- stats::complete.cases(data[c(inputs, names(data)[[1]])])
+  if (!all(complete)) {
+    data <- data[complete, ]
+  }
   # It reads any transformation from the formula in a call.
   response <- x$blueprint$response$expr
   plain <- is_binomial(family_of(x)) || isTRUE(x$blueprint$response[["binary"]])

@@ -21,7 +21,7 @@ rows_for_peers <- function(x) {
     frame[["(weights)"]] <- own_copy(one$roles[["weights"]])
     as_data_frame(frame, nobs(x))
   })
-  do.call(rbind, frames)
+  if (length(frames) == 1) frames[[1]] else do.call(rbind, frames)
 }
 
 # The columns that the reported terms and the offsets read.

@@ -103,7 +103,7 @@ wrap_labels <- function(labels, width, lines = 3) {
 
 axis_numbers <- function(x) {
   long <- x != 0 & (abs(x) >= 1e10 | abs(x) < 1e-6)
-  ifelse(long, sprintf("%g", x), format_value(x, ","))
+  ifelse(long, sprintf("%g", x), format_value(x, commas = TRUE))
 }
 
 few_breaks <- function(ends) pretty(ends, 4)

@@ -18,7 +18,8 @@ refit_terms <- function(x, design, terms) {
     list(design$blueprint, x$observed, x$roles, x$rows, FALSE)
   fit$model <- bare_model("ols")
   fit$fitted <- inverse_link(family, fit$eta)
-  fit$deviance <- sum_of_squares(residuals_of(fit, "deviance"))
+  fit$deviance <- fit[["deviance"]] %||%
+    sum_of_squares(residuals_of(fit, "deviance"))
   fit$rank <- count_coefficients(fit)
   fit
 }

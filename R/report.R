@@ -105,14 +105,16 @@ BREAK_PATTERN <- "\\w\\([^()]{1,20}\\)(*SKIP)(*FAIL)|(?<![<=]) (?![<=] )"
 wrap <- function(text, width, first = "", rest = first) {
   unlist(lapply(text, function(paragraph) {
     words <- strsplit(paragraph, BREAK_PATTERN, perl = TRUE)[[1]]
-    lines <- paste0(first, words[1])
-    for (word in words[-1]) {
-      longer <- paste(lines[[length(lines)]], word)
-      if (text_width(longer) <= width) {
-        lines[[length(lines)]] <- longer
-      } else {
-        lines <- c(lines, paste0(rest, word))
-      }
+    ends <- cumsum(text_width(words) + 1)
+    lines <- character()
+    done <- 0
+    while (done < length(words) || length(lines) == 0) {
+      indent <- if (done == 0) first else rest
+      room <- width - text_width(indent) + 1 + c(0, ends)[[done + 1]]
+      last <- max(sum(ends <= room), done + 1)
+      line <- paste(words[(done + 1):last], collapse = " ")
+      lines <- c(lines, paste0(indent, line))
+      done <- last
     }
     lines
   }))

@@ -5,7 +5,10 @@ CURRENCY_PATTERN <- "^[A-Z]{0,2}[$\u00a3\u00a5\u20ac\u20b9]"
 # list(sign, times, scale, noun): "$10,000" is the sign "$" and 10,000 times,
 # and "millions of people" the scale "million" and the noun "people".
 read_unit <- function(unit) {
-  rest <- enc2utf8(trimws(unit %||% ""))
+  if (is.null(unit) || identical(unit, "")) {
+    return(list(sign = "", times = 1, scale = NULL, noun = ""))
+  }
+  rest <- enc2utf8(trimws(unit))
   take_off <- function(pattern) {
     found <- regmatches(rest, regexpr(pattern, rest, perl = TRUE))
     rest <<- trimws(substring(rest, sum(nchar(found)) + 1))
@@ -20,7 +23,7 @@ read_unit <- function(unit) {
     "^(?i)((hundred|thousand|million|billion)s?",
     if (sign != "") {
       "|k|m|bn"
-    } else if (grepl("[0-9]k", unit %||% "")) {
+    } else if (grepl("[0-9]k", unit)) {
       "|k"
     },
     ")( |$)"
@@ -65,7 +68,7 @@ noun_of_change <- function(unit) {
 state_step <- function(size, unit, name) {
   unit <- read_unit(unit)
   size <- size * unit$times
-  number <- format_value(size, ",")
+  number <- format_value(size, commas = TRUE)
   if (unit$sign != "") {
     return(paste(with_unit(number, unit), "more in", name))
   }
@@ -130,7 +133,7 @@ state_value <- function(value, unit) {
   plain <- unit$times == 1 && unit$sign == ""
   value <- value * unit$times
   with_unit(
-    if (plain) format_setting(value) else format_value(value, ","),
+    if (plain) format_setting(value) else format_value(value, commas = TRUE),
     unit
   )
 }

@@ -30,13 +30,23 @@ name_rows <- function(rows) paste(agree(length(rows), "row"), join(rows))
 capitalise <- function(x) paste0(toupper(substr(x, 1, 1)), substring(x, 2))
 
 format_count <- function(n) {
-  formatC(n, format = "f", digits = 0, big.mark = ",", decimal.mark = ".")
+  replace(n, seq_along(n), with_commas(sprintf("%.0f", as.double(n))))
+}
+
+# Marks the thousands of numbers in fixed notation.
+with_commas <- function(text) {
+  long <- which(grepl("^[-+]?[0-9]{4}", text, perl = TRUE))
+  if (length(long) > 0) {
+    groups <- "[.].*(*SKIP)(*FAIL)|(?<=[0-9])(?=([0-9]{3})+([.]|$))([0-9])"
+    text[long] <- gsub(groups, ",\\3", text[long], perl = TRUE)
+  }
+  text
 }
 
 # The decimal places that show `digits` significant digits of x.
 decimals_for <- function(x, digits = 3) {
   places <- digits - 1 - floor(log10(abs(signif(x, digits))))
-  ifelse(is.finite(places), pmax(places, 0), 0)
+  replace(places, !is.finite(places) | places < 0, 0)
 }
 
 # Those for the largest finite value in each row of a matrix.
@@ -60,37 +70,25 @@ estimate_decimals <- function(table) {
 # Fixed notation with the given places, or scientific where that is too long.
 format_number <- function(x, decimals = decimals_for(x), sign = FALSE) {
   decimals <- rep_len(decimals, length(x))
+  x <- as.double(x)
   flag <- if (sign) "+" else ""
-  text <- vapply(
-    seq_along(x),
-    function(i) {
-      if (!is.finite(x[[i]])) {
-        return(if (is.na(x[[i]])) "NA" else format(x[[i]]))
-      }
-      long <- decimals[[i]] > 6 || abs(x[[i]]) >= 1e10
-      formatC(
-        x[[i]],
-        format = if (long) "e" else "f",
-        digits = if (long) 2 else decimals[[i]],
-        flag = flag,
-        big.mark = ",",
-        decimal.mark = "."
-      )
-    },
-    ""
-  )
-  sub("^-(0[.0]*)$", paste0(flag, "\\1"), text)
+  finite <- is.finite(x)
+  long <- decimals > 6 | abs(x) >= 1e10
+  places <- as.integer(replace(decimals, long, 2))
+  formats <- paste0("%", flag, ".", places, c("f", "e")[1 + long])
+  text <- as.character(x)
+  text[is.na(x)] <- "NA"
+  text[finite] <- with_commas(sprintf(formats[finite], x[finite]))
+  sub("^-(0[.0]*)$", paste0(flag, "\\1"), text, perl = TRUE)
 }
 
 # A value of the data, without trailing zeros.
-format_value <- function(x, mark = "") {
-  trimws(formatC(
-    x,
-    digits = 6,
-    format = "fg",
-    big.mark = mark,
-    decimal.mark = "."
-  ))
+format_value <- function(x, commas = FALSE) {
+  text <- formatC(x, width = 1, digits = 6, format = "fg", decimal.mark = ".")
+  if (!all(is.finite(x))) {
+    text <- trimws(text)
+  }
+  if (commas) with_commas(text) else text
 }
 
 # A value of a column of any class.
@@ -99,7 +97,7 @@ format_setting <- function(value) {
     return(format(value))
   }
   # Years and postcodes take no comma.
-  format_value(value, if (all(abs(value) < 1e4, na.rm = TRUE)) "" else ",")
+  format_value(value, any(abs(value) >= 1e4, na.rm = TRUE))
 }
 
 format_settings <- function(values) {

@@ -266,3 +266,21 @@ test_that("what reads the inside of an lm() is refused by name", {
     expect_length(weighted.residuals(x), 32)
   }
 })
+
+test_that("sums of squares from one decomposition are those of refits", {
+  # Longley's columns have a condition number of about 1e7, and the two routes
+  # round differently.
+  formula <- Employed ~ GNP + Year + poly(Unemployed, 2) + Population
+  w <- seq_len(16)
+  theirs <- lm(formula, longley, weights = w)
+  x <- explain_model(formula, longley, weights = w, se = "classical")
+  expect_close(anova(x)[["Sum Sq"]], anova(theirs)[["Sum Sq"]], 1e-8)
+  for (ours in list(x, fit(formula, longley, weights = w))) {
+    expect_close(drop1(ours)$RSS, drop1(theirs)$RSS, 1e-8)
+  }
+  theirs <- drop1(lm(mpg ~ wt + hp + factor(cyl) + factor(gear), mtcars))
+  for (cluster in list(NULL, ~carb)) {
+    x <- explain_model(mpg ~ wt + hp | cyl + gear, mtcars, cluster = cluster)
+    expect_close(drop1(x)$RSS, theirs$RSS[1:3])
+  }
+})

@@ -200,3 +200,17 @@ test_that("long labels are shortened to what tells them apart", {
     expect_lte(max(nchar(short)), 26)
   }
 })
+
+test_that("thousands are marked as formatC() marks them", {
+  x <- c(0.12345, -999.9996, 1234.56789, -1234567, 123456789.1)
+  for (digits in c(0, 3, 5)) {
+    expect_identical(
+      format_number(x, digits),
+      formatC(x, format = "f", digits = digits, big.mark = ",")
+    )
+  }
+  expect_identical(
+    format_number(c(NA, -Inf, 1e12)),
+    c("NA", "-Inf", "1.00e+12")
+  )
+})
