@@ -104,9 +104,9 @@ ends_from_scale <- function(table, scale, level) {
 # method. `change` and `middle` are tables of their difference and average on
 # that scale, and `middle` has the `correlation` of the two.
 difference_ends <- function(change, middle, scale, level) {
-  reach <- function(x) stats::qt((1 + level) / 2, x$df) * x$std.error
+  reach <- function(x) t_reach(x$std.error, x$df, level)
   angle <- 2 * pi * seq_len(720) / 720
-  r <- pmin(pmax(middle$correlation, -1), 1)
+  r <- pmin.int(pmax.int(middle$correlation, -1), 1)
   gap <- change$estimate + outer(reach(change), cos(angle))
   centre <- middle$estimate +
     reach(middle) * (outer(r, cos(angle)) + outer(sqrt(1 - r^2), sin(angle)))
@@ -119,7 +119,9 @@ difference_ends <- function(change, middle, scale, level) {
 within_limits <- function(ends, estimate, limits) {
   slack <- 1e-9
   past <- which(estimate < limits[[1]] - slack | estimate > limits[[2]] + slack)
-  lapply(ends, \(x) replace(pmin(pmax(x, limits[[1]]), limits[[2]]), past, NA))
+  lapply(ends, \(x) {
+    replace(pmin.int(pmax.int(x, limits[[1]]), limits[[2]]), past, NA)
+  })
 }
 
 # The p-value that several estimates, with these `gradients`, are all 0, from

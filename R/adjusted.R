@@ -323,7 +323,7 @@ gradient_variance <- function(gradients, x, inference, level, design) {
     found$covariance[open, open] <- own$covariance + tcrossprod(error[open])
     found$se[open] <- sqrt(own$se^2 + error[open]^2)
     found$df[open] <- own$df
-    moved <- setdiff(moved, open[is.na(own$se)])
+    moved <- moved[!moved %in% open[is.na(own$se)]]
   }
   if (length(moved) > 0) {
     # The centre of a balanced design depends on the levels alone.

@@ -8,7 +8,7 @@
 #   fitted_exactly    rows of coordinates in Q, of the patterns that the model
 #                     passes through whatever the response
 #   variances         the rows' own, where they clearly differ
-#   found             if `diagonal`, an environment for what is worked out once
+#   found             an environment for what is worked out once
 
 LEVERAGE_ONE <- 1 - 1e-8
 
@@ -16,7 +16,8 @@ cases_in_clusters <- function(basis, cluster = NULL, count = max(cluster)) {
   list(
     basis = basis,
     grouping = if (!is.null(cluster)) list(codes = cluster, n_levels = count),
-    variances = NULL
+    variances = NULL,
+    found = new.env(parent = emptyenv())
   )
 }
 
@@ -86,8 +87,7 @@ diagonal_clusters <- function(cases, cluster, power, rank = cases$basis$rank) {
         seq_len(rank),
         drop = FALSE
       ],
-      diagonal = TRUE,
-      found = new.env(parent = emptyenv())
+      diagonal = TRUE
     )
   )
 }

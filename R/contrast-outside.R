@@ -7,7 +7,8 @@ UNUSUAL_SHARE <- 0.25
 SETTING_ROWS <- 1000
 SETTING_ERROR <- 0.07
 
-caution_outside <- function(x, contrast) {
+# The training `design` is forced only if its rows are needed.
+caution_outside <- function(x, contrast, design) {
   if (is.null(x$rows) || all(contrast$table$estimate %in% c(0, NA))) {
     return(NULL)
   }
@@ -24,7 +25,7 @@ caution_outside <- function(x, contrast) {
     lapply(names(values), values_of, x = x),
     display_name(x, names(values))
   ))
-  unname(beyond) %||% state_unusual(x, contrast)
+  unname(beyond) %||% state_unusual(x, contrast, design)
 }
 
 state_beyond <- function(values, column, name, what = "difference") {
@@ -53,7 +54,7 @@ state_beyond <- function(values, column, name, what = "difference") {
   }
 }
 
-state_unusual <- function(x, contrast) {
+state_unusual <- function(x, contrast, design) {
   table <- contrast$table
   others <- setdiff(seq_along(x$blueprint$terms), contrast$terms)
   width <- sum(!x$blueprint$assign %in% contrast$terms)
@@ -69,7 +70,7 @@ state_unusual <- function(x, contrast) {
     settings <- settings[!duplicated(settings$value), ]
   }
   settings <- utils::head(settings, 20)
-  shares <- attempt(unusual_shares(x, contrast, others, settings))
+  shares <- attempt(unusual_shares(x, contrast, others, settings, design))
   if (!failed(shares) && isTRUE(max(shares) > UNUSUAL_SHARE)) {
     worst <- which.max(shares)
     paste0(
@@ -89,12 +90,12 @@ state_unusual <- function(x, contrast) {
 # For each of `settings`, the share of rows for which its value would leave a
 # residual, on the `others` terms, beyond the range of the observed ones. It is
 # 0 for a setting whose share is clearly small, or clearly not the largest.
-unusual_shares <- function(x, contrast, others, settings) {
+unusual_shares <- function(x, contrast, others, settings, design) {
   column <- column_of(x, contrast$variable)
   if (has_gaps(column)) {
     return(0)
   }
-  design <- set_design(x, others, list())
+  design <- keep_design_terms(design, others)
   design$blueprint$intercept <- TRUE
   categorical <- !is.null(categories_of(x, contrast$variable))
   targets <- unusual_targets(column, settings$value, categorical)

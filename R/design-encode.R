@@ -35,13 +35,8 @@ total_by_level <- function(codes, count, weights) {
   if (is.null(weights)) {
     return(tabulate(codes, count))
   }
-  if (!is.factor(codes)) {
-    attributes(codes) <- list(
-      levels = as.character(seq_len(count)),
-      class = "factor"
-    )
-  }
-  vapply(split(weights, codes), sum, 0, USE.NAMES = FALSE)
+  source <- list(codes = codes, n_levels = count)
+  level_means(source, weights, weights)$weight[seq_len(count)]
 }
 
 # R's own contrasts go by name, and the user's as the matrix that they give now.

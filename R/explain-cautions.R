@@ -112,14 +112,13 @@ spread_groups <- function(value) {
   if (!is.double(value)) {
     return(as_categories(value))
   }
-  value <- signif(value, 10)
   n <- length(value)
   last <- pmax.int(floor(n * 1:2 / 3 + 0.5), 1)
   cuts <- sort.int(value, partial = unique(last))[last]
-  # Ties go where their average rank would.
+  # Ties, up to rounding, go where their average rank would.
   above <- function(k) {
-    past <- value > cuts[[k]]
-    from <- value >= cuts[[k]]
+    past <- value > cuts[[k]] + 1e-10 * abs(cuts[[k]])
+    from <- value >= cuts[[k]] - 1e-10 * abs(cuts[[k]])
     if (3 * (2 * n - sum(past) - sum(from)) > 2 * k * n) from else past
   }
   new_factor(1L + above(1) + above(2), c("low", "middling", "high"))

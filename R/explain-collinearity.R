@@ -6,16 +6,13 @@
 # factors are taken out first, as the intercept is.
 variance_inflation <- function(decomposition, blueprint) {
   log_volume <- function(m) {
-    if (ncol(m) == 1) {
-      log(sum(m * m))
-    } else {
-      r <- if (ncol(m) > MOST_REFLECTED) decompose_columns(m)$r
-      2 * sum(log(abs(diag(r %||% qr(m, LAPACK = TRUE)$qr))))
-    }
+    r <- if (ncol(m) > MOST_REFLECTED) decompose_columns(m)$r
+    2 * sum(log(abs(diag(r %||% qr(m, LAPACK = TRUE)$qr))))
   }
   within <- 1 + which(are_reported(blueprint))
+  term <- replace(blueprint$assign, !decomposition$kept[-1], 0L)
   inflation <- function(terms) {
-    own <- 1 + which(blueprint$assign %in% terms & decomposition$kept[-1])
+    own <- 1 + which(term %in% terms)
     if (!blueprint$intercept || length(own) == 0) {
       return(NA_real_)
     }
@@ -24,7 +21,11 @@ variance_inflation <- function(decomposition, blueprint) {
         log_volume(t(decomposition$inverse[own, , drop = FALSE]))
     )
   }
-  single <- vapply(seq_along(blueprint$terms), inflation, 0)
+  widths <- tabulate(term, length(blueprint$terms)) * blueprint$intercept
+  own <- 1 + match(seq_along(widths), term)
+  single <- colSums(decomposition$r[within, own, drop = FALSE]^2) *
+    rowSums(decomposition$inverse[own, , drop = FALSE]^2)
+  single[widths != 1] <- vapply(which(widths != 1), inflation, 0)
   function(terms) if (length(terms) == 1) single[[terms]] else inflation(terms)
 }
 
@@ -51,7 +52,8 @@ caution_collinearity <- function(inflation, blueprint, kept) {
     function(terms) inflation(terms)^(1 / max(1, sum(term %in% terms))),
     0
   )
-  high <- intersect(order(-vif), which(vif > 10))
+  # Two predictors alone have equal factors, but for rounding.
+  high <- intersect(order(-signif(vif, 7)), which(vif > 10))
   if (length(high) == 0) {
     return(NULL)
   }

@@ -121,7 +121,17 @@ explain_contrast <- function(
   x$level <- check_level(level %||% x[["level"]] %||% 0.95, "level")
   at <- check_at(at, variable, x)
   check_ends(from, to, variable, x)
-  contrast <- new_contrast(x, variable, from, to, at, x[["inference"]], x$level)
+  delayedAssign("design", training_design(x))
+  contrast <- new_contrast(
+    x,
+    variable,
+    from,
+    to,
+    at,
+    x[["inference"]],
+    x$level,
+    design
+  )
   if (!is.null(contrast[["tests"]]) && link_name(x) != "identity") {
     joined <- unlist(term_inputs(x$blueprint)[contrast$terms])
     contrast$by_link <- !any(names(at) %in% joined)
@@ -174,7 +184,7 @@ explain_contrast <- function(
           ),
           caution_limits(contrast_labels(contrast, x)[at_limit]),
           caution_means(contrast_changes(contrast, x), x$blueprint),
-          if (is.null(contrast[["bands"]])) caution_outside(x, contrast)
+          if (is.null(contrast[["bands"]])) caution_outside(x, contrast, design)
         )
       )
     ),

@@ -87,7 +87,7 @@ test_squares <- function(inference, columns) {
         return(c(share = 0, p = 1))
       }
       slope <- sum(added * residuals) / size
-      slack <- pmax(
+      slack <- pmax.int(
         1 - inference$leverage - added * added / size,
         1 - LEVERAGE_ONE
       )

@@ -23,8 +23,8 @@ degrees_of_freedom <- function(inference, directions, sizes, level) {
   bounds <- bound_denominators(clusters, directions, sizes)
   pairs <- sizes * (sizes + 1) / 2
   quantile <- function(d) stats::qt((1 + level) / 2, pairs / d)
-  loose <- quantile(bounds[2, ]) > 1.001 * quantile(bounds[1, ])
-  d <- find_denominators(clusters, directions, sizes, loose, bounds)
+  loose <- function() quantile(bounds[2, ]) > 1.001 * quantile(bounds[1, ])
+  d <- find_denominators(clusters, directions, sizes, loose(), bounds)
   df <- pairs / pmin.int(pmax.int(d, bounds[1, ]), bounds[2, ], na.rm = TRUE)
   if (inference$se != "auto") {
     return(df)
@@ -80,7 +80,7 @@ find_denominators <- function(clusters, directions, sizes, loose, bounds) {
       (loose & !single | cost <= MOST_DF_COST[["needless"]]) &
       !are_settled(clusters, sizes, bounds)
   }
-  wanted <- quick | (single & loose)
+  wanted <- if (all(quick)) quick else quick | (single & loose)
   of <- function(flags) directions[, rep(flags, sizes), drop = FALSE]
   d <- rep(NA_real_, length(sizes))
   if (!clusters$diagonal) {

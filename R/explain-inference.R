@@ -222,23 +222,25 @@ infer_coefficients <- function(
 }
 
 coefficient_table <- function(estimate, se, df, level, fmi = NULL) {
-  table <- new_table(
+  half <- t_reach(se, df, check_level(level))
+  new_table(
     term = names(estimate),
     estimate = estimate,
     std.error = se,
     statistic = estimate / se,
     df = df,
-    p.value = 2 * stats::pt(-abs(estimate / se), df)
+    p.value = 2 * stats::pt(-abs(estimate / se), df),
+    conf.low = estimate - half,
+    conf.high = estimate + half,
+    fmi = fmi
   )
-  table <- at_level(table, level)
-  table$fmi <- fmi
-  table
 }
+
+t_reach <- function(se, df, level) stats::qt((1 + level) / 2, df) * se
 
 # A table of estimates, with its intervals at another level.
 at_level <- function(table, level, arg = rlang::caller_arg(level)) {
-  half <- stats::qt((1 + check_level(level, arg)) / 2, table$df) *
-    table$std.error
+  half <- t_reach(table$std.error, table$df, check_level(level, arg))
   table$conf.low <- table$estimate - half
   table$conf.high <- table$estimate + half
   table

@@ -6,8 +6,8 @@ influential_cases <- function(inference, threshold) {
   squares <- inference$sigma^2 * inference$df
   deleted <- function(residuals, inflation, leverage) {
     error <- residuals * inflation
-    left <- pmax(squares - residuals * error, 1e-12 * squares)
-    sigma <- pmax(
+    left <- pmax.int(squares - residuals * error, 1e-12 * squares)
+    sigma <- pmax.int(
       sqrt(left / (inference$df - 1)),
       inference[["least_sigma"]] %||% 0
     )
@@ -32,7 +32,7 @@ influential_cases <- function(inference, threshold) {
   each <- take_rows(each, index)
   if (!is.null(basis[["absorbed"]])) {
     # A level's share of the leverage moves no slope.
-    each$leverage <- pmax(
+    each$leverage <- pmax.int(
       each$leverage - level_values(basis, index)^2,
       0
     )

@@ -30,11 +30,12 @@ caution_panel <- function(inference, design, subjects) {
     return(NULL)
   }
   directions <- inference$directions[, watched, drop = FALSE]
-  residuals <- inference$residuals * sqrt(inference$inflation)
-  variances <- function(clusters) {
-    diag(native_sandwich(clusters, directions, residuals))
+  rows <- if (is_hc2(inference$se)) {
+    inference$clusters
+  } else {
+    diagonal_clusters(inference, NULL, 0.5)
   }
-  apart <- variances(cases_in_clusters(inference$basis))
+  apart <- diag(sandwich_of(rows, directions))
   ratios <- vapply(
     factors,
     function(at) {
@@ -43,11 +44,11 @@ caution_panel <- function(inference, design, subjects) {
         blueprint$variables[[at]]$coding
       )
       levels <- cases_in_clusters(inference$basis, number_groups(codes))
-      ratio <- variances(levels) / apart
+      ratio <- diag(native_sandwich(levels, directions, rows$residuals)) / apart
       if (!any(ratio >= LEAST_PANEL_RATIO, na.rm = TRUE)) {
         return(0)
       }
-      levels$variances <- residuals^2
+      levels$variances <- rows$residuals^2
       levels$inflation <- inference$inflation
       df <- 1 /
         bound_denominators(levels, directions, rep(1L, length(apart)))[3, ]

@@ -33,12 +33,37 @@ unit_scores <- function(inference, directions) {
   native_scores(inference$clusters, directions, inference$clusters$residuals)
 }
 
+# The robust covariance of all Q's columns is kept once most of them are asked
+# for, if the rows are so many times as many. It then serves any direction whose
+# variance is this `share` of the largest, and so keeps its digits.
+KEPT_MEAT <- c(rows = 20, share = 1e-4)
+
+sandwich_of <- function(clusters, directions) {
+  found <- clusters$found
+  p <- nrow(directions)
+  if (
+    is.null(found$meat) &&
+      2 * ncol(directions) > p &&
+      clusters$basis$n >= KEPT_MEAT[["rows"]] * p
+  ) {
+    found$meat <- native_sandwich(clusters, diag(p), clusters$residuals)
+  }
+  if (!is.null(found$meat)) {
+    covariance <- multiply(t(directions), multiply(found$meat, directions))
+    least <- KEPT_MEAT[["share"]] * max(found$meat, 0) * colSums(directions^2)
+    if (isTRUE(all(diag(covariance) >= least))) {
+      return((covariance + t(covariance)) / 2)
+    }
+  }
+  native_sandwich(clusters, directions, clusters$residuals)
+}
+
 covariance_of <- function(inference, directions) {
   if (inference$se == "classical") {
     return(inference$sigma^2 * multiply(t(directions), directions))
   }
   clusters <- inference$clusters
-  covariance <- native_sandwich(clusters, directions, clusters$residuals)
+  covariance <- sandwich_of(clusters, directions)
   if (nrow(clusters$fitted_exactly) > 0) {
     influence <- influence_at_leverage_one(inference, unit_length(directions))
     share <- colSums(influence^2)

@@ -21,7 +21,11 @@ fallback_dispersion <- function(inference) {
 
 # For each estimate or test, given whether it is `lacking` a sandwich.
 model_dispersion <- function(inference, lacking) {
-  ifelse(lacking, fallback_dispersion(inference), inference$family$dispersion)
+  dispersion <- rep(inference$family$dispersion, length(lacking))
+  if (any(lacking)) {
+    dispersion[lacking] <- fallback_dispersion(inference)
+  }
+  dispersion
 }
 
 # What combination_variance() `found` for these `combinations`, with the
@@ -53,7 +57,7 @@ wider_of_two <- function(robust, inference, combinations) {
   unscaled <- multiply(t(directions), directions)
   lacking <- is.na(robust$df)
   own <- sqrt(model_dispersion(inference, lacking) * diag(unscaled))
-  se <- ifelse(lacking, own, pmax.int(own, robust$se))
+  se <- pmax.int(own, replace(robust$se, lacking, 0))
   quantile <- pmax.int(
     stats::qt(0.975, family$df) * (own / se),
     stats::qt(0.975, robust$df) * (robust$se / se),

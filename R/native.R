@@ -288,8 +288,13 @@ native_basis <- function(design, decomposition, form) {
 # A matrix as the list of columns that C takes.
 matrix_columns <- function(m) lapply(seq_len(ncol(m)), function(j) m[, j])
 
-# As `%*%`, on threads.
-multiply <- function(a, b) .Call(C_multiply, a, b + 0, runtime())
+# As `%*%`, without names, and on threads where that repays the call.
+multiply <- function(a, b) {
+  if (as.double(length(a)) * ncol(b) < 1e4) {
+    return(`dimnames<-`(a %*% b, NULL))
+  }
+  .Call(C_multiply, a, b + 0, runtime())
+}
 
 native_combine <- function(basis, m, at = NULL) {
   index <- if (!is.null(at)) as.integer(at) - 1L

@@ -12,9 +12,10 @@ incomplete_data <- function(data) {
 
 # For each column that has any, the rows that mice set out to fill.
 imputed_rows <- function(mids, columns = colnames(mids$where)) {
-  columns <- intersect(columns, colnames(mids$where))
-  rows <- lapply(columns, function(name) unname(which(mids$where[, name])))
-  Filter(length, stats::setNames(rows, columns))
+  columns <- intersect(columns, names(which(colSums(mids$where) > 0)))
+  lapply(stats::setNames(nm = columns), function(name) {
+    which(mids$where[, name], useNames = FALSE)
+  })
 }
 
 # As mice::complete(mids, j).

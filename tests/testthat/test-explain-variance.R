@@ -152,3 +152,15 @@ test_that("the usual accessors answer, and stray arguments are refused", {
   )
   expect_refusal(vcov(explained, type = "HC3"), "argument", "`type`")
 })
+
+test_that("a variance far below the others keeps its digits", {
+  withr::local_seed(1)
+  d <- data.frame(g = gl(3, 100))
+  d$y <- rnorm(300) * c(1, 1, 1e-7)[d$g]
+  # HC2's variance of a group's mean is the textbook one.
+  expected <- unname(c(tapply(d$y, d$g, sd))) / 10
+  x <- explain_model(y ~ 0 + g, d, se = "HC2")
+  expect_close(tidy(x)$std.error / expected, rep(1, 3), SEVEN_DIGITS)
+  x <- explain_model(y ~ relevel(g, 3), d, se = "HC2")
+  expect_close(tidy(x)$std.error[[1]] / expected[[3]], 1, SEVEN_DIGITS)
+})
