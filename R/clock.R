@@ -9,21 +9,23 @@ learn_clock <- function(time) {
   if (is.factor(time)) {
     return(list(start = 1, step = 1, levels = levels(time)))
   }
-  times <- sort(distinct(as.vector(unclass(time))))
+  times <- sorted_times(time)
   dated <- inherits(time, c("Date", "POSIXct"))
   clock <- if (dated || spells_dates(times)) {
     months <- list(type = time[0])
-    calendar_clock(times, list(months = months)) %||%
-      if (dated) calendar_clock(times, list())
+    stepping_clock(times, list(months = months), calendar_step) %||%
+      if (dated) stepping_clock(times, list(), calendar_step)
   } else {
-    stepping_clock(times, compact(list(per_year = parts_per_year(times))))
+    parts <- compact(list(per_year = parts_per_year(times)))
+    stepping_clock(times, parts, common_step)
   }
   clock %||% list(times = times)
 }
 
-stepping_clock <- function(times, clock) {
+# NULL unless `step_of` finds a step in the times as the `clock` counts them.
+stepping_clock <- function(times, clock, step_of) {
   counts <- count_parts(clock, times)
-  step <- common_step(diff(counts), all(counts == round(counts)))
+  step <- step_of(counts)
   if (!is.null(step)) c(clock, start = counts[[1]], step = step)
 }
 
@@ -31,15 +33,14 @@ stepping_clock <- function(times, clock) {
 # holes, and not the weekends and holidays of a working calendar.
 LEAST_REGULAR <- 0.9
 
-calendar_clock <- function(times, clock) {
-  counts <- count_parts(clock, times)
+calendar_step <- function(counts) {
   gaps <- diff(counts)
   step <- min(gaps, Inf)
   regular <- length(gaps) > 1 &&
     step > 0 &&
     all(gaps %% step == 0) &&
     mean(gaps == step) >= LEAST_REGULAR
-  if (regular) c(clock, start = counts[[1]], step = step)
+  if (regular) step
 }
 
 are_years <- function(years) {
@@ -60,7 +61,7 @@ SPELLINGS <- cbind(
 
 # The row of those that the sorted `times` follow, or NULL.
 parts_per_year <- function(times) {
-  for (i in seq_len(nrow(SPELLINGS))) {
+  for (i in seq_len(nrow(SPELLINGS))[times[[1]] >= 1800]) {
     spelling <- SPELLINGS[i, ]
     digits <- round(times * spelling[["scale"]], 6)
     if (
@@ -100,13 +101,14 @@ count_months <- function(times, type) {
 # A fraction such as a twelfth may have been saved with only a few digits.
 STEP_TOLERANCE <- 0.1
 
-# The greatest common divisor of `whole` gaps. Others have a step only if they
-# are multiples of the least, and mostly that. NULL if there is none.
-common_step <- function(gaps, whole) {
+# The greatest common divisor of the gaps between whole numbers. Other gaps have
+# a step only if they are multiples of the least, and mostly that; or else NULL.
+common_step <- function(counts) {
+  gaps <- diff(counts)
   if (length(gaps) == 0) {
     return(1)
   }
-  if (!whole) {
+  if (any(counts != round(counts))) {
     steps <- gaps / min(gaps)
     even <- all(abs(steps - round(steps)) < 2 * STEP_TOLERANCE) &&
       stats::median(round(steps)) == 1

@@ -26,7 +26,8 @@ distinct <- function(x) {
   if (length(x) < LEAST_HASHED || !is_hashable(x)) {
     return(unique(x))
   }
-  unique(x[.Call(C_first_rows, x, runtime())])
+  values <- x[first_rows(x)]
+  if (is.null(attributes(x))) values else unique(values)
 }
 
 # A number for each distinct row of a list of vectors, from 1 in the order in
@@ -92,7 +93,12 @@ which_between <- function(x, least, most = Inf) {
 
 # 1 for the least of the distinct values, 2 for the next, and so on.
 rank_values <- function(x) {
-  by_distinct(x, function(x) match(x, sort.int(distinct(x), method = "quick")))
+  by_distinct(x, function(x) {
+    sorted <- order(x, na.last = NA, method = "radix")
+    values <- x[sorted]
+    rises <- values != c(values[1], values)[seq_along(values)]
+    replace(rep(NA_integer_, length(x)), sorted, cumsum(rises) + 1L)
+  })
 }
 
 # The weighted mean of doubles, gaps aside; NaN if all are gaps.

@@ -131,7 +131,7 @@ extend_clock <- function(clock, time) {
   if (is.null(old)) {
     return(clock)
   }
-  clock$times <- sort(unique(c(old, time)))
+  clock$times <- sorted_times(c(old, time))
   later <- clock$times[clock$times >= max(old)]
   if (any(diff(later) > 1.5 * max(diff(old), 0)) && length(old) > 1) {
     refuse(

@@ -8,9 +8,9 @@ LEAST_UNITS_IN_TIME <- 8
 # grow in a line, at a `rate`.
 learn_growth <- function(fit, held_out, scores, residuals) {
   time <- as.double(unclass(fit$roles$time))
-  times <- sort(unique(time))
-  rank <- match(time, times)
-  step <- stats::median(diff(times))
+  times <- sorted_times(time)
+  rank <- rank_times(time)
+  step <- usual_step(times)
   horizon <- (time[held_out$index] - times[held_out$origin]) / step
   # Only what the rows of one time share makes them fewer independent units.
   series <- as.vector(rowsum(residuals, rank)) / tabulate(rank)

@@ -12,7 +12,7 @@ with_cutoffs <- function(plan, cases, steps = NULL, horizon = Inf) {
   tick <- cases$timeline$tick[cases$rows$used]
   held <- scored_index(plan)
   cutoff <- if (plan$kind == "rolling") {
-    sort(distinct(tick))[plan$origins[plan$folds[held], "last"] + 1]
+    sorted_times(tick)[plan$origins[plan$folds[held], "last"] + 1]
   } else {
     block_starts(tick[held], min(tick[held]), horizon)
   }
@@ -196,7 +196,7 @@ forecast_steps <- function(plan, cases, split) {
     return(NULL)
   }
   if (!is.null(plan[["cutoff"]]) && length(train) > 0) {
-    ticks <- sort(distinct(cases$timeline$tick[cases$rows$used]))
+    ticks <- sorted_times(cases$timeline$tick[cases$rows$used])
     return(time[scored] - findInterval(plan$cutoff[scored] - 1, ticks))
   }
   steps <- time[scored] - max(time[train], 0L)

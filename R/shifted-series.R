@@ -69,7 +69,7 @@ search_without_units <- function(search, columns, outcomes, clock, guessed) {
   rows <- if (length(numbers) > 0) latest_rows(clock, SHIFT_SAMPLE)
   if (length(distinct(clock[rows])) > 9) {
     means <- function(frame) means_by_time(frame, rows, clock[rows])
-    search(means(numbers), means(outcomes), sort(distinct(clock[rows])))
+    search(means(numbers), means(outcomes), sorted_times(clock[rows]))
   }
   if (guessed) {
     rows <- utils::head(order(-clock, na.last = NA), 2e4)
@@ -94,9 +94,8 @@ means_by_time <- function(frame, rows, time) {
 # A lag was made either from the rows as they stand, or before some times were
 # removed. So times are counted both ways, where those differ.
 clocks_of <- function(time) {
-  time <- as.vector(unclass(time))
-  rank <- rank_values(time)
-  gaps <- diff(sort.int(as.double(distinct(time)), method = "quick"))
+  rank <- rank_times(time)
+  gaps <- diff(as.double(sorted_times(time)))
   steps <- pmax(round(gaps / stats::quantile(gaps, 0.25, names = FALSE)), 1)
   steps <- pmin(steps, FARTHEST_SHIFT + WIDEST_WINDOW)
   c(list(rank), if (any(steps > 1)) list(cumsum(c(1, steps))[rank]))

@@ -37,7 +37,7 @@ check_shifted_forecasts <- function(fit, time, horizon) {
   }
   own <- as.double(unclass(fit$roles$time))
   ahead <- unique(time[which(time > max(own))])
-  step <- stats::median(diff(sort(distinct(own))))
+  step <- usual_step(own)
   reach <- if (length(ahead) > 1) round(diff(range(ahead)) / step) + 1 else 1
   reach <- min(reach, horizon)
   found <- remembered(

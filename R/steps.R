@@ -1,6 +1,6 @@
 # The error of a comparison in time, by the number of steps ahead.
 
-has_steps <- function(x) length(unique(x[["steps"]])) > 1
+has_steps <- function(x) length(distinct(x[["steps"]])) > 1
 
 # Whether `by` means the steps, and not a column or variable of that name.
 means_steps <- function(x, role, data) {
@@ -22,8 +22,7 @@ step_groups <- function(x) {
            `reserve_test()` took by `time`."
     )
   }
-  index <- unname(split(seq_along(steps), steps))
-  list(label = "step", values = sort(unique(steps)), index = index)
+  list(label = "step", values = sorted_times(steps), index = rows_by_value(steps))
 }
 
 # The comparison's own metric: a row for each set of cases in `index`, and a
@@ -76,7 +75,7 @@ steps_block <- function(x, models, full) {
   }
   n <- length(groups$values)
   for (size in unique(ceiling(n / 8:2))) {
-    bands <- unname(split(seq_len(n), (seq_len(n) - 1) %/% size))
+    bands <- unname(in_batches(seq_len(n), size))
     index <- lapply(bands, function(band) unlist(groups$index[band]))
     columns <- matrix_columns(t(cells(index, models)))
     names(columns) <- vapply(

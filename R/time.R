@@ -5,6 +5,12 @@ rank_times <- function(time) {
   if (!is.null(time)) rank_values(as.vector(unclass(time)))
 }
 
+# The distinct times as numbers, from the earliest.
+sorted_times <- function(time) sort.int(distinct(as.vector(unclass(time))))
+
+# The median gap between those.
+usual_step <- function(time) stats::median(diff(as.double(sorted_times(time))))
+
 # The correlation of a series with its last value, but at least 0.
 persistence <- function(series) {
   series <- series - mean(series)
