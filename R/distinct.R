@@ -152,6 +152,10 @@ quantiles <- function(x, shares) {
 
 # The positions of each of the numbers in `x`, from the least. Gaps have none.
 rows_by_value <- function(x) {
+  ends <- range_of(x)
+  if (ends[[1]] == ends[[2]] && !anyNA(x)) {
+    return(list(seq_along(x)))
+  }
   ranks <- rank_values(x)
   levels <- as.character(seq_len(max(range_of(ranks)[[2]], 0)))
   unname(split.default(seq_along(x), new_factor(ranks, levels)))

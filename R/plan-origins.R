@@ -46,8 +46,11 @@ chain_from_origin <- function(cases, lags, index, cutoff, blank) {
   chain <- new_chain(timeline, lags, rows, function(lag, before) {
     tick >= cutoff + lag$k
   })
-  for (name in intersect(blank, names(chain$links))) {
+  for (name in blank[blank %in% names(chain$links)]) {
     chain$links[[name]][which(chain$links[[name]] > 0L)] <- NA
+  }
+  if (length(rows) == length(targets)) {
+    return(c(chain, list(targets = seq_along(rows))))
   }
   chain <- keep_links(chain, rows_needed(chain, findInterval(targets, rows)))
   c(chain, list(targets = findInterval(targets, chain$rows)))
@@ -76,16 +79,18 @@ find_unreached <- function(plan, cases) {
   }
   is_case <- replace(logical(cases$rows$n_data), cases$rows$used, TRUE)
   inputs <- unique(unlist(lapply(forms, forecast_inputs)))
-  gaps <- lapply(clean_frame(cases$whole[inputs]), function(x) by_row(is.na(x)))
+  frame <- clean_frame(cases$whole[inputs])
   unreached <- lapply(rows_by_value(plan$cutoff), function(index) {
     cutoff <- plan$cutoff[[index[[1]]]]
     chain <- chain_from_origin(cases, lags, index, cutoff, blank)
-    lacks <- take_rows(gaps, chain$rows)
+    usable <- is_case[chain$rows]
+    others <- which(!usable)
+    own <- take_rows(frame, chain$rows[others])
+    lacks <- lapply(own, function(x) by_row(is.na(x)))
     for (name in names(chain$links)) {
-      link <- chain$links[[name]]
-      lacks[[name]] <- lacks[[name]] & !is.na(link) & link == 0L
+      lacks[[name]] <- lacks[[name]] & chain$links[[name]][others] %in% 0L
     }
-    usable <- is_case[chain$rows] | !Reduce(`|`, lacks)
+    usable[others] <- !Reduce(`|`, lacks)
     index[!rows_reached(chain, usable)[chain$targets]]
   })
   sort(unlist(unreached, use.names = FALSE))

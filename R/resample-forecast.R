@@ -65,6 +65,13 @@ cross_forecast <- function(
   cases$frame <- cases$frame[form_inputs(form)]
   cases$timeline[c("sources", "time", "unit")] <- NULL
   cases$roles$panel <- NULL
+  recursive <- length(outcome_lags(form)) > 0
+  cases$lags <- if (recursive) {
+    lags_of(form, forecast_inputs(form))
+  } else {
+    lags_of(form)
+  }
+  cases$blank <- other_lags(form)
   folds <- spread(
     fold_labels(plan, 1),
     forecast_fold,
@@ -167,11 +174,7 @@ fold_forecaster <- function(model, solved, design, trained) {
 forecast_origin <- function(cells, forecaster, cases, plan, size) {
   form <- forecaster$blueprint
   cutoff <- plan$cutoff[[cells[[1]]]]
-  lags <- lags_of(form, forecast_inputs(form))
-  if (length(outcome_lags(form)) == 0) {
-    lags <- lags_of(form)
-  }
-  chain <- chain_from_origin(cases, lags, cells, cutoff, other_lags(form))
+  chain <- chain_from_origin(cases, cases$lags, cells, cutoff, cases$blank)
   frame <- take_rows(cases$whole, chain$rows)
   followed <- follow_chain(forecaster, chain, frame, chain$rows)
   predicted <- followed$predicted[chain$targets]

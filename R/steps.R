@@ -22,7 +22,11 @@ step_groups <- function(x) {
            `reserve_test()` took by `time`."
     )
   }
-  list(label = "step", values = sorted_times(steps), index = rows_by_value(steps))
+  list(
+    label = "step",
+    values = sorted_times(steps),
+    index = rows_by_value(steps)
+  )
 }
 
 # The comparison's own metric: a row for each set of cases in `index`, and a

@@ -1,4 +1,3 @@
-#include <R_ext/Utils.h>
 #include <limits.h>
 #include <string.h>
 
@@ -28,14 +27,12 @@ SEXP call_first_rows(SEXP x, SEXP settings) {
   find_distinct(&runtime, unpack_values(x, n), n, &found, NULL);
   SEXP out = Rf_allocVector(INTSXP, (R_xlen_t)found.count);
   int *rows = INTEGER(out);
-  if (found.count == n) {
-    for (size_t i = 0; i < n; i++) rows[i] = (int)i + 1;
-    return out;
+  char *first = runtime.allocate(n + 1, 1);
+  for (size_t at = 0; at < found.size; at++) first[found.slots[at]] = 1;
+  for (size_t k = 0, row = 0; k < found.count; k++) {
+    row = (size_t)((char *)memchr(first + row + 1, 1, n - row) - first);
+    rows[k] = (int)row;
   }
-  for (size_t at = 0, k = 0; at < found.size; at++) {
-    if (found.slots[at]) rows[k++] = found.slots[at];
-  }
-  if (found.count > 1) R_qsort_int(rows, 1, found.count);
   return out;
 }
 
