@@ -40,6 +40,9 @@ check_fraction <- function(x, arg = rlang::caller_arg(x)) {
 }
 
 check_choice <- function(x, choices, arg = rlang::caller_arg(x)) {
+  if (identical(x, choices[[1]])) {
+    return(x)
+  }
   at <- if (rlang::is_string(x)) match(tolower(x), tolower(choices)) else NA
   if (is.na(at)) {
     refuse_argument(x, arg, join(quoted(choices), "or", most = Inf))
@@ -103,10 +106,11 @@ force_text <- function(x, arg = rlang::caller_arg(x)) {
 }
 
 check_columns_exist <- function(wanted, columns, arg = "data", besides = NULL) {
-  absent <- unique(wanted[!wanted %in% c(columns, besides)])
-  if (length(absent) == 0) {
+  known <- wanted %in% c(columns, besides)
+  if (all(known)) {
     return()
   }
+  absent <- unique(wanted[!known])
   distance <- utils::adist(absent[[1]], columns, ignore.case = TRUE)
   near <- columns[distance <= nchar(absent[[1]]) / 3]
   hint <- if (length(near) > 0) {

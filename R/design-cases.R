@@ -76,10 +76,8 @@ read_cases <- function(
     data,
     c(inputs_of(calls), long_ids(forms, data))
   )
-  if (length(calls) > 0) {
-    envs <- lapply(forms, .subset2, "env")
-    whole <- tidy_inputs(whole, lapply(calls, .subset2, "expr"), envs)
-  }
+  envs <- lapply(forms, .subset2, "env")
+  whole <- tidy_inputs(whole, lapply(calls, .subset2, "expr"), envs)
 
   # Most columns are complete and finite, and need no further look.
   ends <- extremes(clean)

@@ -198,17 +198,19 @@ check_reading <- function(x, name, form, use, escape, spoilt) {
 check_new_data <- function(fit, data) {
   blueprint <- fit$blueprint
   check_shift(data, form_inputs(blueprint))
-  names <- intersect(inputs_of(blueprint$variables), column_names(data))
+  columns <- column_names(data)
+  names <- inputs_of(blueprint$variables)
+  names <- names[names %in% columns]
   if (length(names) == 0) {
     return()
   }
-  frame <- .subset(data, match(names, column_names(data)))
-  names(frame) <- names
-  spoilt <- intersect(find_dropped_marks(data), names)
+  frame <- `names<-`(.subset(data, match(names, columns)), names)
+  spoilt <- find_dropped_marks(data)
+  spoilt <- spoilt[spoilt %in% names]
   ends <- extremes(frame)
   open <- find_doubtful(frame, in_range(magnitudes(frame, ends)), ends)
   bare <- if (length(open) > 0) vapply(blueprint$variables, plain_name, "")
-  for (name in union(open, spoilt)) {
+  for (name in c(open, spoilt[!spoilt %in% open])) {
     x <- frame[[name]]
     use <- use_in(blueprint, name)
     seen <- blueprint$variables[match(name, bare)][[1]]$coding$levels

@@ -8,11 +8,7 @@
 
 # `entries` has the `level`, `column` and `value` of all that is not 0.
 coded_columns <- function(source, entries, width) {
-  column <- structure(
-    as.integer(entries$column),
-    levels = as.character(seq_len(width)),
-    class = "factor"
-  )
+  column <- new_factor(as.integer(entries$column), as.character(seq_len(width)))
   .mapply(
     function(levels, values) {
       list(source = source, levels = levels, values = values)

@@ -143,6 +143,9 @@ tidy_text <- function(text) {
 # level keeps the place of its tidy spelling.
 tidy_categories <- function(x, name, blank = NA) {
   old <- if (is.factor(x)) levels(x) else distinct(x)
+  if (is_tidy(old)) {
+    return(x)
+  }
   check_encoding(old, name)
   new <- tidy_text(old)
   new[!nzchar(new)] <- blank

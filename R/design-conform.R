@@ -2,7 +2,7 @@
 
 conform_frame <- function(frame, blueprint) {
   typed <- names(frame) %in% names(blueprint$prototypes) | !are_plain(frame)
-  for (name in setdiff(names(frame)[typed], blueprint$untyped)) {
+  for (name in names(frame)[typed & !names(frame) %in% blueprint$untyped]) {
     prototype <- blueprint$prototypes[[name]] %||% double()
     frame[[name]] <- conform_column(frame[[name]], prototype, name)
   }

@@ -193,6 +193,11 @@ cross_categories <- function(a, b) {
 # model.matrix().
 encode_term <- function(term, full, variables, values) {
   variables <- variables[term]
+  if (length(term) == 1 && !is.null(variables[[1]]$coding)) {
+    part <- encode_categories(variables[[1]], values[[term]], full)
+    columns <- coded_columns(new_source(part), part, length(part$names))
+    return(`names<-`(columns, column_titles(variables[[1]], part)))
+  }
   coded <- !vapply(variables, function(v) is.null(v$coding), NA)
   parts <- vector("list", length(term))
   parts[coded] <- Map(
@@ -207,11 +212,7 @@ encode_term <- function(term, full, variables, values) {
   }
   names <- Reduce(
     cross(function(a, b) paste(a, b, sep = ":", recycle0 = TRUE)),
-    Map(
-      function(v, part) paste0(v$label, space_gap(part$names), recycle0 = TRUE),
-      variables,
-      parts
-    )
+    Map(column_titles, variables, parts)
   )
   columns <- Reduce(
     cross(function(a, b) Map(`*`, a, b)),
@@ -221,6 +222,20 @@ encode_term <- function(term, full, variables, values) {
     columns <- multiply_categories(parts, coded, columns %||% list(NULL))
   }
   stats::setNames(columns, names)
+}
+
+column_titles <- function(variable, part) {
+  paste0(variable$label, space_gap(part$names), recycle0 = TRUE)
+}
+
+# What a term's coded columns share (design-coded.R).
+new_source <- function(part, multiplier = NULL) {
+  list(
+    codes = part$codes,
+    n_levels = part$n_levels,
+    multiplier = multiplier,
+    thin = part$density <= 1 / 4
+  )
 }
 
 # The coded columns of a term, given the products of its numeric `parts`.
@@ -246,13 +261,10 @@ multiply_categories <- function(parts, coded, multipliers) {
   own <- offsets_of(which(coded))
   joint$column <- match(joint$column, own)
   columns <- vector("list", prod(widths))
-  thin <- prod(vapply(parts[coded], `[[`, 0, "density")) <= 1 / 4
+  joint$density <- prod(vapply(parts[coded], `[[`, 0, "density"))
   starts <- offsets_of(which(!coded)) + 1
   for (k in seq_along(multipliers)) {
-    source <- c(
-      joint[c("codes", "n_levels")],
-      list(multiplier = multipliers[[k]], thin = thin)
-    )
+    source <- new_source(joint, multipliers[[k]])
     columns[starts[[k]] + own] <- coded_columns(source, joint, length(own))
   }
   columns

@@ -9,7 +9,8 @@ replay_design <- function(blueprint, newdata, arg = "newdata", warn = FALSE) {
 }
 
 read_inputs <- function(blueprint, newdata, arg, inputs) {
-  wanted <- c(inputs, intersect(blueprint$constants, column_names(newdata)))
+  constants <- blueprint$constants
+  wanted <- c(inputs, constants[constants %in% column_names(newdata)])
   frame <- read_columns(newdata, wanted, arg, typed = wanted)
   exprs <- lapply(blueprint$variables, .subset2, "expr")
   tidy_inputs(frame, exprs, blueprint$env)
@@ -35,7 +36,7 @@ replay_frame <- function(blueprint, frame, rows, warn = FALSE) {
 
 # A known model's `constants` give way to any columns of their names.
 prefer_columns <- function(blueprint, columns) {
-  columns <- intersect(blueprint$constants, columns)
+  columns <- columns[columns %in% blueprint$constants]
   for (i in seq_along(blueprint$variables)[length(columns) > 0]) {
     variable <- blueprint$variables[[i]]
     named <- intersect(columns, all.vars(variable$expr))

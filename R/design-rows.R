@@ -114,10 +114,9 @@ gaps_left <- function(blueprint, variables, frame, n) {
 
 # The rows that the variables lack, named by the column or term to blame.
 gaps_in <- function(variables, frame, env, n, absent = NULL, sound = NULL) {
-  gappy <- Filter(
-    has_gaps,
-    clean_frame(frame[setdiff(inputs_of(variables), sound)])
-  )
+  inputs <- inputs_of(variables)
+  gappy <- clean_frame(frame[inputs[!inputs %in% sound]])
+  gappy <- gappy[vapply(gappy, has_gaps, NA)]
   gaps <- lapply(gappy, function(x) {
     if (is.matrix(x)) which(by_row(is.na(x))) else which_gaps(x)
   })

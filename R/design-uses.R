@@ -84,6 +84,9 @@ escape_by_wrapping <- function(name, wrapper) {
 # categories is tidied, unless they spell out its untidy form.
 tidy_inputs <- function(frame, exprs, envs) {
   calls <- only_calls(exprs)
+  if (length(calls) == 0) {
+    return(frame)
+  }
   inputs <- intersect(names(frame), unlist(lapply(calls, all.vars)))
   for (name in inputs[vapply(frame[inputs], is_text, NA)]) {
     x <- frame[[name]]

@@ -4,12 +4,12 @@
 #
 # A term is the sorted numbers of its variables.
 
-# list(exprs, labels, terms, intercept), with the terms by rising order. `.`
-# stands for the columns in `dot`.
+# list(exprs, labels, terms, intercept), with the terms by rising order, and the
+# variables as they were `mentioned`. `.` stands for the columns in `dot`.
 expand_terms <- function(rhs, dot = ".") {
-  exprs <- mentioned_variables(rhs)
+  exprs <- mentioned <- mentioned_variables(rhs)
   labels <- vapply(exprs, label_of, "")
-  for (at in rev(which(labels == "."))) {
+  for (at in rev.default(which(labels == "."))) {
     exprs <- append(exprs[-at], lapply(dot, as.name), at - 1)
     labels <- append(labels[-at], column_labels(dot), at - 1)
   }
@@ -28,7 +28,8 @@ expand_terms <- function(rhs, dot = ".") {
     exprs = exprs[first],
     labels = labels[first],
     terms = terms,
-    intercept = reader$intercept
+    intercept = reader$intercept,
+    mentioned = mentioned
   )
 }
 

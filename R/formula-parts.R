@@ -3,8 +3,11 @@
 OPERATORS <- c("+", "-", "*", ":", "/", "^", "%in%", "(")
 
 operator_of <- function(expr) {
-  name <- if (is.call(expr) && is.symbol(expr[[1]])) as.character(expr[[1]])
-  if (isTRUE(name %in% OPERATORS)) name else ""
+  if (!is.call(expr) || !is.symbol(expr[[1]])) {
+    return("")
+  }
+  name <- as.character(expr[[1]])
+  if (any(name == OPERATORS)) name else ""
 }
 
 # The parts of a sum, named by their signs. A long sum nests to the left, so
@@ -12,22 +15,24 @@ operator_of <- function(expr) {
 summands <- function(expr) {
   parts <- list()
   signs <- character()
-  while (operator_of(expr) %in% c("+", "-") && length(expr) == 3) {
-    parts[length(parts) + 1] <- list(expr[[3]])
-    signs[[length(parts)]] <- operator_of(expr)
+  repeat {
+    sign <- operator_of(expr)
+    signed <- sign == "+" || sign == "-"
+    at <- length(parts) + 1L
+    parts[at] <- list(if (signed) expr[[length(expr)]] else expr)
+    signs[[at]] <- if (signed) sign else "+"
+    if (!signed || length(expr) != 3) {
+      return(`names<-`(parts, signs)[at:1])
+    }
     expr <- expr[[2]]
   }
-  if (operator_of(expr) %in% c("+", "-")) {
-    return(rev(stats::setNames(
-      c(parts, expr[[2]]),
-      c(signs, operator_of(expr))
-    )))
-  }
-  rev(stats::setNames(c(parts, list(expr)), c(signs, "+")))
 }
 
 # The variables, and any `.`, in the order of their mention.
 mentioned_variables <- function(expr) {
+  if (is.symbol(expr)) {
+    return(list(expr))
+  }
   operator <- operator_of(expr)
   if (operator == "") {
     return(list(expr)[is.language(expr)])

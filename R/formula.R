@@ -30,7 +30,7 @@ capture_formula <- function(formula, bars = FALSE) {
   calls <- only_calls(c(
     formula[[2]],
     if (!bars) unlist(factors_after_bar(rhs)),
-    if (!is.symbol(own)) expand_terms(own)$exprs
+    if (!all(vapply(summands(own), is.symbol, NA))) expand_terms(own)$exprs
   ))
   env <- capture_environment(calls, environment(formula) %||% globalenv())
   for (expr in calls) {
@@ -93,7 +93,7 @@ read_formula <- function(
   rhs <- expand_terms(formula[[3]], dot)
   exprs <- c(formula[[2]], rhs$exprs)
   labels <- c(label_of(formula[[2]]), rhs$labels)
-  named <- symbol_names(formula_variables(formula))
+  named <- symbol_names(c(formula[[2]], rhs$mentioned))
   check_columns_exist(c(named[named != "."], dot), columns)
   terms <- rhs$terms
   used <- which(tabulate(as.integer(unlist(terms)), length(rhs$exprs)) > 0)

@@ -60,7 +60,10 @@ merge_labels <- function(...) {
 # The form, with the labels and units of the columns that it or the `roles` use:
 # those `given`, or else the attributes that haven and Hmisc set.
 label_form <- function(form, given, data, roles) {
-  columns <- .subset(data, !are_plain(data) | has_label(data))
+  columns <- .subset(
+    data,
+    has_attribute(data, "label") | has_attribute(data, "units")
+  )
   if (length(columns) == 0 && is.null(given)) {
     return(form)
   }
@@ -82,8 +85,8 @@ label_form <- function(form, given, data, roles) {
   form
 }
 
-has_label <- function(data) {
-  lengths(lapply(unclass(data), attr, "label", TRUE)) > 0
+has_attribute <- function(data, which) {
+  lengths(lapply(unclass(data), attr, which, TRUE)) > 0
 }
 
 text_attributes <- function(columns, which) {

@@ -47,6 +47,8 @@ runtime <- function(progress = NULL) {
 
 kernel_name <- function() .Call(C_kernel_name, runtime())
 
+is_tidy <- function(text) .Call(C_is_tidy, text)
+
 are_plain <- function(values) .Call(C_are_plain, values %||% list())
 
 native_deviances <- function(family, observed, predicted) {

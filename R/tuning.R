@@ -103,6 +103,7 @@ path_metric <- function(blueprint) {
 name_path_errors <- function(path, blueprint) {
   metric <- path_metric(blueprint)
   own <- intersect(c("train", "held_out", "se"), names(path))
+  path <- unclass(path)
   if (metric == "rmse") {
     path$train <- sqrt(path$train)
     if (length(own) > 1) {
@@ -111,10 +112,8 @@ name_path_errors <- function(path, blueprint) {
     }
   }
   labels <- sprintf(c("train.%s", "%s", "%s.se"), metric)
-  `names<-`(
-    path,
-    replace(names(path), match(own, names(path)), labels[seq_along(own)])
-  )
+  names(path)[match(own, names(path))] <- labels[seq_along(own)]
+  `class<-`(path, "data.frame")
 }
 
 describe_tuning <- function(model, fit) {

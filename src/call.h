@@ -72,6 +72,7 @@ SEXP call_copy_columns(SEXP list, SEXP settings);
 
 /* call_design.c */
 SEXP call_kernel_name(SEXP settings);
+SEXP call_is_tidy(SEXP text);
 SEXP call_are_plain(SEXP list);
 SEXP call_extremes(SEXP list, SEXP settings);
 SEXP call_keep_between(SEXP x, SEXP ends, SEXP most);

@@ -11,6 +11,29 @@ SEXP call_kernel_name(SEXP settings) {
 }
 
 /* Whether each element is doubles with no class, dimensions or names. */
+static bool is_visible_ascii(const unsigned char c) {
+  return c > ' ' && c < 127;
+}
+
+static bool is_bare_text(SEXP string) {
+  const unsigned char *text = (const unsigned char *)CHAR(string);
+  const size_t length = (size_t)LENGTH(string);
+  for (size_t i = 0; i < length; i++) {
+    const bool inner_space = text[i] == ' ' && i > 0 && i + 1 < length;
+    if (!is_visible_ascii(text[i]) && !inner_space) return false;
+  }
+  return length > 0;
+}
+
+/* Whether every string is NA, or printable ASCII that neither starts nor ends
+ * with a space and is not empty. */
+SEXP call_is_tidy(SEXP text) {
+  bool tidy = TYPEOF(text) == STRSXP;
+  for (R_xlen_t i = 0; tidy && i < XLENGTH(text); i++)
+    tidy = is_bare_text(STRING_ELT(text, i));
+  return Rf_ScalarLogical(tidy);
+}
+
 SEXP call_are_plain(SEXP list) {
   const R_xlen_t count = Rf_xlength(list);
   require_list(list, (size_t)count);

@@ -9,6 +9,7 @@
   { #name, (DL_FUNC)(void (*)(void))call_##name, arity }
 
 static const R_CallMethodDef ROUTINES[] = {ROUTINE(kernel_name, 1),
+                                           ROUTINE(is_tidy, 1),
                                            ROUTINE(are_plain, 1),
                                            ROUTINE(extremes, 2),
                                            ROUTINE(keep_between, 3),
