@@ -25,10 +25,10 @@ SEXP call_first_rows(SEXP x, SEXP settings) {
   const size_t n = (size_t)Rf_xlength(x);
   Distinct found = {0};
   find_distinct(&runtime, unpack_values(x, n), n, &found, NULL);
-  SEXP out = Rf_allocVector(INTSXP, (R_xlen_t)found.count);
-  int *rows = INTEGER(out);
   char *first = runtime.allocate(n + 1, 1);
   for (size_t at = 0; at < found.size; at++) first[found.slots[at]] = 1;
+  SEXP out = Rf_allocVector(INTSXP, (R_xlen_t)found.count);
+  int *rows = INTEGER(out);
   for (size_t k = 0, row = 0; k < found.count; k++) {
     row = (size_t)((char *)memchr(first + row + 1, 1, n - row) - first);
     rows[k] = (int)row;
