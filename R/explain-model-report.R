@@ -4,7 +4,7 @@
 # link's scale.
 explained_columns <- function(table, x, full) {
   columns <- coefficient_columns(table, x$level)
-  columns[[1]] <- term_cells(x, table$term)
+  columns[[1]] <- term_cells(x, table$term, shows_all(full))
   if (full && !is.null(table[["fmi"]])) {
     columns$FMI <- format_number(table$fmi, 2)
   }
@@ -207,6 +207,7 @@ ONLY_ASSOCIATIONS <-
 #' @export
 report.twofold_explanation <- function(x, full) {
   term <- term_of_reported(x$blueprint)
+  x$subjects <- lapply(x$subjects, \(s) c(s, sentence = state_subject(s, x)))
   if (shows_all(full)) {
     return(explanation_report(x, seq_along(term), full))
   }
@@ -291,7 +292,7 @@ explanation_report <- function(x, shown, full) {
       )
     },
     if (full && NROW(x$tests) > 0) table_block(term_columns(x$tests, x)),
-    text_block(vapply(x$subjects, state_subject, "", x)),
+    text_block(vapply(x$subjects, `[[`, "", "sentence")),
     caution_block(excuse_cells(x)),
     text_block(ONLY_ASSOCIATIONS),
     full = full

@@ -164,9 +164,9 @@ heading_block <- function(title, x, link = "of", purpose = "explain") {
 }
 
 # Ratios lead, where the link gives them.
-estimate_columns <- function(estimates, family, x) {
+estimate_columns <- function(estimates, family, x, full) {
   four_digits <- function(x) format_number(x, decimals_for(x, 4))
-  columns <- list(" " = term_cells(x, names(estimates)))
+  columns <- list(" " = term_cells(x, names(estimates), shows_all(full)))
   for (ratio in name_ratio(family)) {
     columns[[capitalise(ratio)]] <- four_digits(exp(estimates))
   }
@@ -221,7 +221,8 @@ report.twofold_fit <- function(x, full) {
       estimate_columns(
         shown,
         if (has_trait(x$model, "linear")) family_of(x),
-        x
+        x,
+        full
       ),
       c(
         hidden,

@@ -192,8 +192,11 @@ display_terms <- function(x, coefficient_names, always = FALSE) {
 
 # The row labels of a table of coefficients. A document spells them out even
 # without labels, and gives the units of plain numbers.
-term_cells <- function(x, names) {
+term_cells <- function(x, names, for_document = TRUE) {
   names <- as.character(names)
+  if (!for_document && is.null(labels_of(x))) {
+    return(names)
+  }
   written <- display_terms(x, names, always = TRUE)
   units <- c(character(), x[["units"]], blueprint_of(x)[["units"]])[names]
   has <- function(text, unit) grepl(paste0("(", unit), text, fixed = TRUE)

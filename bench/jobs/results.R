@@ -13,56 +13,76 @@ shoppers <- function(n) {
   d
 }
 
-# One model as an explanation and as R fits it, and each without `region`. The
-# errors are classical, so that both sides give the same numbers.
-both_fits <- function(n, logistic) {
-  d <- shoppers(n)
-  family <- if (logistic) "binomial"
-  pair <- function(formula) {
-    formula[[2]] <- if (logistic) quote(buys) else quote(spend)
+`%||%` <- rlang::`%||%`
+
+# marginaleffects expects it of R, which has had it only since 4.4.
+assign("%||%", `%||%`, globalenv())
+
+WHOLE <- list(
+  linear = spend ~ age + income + visits + region,
+  logistic = buys ~ age + income + visits + region
+)
+
+# The errors are classical, so that both sides give the same numbers.
+FITTERS <- list(
+  explanation = function(formula, d, family) {
+    explain_model(formula, d, family = family, se = "classical")
+  },
+  fit = function(formula, d, family) fit(formula, d, family = family),
+  r = function(formula, d, family) {
     environment(formula) <- environment()
-    list(
-      ours = explain_model(formula, d, family = family, se = "classical"),
-      theirs = if (logistic) glm(formula, binomial, d) else lm(formula, d)
-    )
+    if (is.null(family)) lm(formula, d) else glm(formula, binomial, d)
   }
-  Map(
-    function(whole, less) list(x = whole, less = less),
-    pair(y ~ age + income + visits + region),
-    pair(y ~ age + income + visits)
-  )
-}
+)
 
 made <- new.env()
 
-# Rows for `ours(x)` beside `theirs(x)`, for both models at both sizes. A function
-# of two arguments also gets the smaller model.
-on_results <- function(name, ours, theirs = ours, peer = "The same", ...) {
-  Map(
-    on_result,
-    n = c(200, 1e5, 200, 1e5),
-    logistic = c(FALSE, FALSE, TRUE, TRUE),
-    MoreArgs = list(name = name, ours = ours, theirs = theirs, peer = peer, ...)
-  )
-}
-
-on_result <- function(name, ours, theirs, peer, n, logistic, target = 2) {
-  key <- paste(n, logistic)
-  model <- if (logistic) "logistic" else "linear"
-  using <- function(f, side) {
-    function(d) do.call(f, unname(d[[side]][seq_along(formals(f))]))
+# list(x, less, d): one model, the same without `region`, and their data.
+result_of <- function(fitter, model, n) {
+  key <- paste(fitter, model, n)
+  if (is.null(made[[key]])) {
+    d <- withr::with_seed(1, shoppers(n))
+    one <- \(f) FITTERS[[fitter]](f, d, if (model == "logistic") "binomial")
+    whole <- WHOLE[[model]]
+    less <- update(whole, . ~ . - region)
+    made[[key]] <- list(x = one(whole), less = one(less), d = d)
   }
-  job(
-    sprintf("%s of a %s explanation, %s", name, model, size(n, 4)),
-    paste(peer, if (logistic) "of `glm()`" else "of `lm()`"),
-    target,
-    made[[key]] <- made[[key]] %||% both_fits(n, logistic),
-    using(ours, "ours"),
-    using(theirs, "theirs")
-  )
+  made[[key]]
 }
 
-`%||%` <- rlang::`%||%`
+# A row at each size for `ours()` beside `theirs()`, each applied to all the
+# `models`. They get those fields of result_of() that they have arguments for.
+on_results <- function(
+  name,
+  ours,
+  theirs = ours,
+  peer = "The same",
+  target = 2,
+  models = names(WHOLE),
+  sizes = c(200, 1e5),
+  fitter = "explanation"
+) {
+  using <- function(f) {
+    function(results) {
+      for (result in results) {
+        do.call(f, result[names(formals(f))])
+      }
+    }
+  }
+  kinds <- paste("a", models, collapse = " and ")
+  peers <- c(linear = "`lm()`", logistic = "`glm()`")[models]
+  lapply(sizes, function(n) {
+    job(
+      sprintf("%s of %s %s, %s", name, kinds, fitter, size(n, 4)),
+      paste(peer, "of", paste(peers, collapse = " and ")),
+      target,
+      lapply(models, result_of, fitter = fitter, n = n),
+      using(ours),
+      using(theirs),
+      prepare = function(ours) lapply(models, result_of, fitter = "r", n = n)
+    )
+  })
+}
 
 each_of <- function(...) {
   generics <- list(...)
@@ -72,85 +92,194 @@ each_of <- function(...) {
 shown <- function(x) capture.output(print(x))
 
 drawn <- function(code) {
-  withr::with_pdf(tempfile(), print(code))
+  withr::with_pdf(nullfile(), if (inherits(code, "ggplot")) print(code))
 }
 
 # R's profile intervals refit the model, so they are not a fair peer.
 wald <- function(x) if (inherits(x, "glm")) confint.default(x) else confint(x)
 
-c(
+influences <- each_of(hatvalues, rstandard, rstudent, cooks.distance)
+
+tables_of_terms <- function(x, less) list(anova(x), anova(less, x), drop1(x))
+
+with_data <- function(n, make) {
+  d <- shoppers(n)
+  list(x = make(d), d = d)
+}
+
+compared <- function(d) {
+  models <- list(all = WHOLE$logistic, age = buys ~ age)
+  compare_predictions(models, d, family = binomial, seed = 1)
+}
+
+# `ours()` gets a comparison, and `theirs()` its first model's held-out
+# predictions.
+on_comparison <- function(name, peer, ours, theirs, n = 2e4, target = 2) {
+  job(
+    sprintf("%s of a logistic comparison, %s", name, size(n, 4)),
+    peer,
+    target,
+    with_data(n, compared),
+    \(made) ours(made$x),
+    theirs,
+    prepare = \(made) subset(augment(made$x), model == "all")
+  )
+}
+
+explanations <- c(
   on_results(
-    "`print()`",
-    shown,
-    \(x) shown(summary(x)),
-    "`summary()`, printed,"
+    "`print()`, `summary()` and knitting",
+    each_of(shown, \(x) shown(summary(x)), knitr::knit_print),
+    each_of(shown, \(x) shown(summary(x)), \(x) knitr::kable(broom::tidy(x))),
+    "`print()`, `summary()` and `kable(tidy())`"
   ),
-  on_results("`summary()`, printed,", \(x) shown(summary(x))),
   on_results(
-    "Knitting",
-    \(x) knitr::knit_print(x),
-    \(x) knitr::kable(broom::tidy(x)),
-    "`kable(tidy())`"
+    "`tidy()`, `augment()`, `coef()`, `vcov()` and `confint()`",
+    each_of(broom::tidy, broom::augment, coef, vcov, wald)
   ),
-  on_results("`tidy()`", \(x) broom::tidy(x)),
   on_results("`glance()`", \(x) broom::glance(x)),
-  on_results("`augment()`", \(x) broom::augment(x)),
   on_results(
-    "`coef()`, `vcov()` and `confint()`",
-    each_of(coef, vcov, wald)
-  ),
-  on_results(
-    "`fitted()`, `residuals()` and `weights()`",
-    each_of(fitted, \(x) residuals(x, "pearson"), weights),
-    target = 1
-  ),
-  on_results(
-    "`logLik()`, `AIC()`, `deviance()` and six more summaries",
+    "`residuals()`, `AIC()`, `model.matrix()` and 17 more accessors",
     each_of(
-      logLik, AIC, BIC, extractAIC, deviance, sigma, df.residual, nobs, family
+      \(x) list(fitted(x), residuals(x, "pearson"), weights(x), family(x)),
+      \(x) list(logLik(x), AIC(x), BIC(x), extractAIC(x), deviance(x)),
+      \(x) list(sigma(x), df.residual(x), nobs(x), na.action(x), labels(x)),
+      \(x) list(formula(x), terms(x), model.frame(x), model.matrix(x)),
+      \(x) list(variable.names(x), case.names(x))
     ),
     target = 1
   ),
+  on_results("`hatvalues()` and three measures of influence", influences),
+  on_results("`anova()` and `drop1()`", tables_of_terms, models = "linear"),
+  on_results("`anova()` and `drop1()`", tables_of_terms, models = "logistic"),
+  on_results("`update()`", \(x, d) update(x, . ~ . - visits)),
   on_results(
-    "`formula()`, `terms()`, `model.frame()` and four more parts",
-    each_of(
-      formula, terms, model.frame, labels, variable.names, case.names, na.action
-    ),
-    target = 1
-  ),
-  on_results("`model.matrix()`", \(x) model.matrix(x)),
-  on_results(
-    "`hatvalues()`, `rstandard()`, `rstudent()` and `cooks.distance()`",
-    each_of(hatvalues, rstandard, rstudent, cooks.distance)
-  ),
-  on_results("`anova()`", \(x) anova(x)),
-  on_results("`anova()` beside a smaller model,", \(x, less) anova(less, x)),
-  on_results("`drop1()`", \(x) drop1(x)),
-  on_results("`update()`", \(x) update(x, . ~ . - visits)),
-  on_results(
-    "The residual plot, drawn,",
+    "The residual plots, drawn,",
     \(x) drawn(plot(x, "residuals")),
     \(x) drawn(plot(x, 1:2)),
-    "`plot(which = 1:2)`"
+    "`plot(which = 1:2)`",
+    models = "linear",
+    sizes = c(200, 2e4)
   ),
   on_results(
-    "`coeftest()` and `coefci()`",
-    each_of(lmtest::coeftest, lmtest::coefci)
-  ),
+    "The terms' plots, drawn,",
+    \(x) drawn(plot(x, "focus")),
+    \(x) drawn(termplot(x, se = TRUE, partial.resid = TRUE)),
+    "`termplot()`",
+    models = "linear",
+    sizes = 2e4
+  )
+)
+
+other_packages <- c(
   on_results(
-    "car's `Anova()` and `linearHypothesis()`",
-    each_of(car::Anova, \(x) car::linearHypothesis(x, "age = income"))
+    "lmtest's and car's tests",
+    each_of(
+      lmtest::coeftest,
+      lmtest::coefci,
+      car::Anova,
+      \(x) car::linearHypothesis(x, "age = income")
+    )
   ),
   on_results("`emmeans()`", \(x) summary(emmeans::emmeans(x, "region"))),
   on_results(
     "`avg_slopes()`",
     \(x) marginaleffects::avg_slopes(x, variables = "age"),
-    target = 1
+    target = 1,
+    sizes = 2e4
   ),
   on_results(
-    "`model_parameters()`",
-    \(x) parameters::model_parameters(x),
-    \(x) parameters::model_parameters(x, ci_method = "wald")
-  ),
-  on_results("`model_performance()`", \(x) performance::model_performance(x))
+    "`model_parameters()` and `model_performance()`",
+    each_of(parameters::model_parameters, performance::model_performance),
+    each_of(
+      \(x) parameters::model_parameters(x, ci_method = "wald"),
+      performance::model_performance
+    ),
+    sizes = 2e4
+  )
 )
+
+fits <- c(
+  on_results(
+    "`print()`, `tidy()`, `glance()` and `augment()`",
+    each_of(shown, broom::tidy, broom::glance, broom::augment),
+    fitter = "fit"
+  ),
+  on_results(
+    "`hatvalues()` and three measures of influence",
+    influences,
+    sizes = 1e5,
+    fitter = "fit"
+  ),
+  list(
+    job(
+      "A search's path, with its criteria, 20,000 x 4",
+      "`summary(regsubsets())`",
+      2,
+      with_data(2e4, \(d) fit(model_best_subset(WHOLE$linear), d)),
+      \(made) tidy(made$x, "path"),
+      \(made) summary(leaps::regsubsets(WHOLE$linear, made$d))
+    ),
+    job(
+      "A lasso's two plots, drawn, 20,000 x 4",
+      "`plot()` of `cv.glmnet()` and of its path",
+      2,
+      with_data(2e4, \(d) fit(model_lasso(WHOLE$linear), d, seed = 1)),
+      \(made) {
+        for (type in c("error", "path")) {
+          drawn(plot(made$x, type))
+        }
+      },
+      \(tuned) {
+        for (x in list(tuned, tuned$glmnet.fit)) {
+          drawn(plot(x))
+        }
+      },
+      prepare = function(made) {
+        glmnet::cv.glmnet(model.matrix(WHOLE$linear, made$d), made$d$spend)
+      }
+    )
+  )
+)
+
+comparisons <- list(
+  on_comparison(
+    "`print()`, `summary()`, `tidy()`, `glance()` and `augment()`",
+    "`glm()` for one model's calibration slope",
+    each_of(shown, \(x) shown(summary(x)), tidy, glance, augment),
+    \(held) glm(.observed ~ qlogis(.predicted), binomial, held),
+    target = 1
+  ),
+  on_comparison(
+    "The ROC curves, drawn,",
+    "`plot(pROC::roc())` of one model",
+    \(x) drawn(plot(x, "roc")),
+    \(held) {
+      drawn(plot(pROC::roc(held$.observed, held$.predicted, quiet = TRUE)))
+    }
+  ),
+  on_comparison(
+    "The calibration and lift plots, drawn,",
+    "`lowess()` and a cumulative sum of one model, in base graphics",
+    \(x) {
+      for (type in c("calibration", "lift")) {
+        drawn(plot(x, type))
+      }
+    },
+    function(held) {
+      drawn(plot(lowess(held$.predicted, held$.observed, iter = 0), type = "l"))
+      drawn(plot(cumsum(held$.observed[order(held$.predicted)]), type = "l"))
+    }
+  ),
+  job(
+    "`print()` and `tidy()` of two fits side by side, 20,000 x 4",
+    "`modelsummary()` of two `lm()`s",
+    2,
+    with_data(2e4, \(d) compare_fits(list(WHOLE$linear, spend ~ age), d)),
+    \(made) list(shown(made$x), tidy(made$x)),
+    \(fits) modelsummary::modelsummary(fits, output = "data.frame"),
+    prepare = \(made) lapply(list(WHOLE$linear, spend ~ age), lm, made$d)
+  )
+)
+
+c(explanations, other_packages, fits, comparisons)
