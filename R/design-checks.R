@@ -214,7 +214,7 @@ check_new_data <- function(fit, data) {
     x <- frame[[name]]
     use <- use_in(blueprint, name)
     seen <- blueprint$variables[match(name, bare)][[1]]$coding$levels
-    if (is_escaped(x, use) || is_text(x) && all(unique(x) %in% c(seen, NA))) {
+    if (is_text(x) && all(distinct(x) %in% c(seen, NA)) || is_escaped(x, use)) {
       next
     }
     if (name %in% spoilt || is_text(x)) {

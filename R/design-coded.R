@@ -8,15 +8,14 @@
 
 # `entries` has the `level`, `column` and `value` of all that is not 0.
 coded_columns <- function(source, entries, width) {
-  column <- new_factor(as.integer(entries$column), as.character(seq_len(width)))
+  parts <- entries[c("level", "value")]
+  if (!identical(entries$column, seq_len(width))) {
+    column <- new_factor(as.integer(entries$column), paste(seq_len(width)))
+    parts <- lapply(parts, split.default, column)
+  }
   .mapply(
-    function(levels, values) {
-      list(source = source, levels = levels, values = values)
-    },
-    list(
-      split.default(entries$level, column),
-      split.default(entries$value, column)
-    ),
+    function(level, value) list(source = source, levels = level, values = value),
+    parts,
     NULL
   )
 }

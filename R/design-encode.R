@@ -281,20 +281,10 @@ encode_terms <- function(
   blocks <- vector("list", length(terms))
   columns <- stats::setNames(values[first_members(terms)], names(terms))
   blocks[simple] <- lapply(which(simple), function(j) columns[j])
-  if (all(simple)) {
-    return(blocks)
+  for (j in which(!simple)) {
+    full <- takes_all_levels(terms[[j]], blueprint$full[[which[[j]]]], blueprint)
+    blocks[[j]] <- encode_term(terms[[j]], full, blueprint$variables, values)
   }
-  blocks[!simple] <- Map(
-    encode_term,
-    terms[!simple],
-    Map(
-      takes_all_levels,
-      terms[!simple],
-      blueprint$full[which][!simple],
-      list(blueprint)
-    ),
-    MoreArgs = list(variables = blueprint$variables, values = values)
-  )
   blocks
 }
 

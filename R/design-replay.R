@@ -48,7 +48,7 @@ prefer_columns <- function(blueprint, columns) {
 # For each variable with such cases, those whose level training did not see.
 find_unseen <- function(design) {
   variables <- design$blueprint$variables
-  coded <- which(!vapply(variables, function(v) is.null(v$coding), NA))
+  coded <- which(lengths(lapply(variables, .subset2, "coding")) > 0)
   unseen <- lapply(coded, function(i) {
     coding <- variables[[i]]$coding
     value <- design$values[[i]]
@@ -60,7 +60,7 @@ find_unseen <- function(design) {
     new <- which(level_codes(value, coding) > length(coding$levels))
     without_gaps(new, value, design$blueprint)
   })
-  names(unseen) <- variable_labels(design$blueprint)[coded]
+  names(unseen) <- variable_labels(list(variables = variables[coded]))
   unseen[lengths(unseen) > 0]
 }
 

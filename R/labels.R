@@ -60,10 +60,8 @@ merge_labels <- function(...) {
 # The form, with the labels and units of the columns that it or the `roles` use:
 # those `given`, or else the attributes that haven and Hmisc set.
 label_form <- function(form, given, data, roles) {
-  columns <- .subset(
-    data,
-    has_attribute(data, "label") | has_attribute(data, "units")
-  )
+  columns <- .subset(data, lengths(lapply(unclass(data), attributes)) > 0)
+  columns <- Filter(is_described, columns)
   if (length(columns) == 0 && is.null(given)) {
     return(form)
   }
@@ -85,9 +83,7 @@ label_form <- function(form, given, data, roles) {
   form
 }
 
-has_attribute <- function(data, which) {
-  lengths(lapply(unclass(data), attr, which, TRUE)) > 0
-}
+is_described <- function(x) any(names(attributes(x)) %in% c("label", "units"))
 
 text_attributes <- function(columns, which) {
   is_text <- function(x) {
