@@ -12,31 +12,32 @@
 #' several. An *exact search* is [model_best_subset()], and a *replicate* is one
 #' sample of a simulation.
 #'
-#' | What | At most |
-#' |---|---|
-#' | Columns, with no penalty and no forward search | 5,000 |
-#' | Columns or rows, whichever are fewer, for a penalty | 5,000 |
-#' | The same for a forward search | 5,000 |
-#' | Levels of the largest factor after a bar (see below) | no limit |
-#' | Terms in a formula with interactions | 100,000 |
-#' | Pairs of terms in one product, as in `(a + b) * (c + d)` | 1 million |
-#' | Values in a model's columns, rows times columns | 1,000 million (8 GB) |
-#' | Terms beyond `keep` in an exact search | 60, or 40 if the size is tuned |
-#' | The same under a family | 30, or 20 if the size is tuned |
-#' | Columns in an exact search | 300 |
-#' | Repeats of cross-validation | 1,000 |
-#' | Rows times repeats times models | 500 million (4 GB) |
-#' | Folds of `tuning` times columns squared | 500 million (4 GB) |
-#' | Terms left out by [compare_predictors()] | 500 |
-#' | Lags of a yes/no outcome that a forecast lacks | 8 |
-#' | Times that `predict()` forecasts, in all units | 10 million |
-#' | Groups that `by` makes in a [calibration] | 5,000 |
-#' | Subsamples in [explain_selection()] | 100,000 |
-#' | Replicates, and rows in each | 10 million |
-#' | Slopes of a linear truth | 2,000 |
-#' | Values in a simulated sample whose rows are drawn | 200 million |
-#' | A confidence `level` | 0.999999999 |
-#' | A column's largest magnitude, or a positive weight | from 1e-50 to 1e50 |
+#' | What | At most | Memory |
+#' |---|---|---|
+#' | Columns, with no penalty or forward search | 5,000 | 6 GB, or 3 to fit |
+#' | Columns or rows, whichever are fewer, for a penalty | 5,000 | 6 GB |
+#' | The same for a forward search | 5,000 | 6 GB |
+#' | Levels of the largest factor after a bar (see below) | no limit | |
+#' | Terms in a formula with interactions | 100,000 | 1 GB |
+#' | Pairs of terms in a product like `(a + b) * (c + d)` | 1 million | 1 GB |
+#' | Rows times columns | 1,000 million | 10 GB, or 18 to explain |
+#' | The same in `model.matrix()` | 500 million | 5 GB |
+#' | Terms beyond `keep` in an exact search | 60, or 40 if tuned | 1 GB |
+#' | The same under a family | 30, or 20 if tuned | 1 GB |
+#' | Columns in an exact search | 300 | 1 GB |
+#' | Repeats of cross-validation | 1,000 | 1 GB |
+#' | Rows times repeats times models (see below) | 200 million | 3 to 8 GB |
+#' | Folds of `tuning`, plus 1, times columns squared | 500 million | 6 GB |
+#' | Terms left out by [compare_predictors()] | 500 | 1 GB |
+#' | Lags of a yes/no outcome that a forecast lacks | 8 | 1 GB |
+#' | Times before its new rows that `predict()` forecasts | 10 million | 3 GB |
+#' | Groups that `by` makes in a [calibration] | 5,000 | 1 GB |
+#' | Subsamples in [explain_selection()] | 100,000 | 1 GB |
+#' | Replicates, and rows in each | 10 million | 1 GB |
+#' | Slopes of a linear truth | 2,000 | 2 GB |
+#' | Values in a simulated sample whose rows are drawn | 200 million | 5 GB |
+#' | A confidence `level` | 0.999999999 | |
+#' | A column's largest magnitude, or a positive weight | from 1e-50 to 1e50 | |
 #'
 #' @section Factors:
 #' A factor counts as one column for every level but the first. It is stored
@@ -70,10 +71,17 @@
 #'   each falls short.
 #'
 #' @section Memory:
-#' Ordinary numeric columns are read without being copied. Beyond the data,
-#' cross-validation needs a few numbers for each row, repeat and model. A fit
-#' keeps one copy of its columns, and [explain_model()] needs about one more
-#' while it works.
+#' The table gives memory that is enough for a call at that one limit, on two
+#' threads and beyond what the data take. A call near several limits needs their
+#' sum. The figures above 2 GB were measured on smaller problems, and scaled up.
+#'
+#' Ordinary numeric columns are read without being copied. A fit keeps one copy
+#' of its columns, and [explain_model()] needs about one more while it works.
+#'
+#' Cross-validation needs about 100 bytes for each row, and more for each row,
+#' repeat and model: 15 bytes for the squared error of least squares, and up to
+#' 40 with weights, a back-transformation or a family. The AUC needs the most.
+#' The baseline counts as a model.
 #'
 #' For \eqn{p} columns, each fold and each thread adds a few \eqn{p \times p}{p
 #' x p} matrices, which take 200 MB each at 5,000 columns. With more columns
@@ -118,7 +126,7 @@ LIMITS <- list(
   tuned_family_subset_terms = 20,
   subset_columns = 300,
   repeats = 1000,
-  predictions = 5e8,
+  predictions = 2e8,
   tuning_moments = 5e8,
   left_out = 500,
   unknown_events = 8,

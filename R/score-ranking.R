@@ -45,17 +45,22 @@ level_scores <- function(scores, runs, losses, observed, sampling) {
     return(NULL)
   }
   flat <- sampling[["exposure"]] %||% 1
-  rate <- runs[[BASELINE]]$predicted / flat
-  if (!isTRUE(min(rate) > 0) || max(rate) < min(rate) * (1 + CONVERGED)) {
+  # Taken a repeat at a time, which spares several copies of them all.
+  rate <- function(i) runs[[BASELINE]]$predicted[, i] / flat
+  repeats <- seq_len(ncol(runs[[BASELINE]]$predicted))
+  ends <- range(vapply(repeats, function(i) range(rate(i)), double(2)))
+  if (!isTRUE(ends[[1]] > 0) || ends[[2]] < ends[[1]] * (1 + CONVERGED)) {
     return(NULL)
   }
   average <- function() vapply(losses, mean_loss, 0, sampling$weights)
   before <- average()
   learners <- sampling[["learners"]]
   losses[learners] <- lapply(runs[learners], function(run) {
-    own <- run$predicted / rate
-    # Cases that tie with the baseline in their folds must tie with each other.
-    run$predicted <- ifelse(abs(own / flat - 1) < CONVERGED, flat, own)
+    for (i in repeats) {
+      own <- run$predicted[, i] / rate(i)
+      # Cases that tie with the baseline in their folds must tie together.
+      run$predicted[, i] <- ifelse(abs(own / flat - 1) < CONVERGED, flat, own)
+    }
     losses_of(run, observed, metric$loss, sampling)
   })
   means <- average()

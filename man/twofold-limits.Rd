@@ -13,31 +13,32 @@ error of class \code{twofold_error_limit}. The limits are the same for every
 \link[=model_glm]{family}, unless the table says otherwise. A \emph{column} here is one
 of the model's, with a coefficient of its own, so a factor or a spline makes
 several. An \emph{exact search} is \code{\link[=model_best_subset]{model_best_subset()}}, and a \emph{replicate} is one
-sample of a simulation.\tabular{ll}{
-   What \tab At most \cr
-   Columns, with no penalty and no forward search \tab 5,000 \cr
-   Columns or rows, whichever are fewer, for a penalty \tab 5,000 \cr
-   The same for a forward search \tab 5,000 \cr
-   Levels of the largest factor after a bar (see below) \tab no limit \cr
-   Terms in a formula with interactions \tab 100,000 \cr
-   Pairs of terms in one product, as in \code{(a + b) * (c + d)} \tab 1 million \cr
-   Values in a model's columns, rows times columns \tab 1,000 million (8 GB) \cr
-   Terms beyond \code{keep} in an exact search \tab 60, or 40 if the size is tuned \cr
-   The same under a family \tab 30, or 20 if the size is tuned \cr
-   Columns in an exact search \tab 300 \cr
-   Repeats of cross-validation \tab 1,000 \cr
-   Rows times repeats times models \tab 500 million (4 GB) \cr
-   Folds of \code{tuning} times columns squared \tab 500 million (4 GB) \cr
-   Terms left out by \code{\link[=compare_predictors]{compare_predictors()}} \tab 500 \cr
-   Lags of a yes/no outcome that a forecast lacks \tab 8 \cr
-   Times that \code{predict()} forecasts, in all units \tab 10 million \cr
-   Groups that \code{by} makes in a \link{calibration} \tab 5,000 \cr
-   Subsamples in \code{\link[=explain_selection]{explain_selection()}} \tab 100,000 \cr
-   Replicates, and rows in each \tab 10 million \cr
-   Slopes of a linear truth \tab 2,000 \cr
-   Values in a simulated sample whose rows are drawn \tab 200 million \cr
-   A confidence \code{level} \tab 0.999999999 \cr
-   A column's largest magnitude, or a positive weight \tab from 1e-50 to 1e50 \cr
+sample of a simulation.\tabular{lll}{
+   What \tab At most \tab Memory \cr
+   Columns, with no penalty or forward search \tab 5,000 \tab 6 GB, or 3 to fit \cr
+   Columns or rows, whichever are fewer, for a penalty \tab 5,000 \tab 6 GB \cr
+   The same for a forward search \tab 5,000 \tab 6 GB \cr
+   Levels of the largest factor after a bar (see below) \tab no limit \tab  \cr
+   Terms in a formula with interactions \tab 100,000 \tab 1 GB \cr
+   Pairs of terms in a product like \code{(a + b) * (c + d)} \tab 1 million \tab 1 GB \cr
+   Rows times columns \tab 1,000 million \tab 10 GB, or 18 to explain \cr
+   The same in \code{model.matrix()} \tab 500 million \tab 5 GB \cr
+   Terms beyond \code{keep} in an exact search \tab 60, or 40 if tuned \tab 1 GB \cr
+   The same under a family \tab 30, or 20 if tuned \tab 1 GB \cr
+   Columns in an exact search \tab 300 \tab 1 GB \cr
+   Repeats of cross-validation \tab 1,000 \tab 1 GB \cr
+   Rows times repeats times models (see below) \tab 200 million \tab 3 to 8 GB \cr
+   Folds of \code{tuning}, plus 1, times columns squared \tab 500 million \tab 6 GB \cr
+   Terms left out by \code{\link[=compare_predictors]{compare_predictors()}} \tab 500 \tab 1 GB \cr
+   Lags of a yes/no outcome that a forecast lacks \tab 8 \tab 1 GB \cr
+   Times before its new rows that \code{predict()} forecasts \tab 10 million \tab 3 GB \cr
+   Groups that \code{by} makes in a \link{calibration} \tab 5,000 \tab 1 GB \cr
+   Subsamples in \code{\link[=explain_selection]{explain_selection()}} \tab 100,000 \tab 1 GB \cr
+   Replicates, and rows in each \tab 10 million \tab 1 GB \cr
+   Slopes of a linear truth \tab 2,000 \tab 2 GB \cr
+   Values in a simulated sample whose rows are drawn \tab 200 million \tab 5 GB \cr
+   A confidence \code{level} \tab 0.999999999 \tab  \cr
+   A column's largest magnitude, or a positive weight \tab from 1e-50 to 1e50 \tab  \cr
 }
 }
 \section{Factors}{
@@ -80,10 +81,17 @@ each falls short.
 
 \section{Memory}{
 
-Ordinary numeric columns are read without being copied. Beyond the data,
-cross-validation needs a few numbers for each row, repeat and model. A fit
-keeps one copy of its columns, and \code{\link[=explain_model]{explain_model()}} needs about one more
-while it works.
+The table gives memory that is enough for a call at that one limit, on two
+threads and beyond what the data take. A call near several limits needs their
+sum. The figures above 2 GB were measured on smaller problems, and scaled up.
+
+Ordinary numeric columns are read without being copied. A fit keeps one copy
+of its columns, and \code{\link[=explain_model]{explain_model()}} needs about one more while it works.
+
+Cross-validation needs about 100 bytes for each row, and more for each row,
+repeat and model: 15 bytes for the squared error of least squares, and up to
+40 with weights, a back-transformation or a family. The AUC needs the most.
+The baseline counts as a model.
 
 For \eqn{p} columns, each fold and each thread adds a few \eqn{p \times p}{p
 x p} matrices, which take 200 MB each at 5,000 columns. With more columns

@@ -38,6 +38,6 @@ plain)
   if nm -D "$R_LIBS/twofold/libs/twofold.so" | grep GOMP; then exit 1; fi
   Rscript tools/test.R --installed --all
   Rscript tools/torture.R
-  (ulimit -v 1000000 && Rscript tools/past-limits.R)
+  Rscript tools/try-limits.R past
   ;;
 esac

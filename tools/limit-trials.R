@@ -1,23 +1,15 @@
-# Requests that reach each limit of ?twofold-limits. past-limits.R makes them
-# just too large, and at-limits.R as large as they may be.
+# Requests that reach each limit of ?twofold-limits, for try-limits.R.
 
 library(twofold)
 options(cli.progress_show_after = Inf)
 
-# `data` and then `call` are evaluated with `k` at `most`, or at `past`. `gb` is
-# the memory that the page states for the call, beyond its data.
-trial <- function(name, most, gb, data, call, past = most + 1) {
+# `data` becomes `d`, and then `call` is evaluated, both with a size `k` of at
+# `most` this. `gb` is the memory that the page states, beyond the data. It
+# grows as that `power` of `k`; with 0, the trial is never shrunk.
+trial <- function(name, most, gb, data, call, power = 0) {
   data <- substitute(data)
   call <- substitute(call)
   as.list(environment())
-}
-
-# A function that makes the trial's call at size `k`, with its data at hand.
-prepare_trial <- function(trial, k) {
-  set.seed(1)
-  env <- list2env(list(k = k), parent = globalenv())
-  env$d <- eval(trial$data, env)
-  function() eval(trial$call, env)
 }
 
 # Predictors x1, x2 and so on, and an outcome that depends on the first.
@@ -57,41 +49,52 @@ lag_fit <- function(formula, units, ...) {
 
 slopes <- function(p, ...) truth_linear(rep(1 / p, p), ...)
 
+once <- split_kfold(repeats = 1)
+
+widest <- function(name, gb, call, data = levelled(k)) {
+  name <- paste("columns:", name)
+  do.call(trial, list(name, 5000, gb, substitute(data), substitute(call), 2))
+}
+
+# One model and the baseline, which is the dearest way to reach the limit. With
+# 5 repeats there are 20 million rows, whose own 100 bytes each then count.
+held_out <- function(name, gb, formula, ..., repeats = 50) {
+  split <- split_kfold(repeats = repeats)
+  call <- rlang::call2("compare_predictions", formula, quote(d), split, ...)
+  name <- paste("held out:", name)
+  do.call(trial, list(name, 1e8 / repeats, gb, quote(numbers(k, 2)), call, 1))
+}
+
 TRIALS <- list(
-  trial("columns: fit", 5000, 2, levelled(k), fit(y ~ x1 + g, d)),
-  trial(
-    "columns: logistic fit",
-    5000,
-    2,
-    levelled(k, 40 * k),
-    fit(I(y > 1) ~ x1 + g, d, family = binomial)
+  held_out("squared error", 3, y ~ x1),
+  held_out("weights", 8, y ~ x1, weights = quote(x2)),
+  held_out("smearing", 8, log(y) ~ x1, scale = "original"),
+  held_out("log loss", 8, I(y > 1) ~ x1, family = "binomial"),
+  held_out("AUC", 8, I(y > 1) ~ x1, family = "binomial", metric = "auc"),
+  held_out("many rows", 3 + 2, y ~ x1, repeats = 5),
+  held_out(
+    "many rows, AUC",
+    8 + 2,
+    I(y > 1) ~ x1,
+    family = "binomial",
+    metric = "auc",
+    repeats = 5
   ),
-  trial("columns: explain", 5000, 3, levelled(k), explain_model(y ~ x1 + g, d)),
-  trial(
-    "columns: after a bar",
-    5000,
+  widest("fit", 3, fit(y ~ x1 + g, d)),
+  widest(
+    "logistic fit",
     3,
-    levelled(k),
-    explain_model(y ~ x1 | g + id, d)
+    fit(I(y > 1) ~ x1 + g, d, family = binomial),
+    levelled(k, 40 * k)
   ),
-  trial(
-    "columns: cross-validate",
-    5000,
-    5,
-    levelled(k),
-    compare_predictions(y ~ x1 + g, d, split_kfold(repeats = 1))
-  ),
-  trial("columns: ridge", 5000, 5, levelled(k), fit(model_ridge(y ~ x1 + g), d)),
-  trial("columns: lasso", 5000, 5, levelled(k), fit(model_lasso(y ~ x1 + g), d)),
-  trial(
-    "columns: forward search",
-    5000,
-    5,
-    numbers(k, k),
-    fit(model_stepwise(y ~ ., "forward"), d)
-  ),
-  trial("rows: ridge", 5000, 5, numbers(k, k + 10), fit(model_ridge(y ~ .), d)),
-  trial("rows: lasso", 5000, 5, numbers(k, k + 10), fit(model_lasso(y ~ .), d)),
+  widest("explain", 6, explain_model(y ~ x1 + g, d)),
+  widest("after a bar", 6, explain_model(y ~ x1 | g + id, d)),
+  widest("cross-validate", 6, compare_predictions(y ~ x1 + g, d, once)),
+  widest("ridge", 6, fit(model_ridge(y ~ .), d), numbers(2 * k, k)),
+  widest("lasso", 6, fit(model_lasso(y ~ .), d), numbers(2 * k, k)),
+  widest("forward", 6, fit(model_stepwise(y ~ ., "forward"), d), numbers(k, k)),
+  widest("ridge, by rows", 6, fit(model_ridge(y ~ .), d), numbers(k, k + 10)),
+  widest("lasso, by rows", 6, fit(model_lasso(y ~ .), d), numbers(k, k + 10)),
   trial(
     "terms",
     400,
@@ -109,37 +112,42 @@ TRIALS <- list(
   trial(
     "values: fit",
     1e6,
-    9,
+    10,
     numbers(k, 65),
-    fit(products(25, 40), d)
+    fit(products(25, 40), d),
+    power = 1
   ),
   trial(
     "values: cross-validate",
     1e6,
-    9,
+    10,
     numbers(k, 65),
-    compare_predictions(products(25, 40), d)
+    compare_predictions(products(25, 40), d),
+    power = 1
   ),
   trial(
     "values: logistic fit",
     1e6,
-    9,
+    10,
     transform(numbers(k, 65), y = y > 1),
-    fit(products(25, 40), d, family = binomial)
+    fit(products(25, 40), d, family = binomial),
+    power = 1
   ),
   trial(
     "values: explain",
     1e6,
-    17,
+    18,
     numbers(k, 65),
-    explain_model(products(25, 40), d)
+    explain_model(products(25, 40), d),
+    power = 1
   ),
   trial(
     "model matrix",
     125000,
-    4.5,
-    fit(y ~ g, levelled(4000, k)),
-    model.matrix(d)
+    5,
+    fit(y ~ g, levelled(4001, k)),
+    model.matrix(d),
+    power = 1
   ),
   trial("search", 60, 1, numbers(200, k), fit(model_best_subset(y ~ .), d)),
   trial(
@@ -179,17 +187,18 @@ TRIALS <- list(
   ),
   trial(
     "tuning",
-    500,
-    5,
+    499,
+    6,
     numbers(2000, 1000),
-    fit(model_lasso(y ~ ., 1:2 / 50, tuning = split_kfold(k, 1)), d)
+    fit(model_lasso(y ~ ., 1:2 / 50, tuning = split_kfold(k, 1)), d),
+    power = 1
   ),
   trial(
     "terms left out",
     500,
     1,
     numbers(2000, k),
-    compare_predictors(y ~ ., d, split = split_kfold(repeats = 1))
+    compare_predictors(y ~ ., d, split = once)
   ),
   trial(
     "unknown lags",
@@ -201,9 +210,10 @@ TRIALS <- list(
   trial(
     "forecasts",
     1000,
-    2,
+    3,
     lag_fit(y ~ lagged(y), 1e4, family = gaussian),
-    predict(d, data.frame(t = 20 + k, unit = 1:1e4))
+    predict(d, data.frame(t = 21 + k, unit = 1:1e4)),
+    power = 1
   ),
   trial(
     "calibration groups",
@@ -219,7 +229,13 @@ TRIALS <- list(
     numbers(100, 10),
     explain_selection(model_stepwise(y ~ .), d, resamples = k)
   ),
-  trial("replicates", 1e7, 1, slopes(1), simulate_bias_variance(y ~ ., d, 5, k)),
+  trial(
+    "replicates",
+    1e7,
+    1,
+    slopes(1),
+    simulate_bias_variance(y ~ ., d, 5, k)
+  ),
   trial(
     "simulated rows",
     1e7,
@@ -234,26 +250,29 @@ TRIALS <- list(
     NULL,
     simulate_bias_variance(y ~ ., slopes(k), 2 * k, 2)
   ),
-  trial("simulated values: draw", 2e6, 2, slopes(100), simulate(d, n = k)),
+  trial("simulated values: draw", 2e6, 5, slopes(100), simulate(d, n = k), 1),
   trial(
     "simulated values: Poisson",
     2e6,
-    4,
+    5,
     slopes(100, family = poisson),
-    simulate_bias_variance(y ~ ., d, k, 2)
+    simulate_bias_variance(y ~ ., d, k, 2),
+    power = 1
   ),
   trial(
     "simulated values: own rows",
     2e6,
-    4,
+    5,
     truth_from_data(y ~ ., numbers(1000, 100)),
-    simulate_bias_variance(y ~ ., d, k, 2)
+    simulate_bias_variance(y ~ ., d, k, 2),
+    power = 1
   ),
   trial(
     "simulated values: narrow",
     1e7,
-    4,
+    5,
     slopes(20, family = binomial),
-    simulate_bias_variance(model_lasso(y ~ .), d, k, 2)
+    simulate_bias_variance(model_lasso(y ~ .), d, k, 2),
+    power = 1
   )
 )
