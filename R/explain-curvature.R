@@ -79,19 +79,18 @@ test_squares <- function(inference, columns) {
     project_columns(inference$basis, squares)
   )
   residuals <- inference$residuals
+  left <- 1 - inference$leverage
   mapply(
     function(square, spanned) {
       added <- square - spanned
-      size <- sum(added * added)
-      if (size <= 1e-12 * sum(square * square)) {
+      size <- sum_of_squares(added)
+      if (size <= 1e-12 * sum_of_squares(square)) {
         return(c(share = 0, p = 1))
       }
-      slope <- sum(added * residuals) / size
-      slack <- pmax.int(
-        1 - inference$leverage - added * added / size,
-        1 - LEVERAGE_ONE
-      )
-      se <- sqrt(sum((added * (residuals - slope * added) / slack)^2)) / size
+      slope <- drop(crossprod(added, residuals)) / size
+      slack <- pmax.int(left - added^2 / size, 1 - LEVERAGE_ONE)
+      scores <- added * (residuals - slope * added) / slack
+      se <- sqrt(sum_of_squares(scores)) / size
       if (!is.null(inference[["family"]])) {
         # A sandwich alone is too small where events are few.
         sums <- sum_by_cluster(

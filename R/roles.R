@@ -297,7 +297,10 @@ check_weights <- function(weights) {
       "Weights must be numbers; {label} holds {column_kind(values)}."
     )
   }
-  bad <- which(values < 0 | (values > 0 & !in_range(values)))
+  ends <- range_of(values)
+  bad <- if (ends[[1]] <= 0 || !all(in_range(ends))) {
+    which(values < 0 | (values > 0 & !in_range(values)))
+  }
   if (length(bad) > 0) {
     refuse(
       "value",

@@ -54,3 +54,34 @@ panel <- function(units = 5e4) {
 explain_panel <- function(d, se = "auto") {
   explain_model(y ~ x1 + x2 | id + year, d, se = se, cluster = "id")
 }
+
+# A survey's mix of numbers and text, with an outcome for each family. The
+# `firm` and the `day` cross.
+respondents <- function(n, firms = 50, days = 30) {
+  text <- function(prefix, count) paste0(prefix, sample(count, n, TRUE))
+  d <- data.frame(
+    age = runif(n, 18, 80),
+    income = rnorm(n),
+    dose = rexp(n),
+    sex = text("s", 2),
+    region = text("r", 12),
+    job = text("j", 5),
+    firm = sample(firms, n, TRUE),
+    day = sample(days, n, TRUE),
+    t = seq_len(n),
+    w = runif(n, 0.5, 2)
+  )
+  eta <- 0.01 * d$age + 0.3 * d$income - 0.4 * (d$sex == "s1")
+  d$y <- eta + rnorm(firms, 0, 0.3)[d$firm] + rnorm(n)
+  d$yes <- rbinom(n, 1, plogis(eta))
+  d$count <- rnbinom(n, 3, mu = exp(eta))
+  d$amount <- rgamma(n, 2, 2 / exp(eta))
+  d
+}
+
+with_text <- y ~ age + income + dose + sex + region + job
+with_products <- y ~ age * sex + income * job + dose
+with_curves <- y ~ splines::ns(age, 4) + splines::ns(dose, 3) + income + sex
+of_outcome <- function(outcome) update(with_text, paste(outcome, "~ ."))
+
+in_rows <- function(n) paste(formatC(n, format = "d", big.mark = ","), "rows")
