@@ -43,8 +43,8 @@ continue_timeline <- function(fit, lags, newdata, time, panel, skipped = NULL) {
   timeline
 }
 
-# The rows of the history that new ones at these `ticks` and of these `units` may
-# rest on. They have their `tick`, which is also `known` where the `outcome` is.
+# The rows of the history that new ones at these `ticks`, of these `units`, may
+# rest on. Each has its `tick`, which is also `known` if its `outcome` is.
 # The last few times will do, except for a unit whose outcomes ended sooner.
 needed_history <- function(past, clock, lags, outcome, ticks, units) {
   tick <- count_ticks(clock, past$time)
@@ -170,8 +170,8 @@ stack_labels <- function(new, old) {
 
 format_labels <- function(x) replace(sprintf("%.15g", x), is.na(x), NA)
 
-# For each of n new rows, the last tick at which its unit's outcome was known; for
-# a unit that is new too, at which any was. The units are numbered.
+# For each of n new rows, the last tick at which its unit's outcome was known;
+# for a unit that is new too, at which any was. The units are numbered.
 end_of_history <- function(past, new_unit, old_unit, n) {
   last <- range_of(past$known)[[2]]
   if (is.null(new_unit)) {

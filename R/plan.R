@@ -94,7 +94,7 @@ training_index <- function(plan, run, label) UseMethod("training_index")
 
 #' @export
 training_index.twofold_plan <- function(plan, run, label) {
-  which(plan$folds[, run] != label)
+  which((if (ncol(plan$folds) == 1) plan$folds else plan$folds[, run]) != label)
 }
 
 # The run's cases cut into parts, finely enough for the fits in `labels`:

@@ -1,21 +1,12 @@
 # Held-out forecasts of a model whose lags are not all known at their origin
-# (plan-origins.R). Each origin is fitted as fit() would, and then recursed.
+# (plan-origins.R). Each origin gets the fit that fit() would give it, and is
+# then recursed.
 
 # The `design` of all cases, with by label the `solutions` of those origins that
 # would learn the same design and estimate all of it. One pass serves them all.
 shared_fits <- function(model, design, cases, plan) {
-  blueprint <- design$blueprint
-  family <- blueprint[["family"]]
-  # A row that is no case may have a level that only the origin can average.
-  coded <- any(vapply(design$values, is.factor, NA))
-  if (
-    !has_trait(model, "span_only") ||
-      any(vapply(blueprint$variables, function(v) isTRUE(v$learnt), NA)) ||
-      absorbs(blueprint) ||
-      fills_gaps(blueprint) ||
-      coded && !chains_only_cases(plan, cases) ||
-      !is.null(family) && (plan$kind != "rolling" || estimates_theta(family))
-  ) {
+  family <- design$blueprint[["family"]]
+  if (!can_share_fits(model, design, cases, plan)) {
     return(NULL)
   }
   changed <- names(changes_by_fold(model, design, plan, 1))
@@ -46,6 +37,21 @@ shared_fits <- function(model, design, cases, plan) {
     solutions[own[settled]] <- matrix_columns(solved$solutions)[settled]
   }
   list(design = design, solutions = solutions)
+}
+
+can_share_fits <- function(model, design, cases, plan) {
+  blueprint <- design$blueprint
+  family <- blueprint[["family"]]
+  # A row that is no case may have a level that only the origin can average.
+  coded <- any(vapply(design$values, is.factor, NA))
+  has_trait(model, "span_only") &&
+    !any(
+      vapply(blueprint$variables, function(v) isTRUE(v$learnt), NA),
+      absorbs(blueprint),
+      fills_gaps(blueprint),
+      coded && !chains_only_cases(plan, cases),
+      !is.null(family) && (plan$kind != "rolling" || estimates_theta(family))
+    )
 }
 
 # As from cross_predict(). With `stretched`, it also has the `stretch` of each
@@ -86,12 +92,9 @@ cross_forecast <- function(
   )
   field <- function(name) lapply(folds, `[[`, name)
   by_cell <- function(name) {
-    n <- nrow(plan$folds)
-    matrix(replace(
-      rep(NA_real_, n),
-      unlist(field("cells")),
-      unlist(field(name))
-    ))
+    values <- matrix(NA_real_, nrow(plan$folds))
+    values[unlist(field("cells"))] <- unlist(field(name))
+    values
   }
   list(
     predicted = by_cell("predicted"),

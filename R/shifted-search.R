@@ -5,8 +5,8 @@
 # relation, and evidence that a trend, a season or persistence would not give
 # it anyway. A *shift* is positive for an earlier outcome.
 #
-# A `view` (shifted-series.R) has the `columns` and the `shifts` to try. For each
-# sampled row, it has the outcomes' `lags` at each shift, and the `rows` at
+# A `view` (shifted-series.R) has the `columns` and the `shifts` to try. For
+# each sampled row, it has the outcomes' `lags` at each shift, and the `rows` at
 # shifts of 0, 1 and 2.
 
 # By column, the least shift of the outcomes that it holds, if under `reach`.

@@ -93,20 +93,15 @@ SEXP call_has_int_gaps(SEXP x) {
   return Rf_ScalarLogical(has_int_gaps(INTEGER_RO(x), (size_t)XLENGTH(x)));
 }
 
-static SEXP pack_positions(const int *positions, const size_t count) {
-  SEXP out = Rf_allocVector(INTSXP, (R_xlen_t)count);
-  if (count > 0) memcpy(INTEGER(out), positions, count * sizeof(int));
-  return out;
-}
-
 SEXP call_which_between(SEXP x, SEXP least, SEXP most) {
   const size_t n = (size_t)Rf_xlength(x);
   const Values values = unpack_values(x, n);
   require_shape(values.type != OF_POINTERS, "numbers");
-  int *positions = (int *)R_alloc(n + 1, sizeof(int));
-  const size_t count = list_between(values, n, unpack_number(least),
-                                    unpack_number(most), positions);
-  return pack_positions(positions, count);
+  const double from = unpack_number(least), to = unpack_number(most);
+  const size_t count = count_between(values, n, from, to);
+  SEXP out = Rf_allocVector(INTSXP, (R_xlen_t)count);
+  list_between(values, count, from, to, INTEGER(out));
+  return out;
 }
 
 SEXP call_list_gaps(SEXP x) {
@@ -114,7 +109,10 @@ SEXP call_list_gaps(SEXP x) {
   require_shape(n <= INT_MAX, "positions that fit");
   const double *values = unpack_doubles(x, n);
   int *positions = (int *)R_alloc(n + 1, sizeof(int));
-  return pack_positions(positions, list_gaps(values, n, positions));
+  const size_t count = list_gaps(values, n, positions);
+  SEXP out = Rf_allocVector(INTSXP, (R_xlen_t)count);
+  if (count > 0) memcpy(INTEGER(out), positions, count * sizeof(int));
+  return out;
 }
 
 /* The mean, least and most. */

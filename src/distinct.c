@@ -214,16 +214,27 @@ bool has_int_gaps(const int *values, const size_t n) {
   return found;
 }
 
-size_t list_between(const Values column, const size_t n, double least,
-                    const double most, int *positions) {
-  const bool whole = column.type == OF_INTS;
-  if (whole && least <= INT_MIN) least = INT_MIN + 1;
-  size_t count = 0;
-  for (size_t i = 0; i < n; i++) {
-    const double value = whole ? ((const int *)column.values)[i]
-                               : ((const double *)column.values)[i];
-    positions[count] = (int)i + 1;
-    count += (value >= least) & (value <= most);
+static inline bool lies_between(const Values column, const size_t i,
+                                const double least, const double most) {
+  if (column.type == OF_INTS) {
+    const int value = ((const int *)column.values)[i];
+    return (value != INT_MIN) & (value >= least) & (value <= most);
   }
+  const double value = ((const double *)column.values)[i];
+  return (value >= least) & (value <= most);
+}
+
+size_t count_between(const Values column, const size_t n, const double least,
+                     const double most) {
+  size_t count = 0;
+  for (size_t i = 0; i < n; i++) count += lies_between(column, i, least, most);
   return count;
+}
+
+void list_between(const Values column, const size_t count, const double least,
+                  const double most, int *positions) {
+  for (size_t i = 0, k = 0; k < count; i++) {
+    positions[k] = (int)i + 1;
+    k += lies_between(column, i, least, most);
+  }
 }

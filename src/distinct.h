@@ -49,9 +49,10 @@ void find_int_range(const int *values, size_t n, int ends[2]);
 /* Whether any value is that NA. */
 bool has_int_gaps(const int *values, size_t n);
 
-/* Lists the positions, from 1, of the n integers or doubles that lie from
- * `least` to `most`, and returns their count. `positions` has room for n. */
-size_t list_between(Values column, size_t n, double least, double most,
-                    int *positions);
+/* How many of the n integers or doubles lie from `least` to `most`; and given
+ * that `count`, their positions from 1. */
+size_t count_between(Values column, size_t n, double least, double most);
+void list_between(Values column, size_t count, double least, double most,
+                  int *positions);
 
 #endif
