@@ -124,8 +124,7 @@ const Results *run_resample_loop(const Runtime *runtime, Loop *loop,
 
   for (size_t job = 0; job < n_jobs; job++) {
     loop->n_done[job] = 0;
-    results->n_tried[job] =
-        first_stage(method, jobs + job, count_rows(parts, jobs[job].train));
+    results->n_tried[job] = first_stage(runtime, method, parts, jobs + job);
     if (!method->grid) continue;
     memcpy(results->grid + job * count, method->grid, count * sizeof(double));
   }

@@ -6,7 +6,8 @@
 
 #include "resample.h"
 
-size_t first_stage(const Method *method, const Job *job, size_t n_rows);
+size_t first_stage(const Runtime *runtime, const Method *method,
+                   const Parts *parts, const Job *job);
 
 /* `misfits` has n_candidates for each trial. Fills in job k's errors and its
  * choice, and raises its n_tried if it must try more. */

@@ -197,11 +197,12 @@ test_that("a large path, which is interpolated, keeps to its tolerance", {
 test_that("rare levels stay in bounds along a large path, which stops early", {
   withr::local_seed(1)
   n <- 20000
-  d <- data.frame(x = rnorm(n), g = factor(sample(250, n, TRUE, 1 / 1:250)))
+  d <- data.frame(x = rnorm(n), g = factor(sample(190, n, TRUE, 1 / 1:190)))
+  d$h <- factor(sample(20, n, TRUE))
   d$y <- rpois(n, exp(-2.5 + 0.5 * d$x))
   folds <- rep(1:2, n / 2)
   model <- function(lambda, ...) {
-    model_lasso(y ~ x + g, lambda, family = poisson, ...)
+    model_lasso(y ~ x + g + h, lambda, family = poisson, ...)
   }
   tuned <- fit(model(NULL, tuning = split_manual(folds)), d)
   expect_identical(nrow(tuned$path), 50L)

@@ -162,3 +162,29 @@ test_that("long work reports its progress, and can be stopped", {
   )
   expect_true(stopped$done > 0 && stopped$done < 1)
 })
+
+test_that("tuning stops far past the best, unless the error could fall again", {
+  withr::local_seed(1)
+  x <- matrix(rnorm(500 * 200), 500)
+  margin <- rnorm(500)
+  noise <- x[, 3] + rnorm(500)
+  # The penalties that were tried, and the least error as a share of that on the
+  # whole grid.
+  compare <- function(d, ...) {
+    path <- fit(model_lasso(y ~ ., ...), d, seed = 1)$path
+    grid <- path$lambda[[1]] * (path$lambda[[2]] / path$lambda[[1]])^(0:99)
+    whole <- fit(model_lasso(y ~ ., grid, ...), d, seed = 1)$path
+    c(nrow(path), min(path$rmse) / min(whole$rmse))
+  }
+  plain <- compare(data.frame(x, y = noise))
+  expect_lt(plain[[1]], 100)
+  expect_close(plain[[2]], 1, REFIT)
+
+  x[, 2] <- x[, 1] + 0.02 * margin
+  close <- compare(data.frame(x, y = 3 * margin + noise))
+  expect_gte(close[[1]], 100)
+  x[, 2] <- 0.001 * margin
+  small <- compare(data.frame(x, y = 3 * margin + noise), standardize = FALSE)
+  expect_gte(small[[1]], 100)
+  expect_lte(max(close[[2]], small[[2]]), 1 + REFIT)
+})
