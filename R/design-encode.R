@@ -193,9 +193,14 @@ cross_categories <- function(a, b) {
 # model.matrix().
 encode_term <- function(term, full, variables, values) {
   variables <- variables[term]
-  if (length(term) == 1 && !is.null(variables[[1]]$coding)) {
-    part <- encode_categories(variables[[1]], values[[term]], full)
-    columns <- coded_columns(new_source(part), part, length(part$names))
+  if (length(term) == 1) {
+    if (is.null(variables[[1]]$coding)) {
+      part <- encode_numbers(values[[term]])
+      columns <- part$columns
+    } else {
+      part <- encode_categories(variables[[1]], values[[term]], full)
+      columns <- coded_columns(new_source(part), part, length(part$names))
+    }
     return(`names<-`(columns, column_titles(variables[[1]], part)))
   }
   coded <- !vapply(variables, function(v) is.null(v$coding), NA)
@@ -282,7 +287,11 @@ encode_terms <- function(
   columns <- stats::setNames(values[first_members(terms)], names(terms))
   blocks[simple] <- lapply(which(simple), function(j) columns[j])
   for (j in which(!simple)) {
-    full <- takes_all_levels(terms[[j]], blueprint$full[[which[[j]]]], blueprint)
+    full <- takes_all_levels(
+      terms[[j]],
+      blueprint$full[[which[[j]]]],
+      blueprint
+    )
     blocks[[j]] <- encode_term(terms[[j]], full, blueprint$variables, values)
   }
   blocks

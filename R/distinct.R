@@ -125,29 +125,36 @@ range_of <- function(x) {
 # column is sought only among the values that a sample puts near it.
 quantiles <- function(x, shares) {
   n <- length(x)
-  sampled <- n >= 1e4 && length(shares) <= 10 && !is.object(x) && !anyNA(x)
-  if (!sampled) {
+  if (n == 0 || is.object(x) || anyNA(x)) {
     return(stats::quantile(x, shares, na.rm = anyNA(x), names = FALSE))
   }
   x <- as.double(x)
+  if (n < 1e4 || length(shares) > 10) {
+    return(values_at_ranks(x, 1 + (n - 1) * shares))
+  }
   sample <- c(-Inf, sort.int(x[seq.int(1, n, length.out = 1000)]), Inf)
   find <- function(share) {
     # Over three standard errors either way.
     ends <- sample[clamp(1000 * share + c(-50, 52), c(1, 1002))]
     near <- .Call(C_keep_between, x, ends, n %/% 4L)
-    place <- 1 + (n - 1) * share
-    at <- c(floor(place), ceiling(place)) - (near$below %||% n)
-    if (at[[1]] < 1 || at[[2]] > length(near$values)) {
-      return(stats::quantile(x, share, names = FALSE))
+    rank <- 1 + (n - 1) * share
+    own <- rank - (near$below %||% n)
+    if (own < 1 || own > length(near$values)) {
+      values_at_ranks(x, rank)
+    } else {
+      values_at_ranks(near$values, own)
     }
-    pair <- sort.int(near$values, partial = unique(at))[at]
-    if (pair[[1]] == pair[[2]]) {
-      return(pair[[1]])
-    }
-    h <- place - floor(place)
-    (1 - h) * pair[[1]] + h * pair[[2]]
   }
   vapply(shares, find, 0)
+}
+
+# Between whole `ranks`, they are interpolated as quantile() does it.
+values_at_ranks <- function(x, ranks) {
+  low <- floor(ranks)
+  high <- ceiling(ranks)
+  x <- sort.int(x, partial = unique(c(low, high)))
+  h <- ranks - low
+  ifelse(x[low] == x[high], x[low], (1 - h) * x[low] + h * x[high])
 }
 
 # The positions of each of the numbers in `x`, from the least. Gaps have none.

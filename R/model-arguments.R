@@ -96,7 +96,8 @@ as_models <- function(models, family = NULL, data, implied = NULL) {
     family <- structure(implied, class = "twofold_family")
   }
   data <- if (!missing(data)) data
-  if (is.null(data) && any(takes)) {
+  origins <- compact(lapply(models[!bare], `[[`, "origin"))
+  if (is.null(data) && any(takes) && length(origins) > 0) {
     data <- unless_refused(data_for(models[!bare]))
   }
   models <- Map(

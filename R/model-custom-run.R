@@ -5,8 +5,8 @@ takes_weights <- function(model) "weights" %in% names(formals(model$fit))
 # Modelling functions look for `weights` among the columns first, so a column of
 # that name reaches them under this one.
 weights_alias <- function(model, blueprint) {
-  inputs <- form_inputs(blueprint)
-  if (!takes_weights(model) || !"weights" %in% inputs) {
+  inputs <- if (takes_weights(model)) form_inputs(blueprint)
+  if (!"weights" %in% inputs) {
     return(NULL)
   }
   formulas <- Filter(rlang::is_formula, calls_within(body(model$fit)))
@@ -24,6 +24,9 @@ weights_alias <- function(model, blueprint) {
 # By the `names` of a learner's columns, those that it gets instead. Many
 # learners can't read a name such as `lagged(x, 2)`, so that is `lagged_x_2`.
 learner_aliases <- function(model, blueprint, names) {
+  if (length(blueprint[["lags"]]) == 0) {
+    return(c(character(), weights = weights_alias(model, blueprint)))
+  }
   of_lags <- function(lag) grep(lag, names, fixed = TRUE, value = TRUE)
   lags <- unique(unlist(lapply(names(blueprint[["lags"]]), of_lags)))
   plain <- sub("_$", "", gsub("[^[:alnum:].]+", "_", lags))
@@ -138,8 +141,10 @@ predict_learner <- function(model, solved, design) {
     design$n
   )
   aliases <- learner_aliases(model, blueprint, names(newdata))
-  newdata[aliases] <- .subset(newdata, names(aliases))
-  newdata[setdiff(names(aliases), "weights")] <- NULL
+  if (length(aliases) > 0) {
+    newdata[aliases] <- .subset(newdata, names(aliases))
+    newdata[setdiff(names(aliases), "weights")] <- NULL
+  }
   use_settings(blueprint$env$.settings)
   load_packages(solved[["packages"]])
   predicted <- run_given(
@@ -173,7 +178,8 @@ predict_learner <- function(model, solved, design) {
        {name_rows(design$rows[!is.finite(predicted)])}."
     )
   }
-  as.double(predicted)
+  # as.double() would first spell out any row names.
+  as.double(unname(predicted))
 }
 
 # Once the `columns` are known, their namesakes in the workspace are let go.

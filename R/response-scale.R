@@ -39,7 +39,9 @@ read_scale <- function(form) {
 
 on_line <- function(line, x) line[[1]] + line[[2]] * x
 
-off_line <- function(line, x) (x - line[[1]]) / line[[2]]
+off_line <- function(line, x) {
+  if (is.double(x) && all(line == c(0, 1))) x else (x - line[[1]]) / line[[2]]
+}
 
 # One layer of a response: `shift` plus `slope` times the `transform` of the sum
 # of `before` and `rest`.

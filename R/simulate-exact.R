@@ -185,10 +185,11 @@ score_coefficients <- function(coefficients, truth) {
   }
   names <- rlang::names2(coefficients)
   names[names == ""] <- paste("model", which(names == ""))
+  labels <- names(labelled_slopes(truth))
   errors <- lapply(coefficients, function(x) {
-    given_slopes(x, truth) - truth$slopes
+    given_slopes(x, truth, labels) - truth$slopes
   })
-  excess <- vapply(errors, variance_along, 0, truth)
+  excess <- variances_along(errors, truth)
   as_result_table(
     new_table(
       model = names,
@@ -200,17 +201,21 @@ score_coefficients <- function(coefficients, truth) {
   )
 }
 
-# The variance of the truth's predictors times `slopes`.
-variance_along <- function(slopes, truth) {
+# The variance of the truth's predictors times each of a list of `slopes`.
+variances_along <- function(slopes, truth) {
   if (truth$kind == "gaussian") {
-    return(sum((truth$root %*% slopes)^2))
+    return(colSums(multiply(truth$root, do.call(cbind, unname(slopes)))^2))
   }
   x <- list(columns = truth$columns, n = length(truth$mean))
-  along <- linear_predictor(x, c(0, unname(slopes)))
-  mean((along - mean(along))^2)
+  variance <- function(own) {
+    along <- linear_predictor(x, c(0, unname(own)))
+    mean((along - mean(along))^2)
+  }
+  vapply(slopes, variance, 0)
 }
 
-given_slopes <- function(x, truth) {
+# `labels` are the names of the truth's labelled_slopes().
+given_slopes <- function(x, truth, labels) {
   if (inherits(x, c("twofold_fit", "twofold_known", "lm"))) {
     family <- if (inherits(x, "lm")) x[["family"]] else family_of(x)
     if (!is.null(if (inherits(x, "glm")) read_family(family) else family)) {
@@ -230,15 +235,12 @@ given_slopes <- function(x, truth) {
   if (!is.numeric(x) || min(NROW(x), NCOL(x)) > 1) {
     refuse_argument(x, "coefficients", "slopes, a fit, or a list of those")
   }
-  slopes <- labelled_slopes(truth)
   x <- x[rlang::names2(x) != "(Intercept)"]
-  at <- pmax(
-    match(names(x), names(slopes)),
-    match(names(x), names(truth$slopes)),
-    na.rm = TRUE
-  )
-  if (is.null(names(x)) && length(x) == length(slopes)) {
-    at <- seq_along(slopes)
+  at <- if (is.null(names(x)) && length(x) == length(labels)) {
+    seq_along(labels)
+  } else {
+    own <- match(names(x), names(truth$slopes))
+    pmax(match(names(x), labels), own, na.rm = TRUE)
   }
   if (
     !all(is.finite(x)) ||
@@ -248,12 +250,12 @@ given_slopes <- function(x, truth) {
   ) {
     refuse(
       "argument",
-      "`coefficients` must be {count_of(length(slopes), 'finite slope')}, with
+      "`coefficients` must be {count_of(length(labels), 'finite slope')}, with
        no intercept, or be named by the truth's.",
-      i = "Those are {join(ticked(names(slopes)), most = 8)}."
+      i = "Those are {join(ticked(labels), most = 8)}."
     )
   }
-  replace(double(length(slopes)), at, x)
+  replace(double(length(labels)), at, x)
 }
 
 name_penalties <- function(lambda) {

@@ -65,7 +65,7 @@ gaussian_source <- function(sampler, columns) {
 # The same for `columns` of a fixed design.
 fixed_source <- function(sampler, columns, offset = NULL) {
   truth <- sampler$truth
-  mean <- truth$mean - (offset %||% 0)
+  mean <- if (is.null(offset)) truth$mean else truth$mean - offset
   blueprint <- list(intercept = TRUE)
   design <- list(columns = columns, response = mean, blueprint = blueprint)
   list(
@@ -147,22 +147,18 @@ draw_cases <- function(sampler, replicates) {
       y = y
     ))
   }
-  numbers <- list(as.double(seq_along(truth$mean)))
+  numbers <- list(as.double(seq_along(truth$mean)))[sampler$replace]
   drawn <- native_draw(fixed_source(sampler, numbers), replicates)
-  if (!sampler$replace) {
-    # C shuffles the rows into folds, and this puts them back.
-    place <- drawn[[1]] + rep(n * (seq_along(replicates) - 1), each = n)
-    drawn <- list(
-      rep(seq_len(n), length(replicates)),
-      replace(place, place, drawn[[2]])
-    )
+  rows <- if (sampler$replace) {
+    as.integer(drawn[[1]])
+  } else {
+    sequence(rep(n, length(replicates)))
   }
-  rows <- drawn[[1]]
   list(
     data = as_data_frame(take_rows(c(truth$frame), rows), length(rows)),
     mean = truth$mean[rows],
     trials = truth[["trials"]][rows],
-    y = drawn[[2]]
+    y = drawn[[length(drawn)]]
   )
 }
 

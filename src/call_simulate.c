@@ -69,12 +69,13 @@ static void draw_replicate(const Runtime *runtime, void *context,
             draws->scratch + worker, draws->columns, k * draws->truth.n_rows);
 }
 
-/* The samples of some replicates, stacked. */
+/* The samples of some replicates, stacked. A fixed design keeps its order. */
 SEXP call_draw(SEXP truth, SEXP replicates, SEXP settings) {
   const Runtime runtime = unpack_runtime(settings);
   const size_t count = (size_t)Rf_xlength(replicates);
   Draws draws = {.truth = unpack_truth(&runtime, truth),
                  .replicates = unpack_integers(replicates, count, 0, INT_MAX)};
+  draws.truth.in_order = !draws.truth.replace;
   const size_t n = draws.truth.n_rows, size = draws.truth.p + 1;
   const double width = (double)max_size(size, draws.truth.loadings.n_rows);
   const size_t workers =

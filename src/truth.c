@@ -159,14 +159,15 @@ static void draw_from_population(const Runtime *runtime, const Truth *truth,
   for (size_t i = 0; truth->replace && i < n; i++) {
     index[i] = (int)draw_index(&stream, truth->population.predictors.n_rows);
   }
-  for (size_t j = 0; j <= truth->p; j++) {
-    read_column(&truth->population, j, (Rows){index, 0, n}, 0,
-                columns[j] + first);
-  }
+  double *y = columns[truth->p] + first;
   stream = stream_for(truth, replicate, NOISE);
-  draw_normals(&stream, scratch->normals, n);
-  runtime->kernel->axpy(truth->sigma, scratch->normals,
-                        columns[truth->p] + first, n);
+  draw_normals(&stream, truth->in_order ? y : scratch->normals, n);
+  for (size_t i = 0; truth->in_order && i < n; i++)
+    scratch->normals[index[i]] = y[i];
+  const Rows rows = {truth->in_order ? NULL : index, 0, n};
+  for (size_t j = 0; j <= truth->p; j++)
+    read_column(&truth->population, j, rows, 0, columns[j] + first);
+  runtime->kernel->axpy(truth->sigma, scratch->normals, y, n);
 }
 
 void draw_rows(const Runtime *runtime, const Truth *truth,

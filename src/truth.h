@@ -22,6 +22,7 @@ typedef struct {
   Design population;
   double sigma;
   bool replace;
+  bool in_order; /* whether a shuffle moves the noise, and leaves the rows */
   /* Or the population is `stacked` samples, one after another, with any
    * weights, offset and family. `folds` then has each row's, from 1, or is
    * NULL. */

@@ -14,9 +14,9 @@ study <- function(truth, n, formula = y ~ .) {
 
 draw_predictors <- function(n) matrix(rnorm(20 * n), n) %*% chol(neighbours)
 
-own_rows <- function() {
-  x <- rnorm(2000)
-  data.frame(x, g = factor(sample(20, 2000, TRUE)), y = x + rnorm(2000))
+own_rows <- function(n = 2000) {
+  x <- rnorm(n)
+  data.frame(x, g = factor(sample(20, n, TRUE)), y = x + rnorm(n))
 }
 
 # Samples of 100 rows about a sine wave, each judged at 2,000 points.
@@ -57,7 +57,7 @@ list(
     scale = 1000
   ),
   job(
-    "The same with 100,000 rows",
+    "1,000 samples of 100,000 x 20, three methods",
     "twofold with 1,000 rows",
     0.5,
     half_truth(1, sigma = 3),
@@ -65,7 +65,7 @@ list(
     function(truth) study(truth, 1000)
   ),
   job(
-    "100 x 20 with `I(x1^2)`, three methods",
+    "1,000 samples of 100 x 20 with `I(x1^2)`, three methods",
     "twofold without that term",
     0.5,
     half_truth(1, sigma = 3),
@@ -92,9 +92,9 @@ list(
     2,
     y ~ splines::ns(x, 5)
   ),
-  wave_job("The same with `poly()`", 2, y ~ poly(x, 5)),
+  wave_job("200 samples of a custom truth, with `poly()`", 2, y ~ poly(x, 5)),
   wave_job(
-    "The same with `lm()` as a custom learner",
+    "200 samples of a custom truth, with `lm()` as a learner",
     1,
     y ~ x,
     model_custom(y ~ x, function(formula, data) lm(formula, data))
@@ -151,6 +151,53 @@ list(
     function(data) simulate(truth_from_data(y ~ x + g, data), 300),
     function(data) {
       lapply(simulate(lm(y ~ x + g, data), 300), \(y) replace(data, "y", y))
+    }
+  ),
+  job(
+    "`simulate()`, 200 data sets of 1,000 rows from a custom truth",
+    "a loop over the same functions",
+    1,
+    function(n) data.frame(x = runif(n, 0, 6)),
+    function(draw) {
+      simulate(truth_custom(draw, \(data) sin(data$x), 0.3), 200, n = 1000)
+    },
+    function(draw) {
+      lapply(1:200, function(i) {
+        data <- draw(1000)
+        data$y <- sin(data$x) + rnorm(1000, 0, 0.3)
+        data
+      })
+    }
+  ),
+  job(
+    "`truth_linear()`, 1,000 correlated predictors",
+    "`chol()`",
+    1,
+    toeplitz(0.5^(0:999)),
+    function(covariance) truth_linear(rep(1, 1000), covariance),
+    chol
+  ),
+  job(
+    "`truth_from_data()`, 200,000 rows with a factor",
+    "`lm()`",
+    2,
+    own_rows(2e5),
+    function(data) truth_from_data(y ~ x + g, data),
+    function(data) lm(y ~ x + g, data)
+  ),
+  job(
+    "`score_coefficients()`, 200 sets of 300 slopes",
+    "a loop over their quadratic forms",
+    1,
+    list(
+      covariance = toeplitz(0.5^(0:299)),
+      truth = truth_linear(rep(1, 300), toeplitz(0.5^(0:299))),
+      slopes = replicate(200, rnorm(300, 1), simplify = FALSE)
+    ),
+    function(given) score_coefficients(given$slopes, given$truth),
+    function(given) {
+      score <- function(e) c(sum(e^2), e %*% given$covariance %*% e)
+      data.frame(t(vapply(given$slopes, \(b) score(b - 1), double(2))))
     }
   ),
   job(
