@@ -120,8 +120,12 @@ augment.twofold_fit <- function(x, data = NULL, newdata = NULL, ...) {
 with_own_rows <- function(x, data) {
   n <- x$rows$n_data
   if (is.null(data)) {
-    at <- spread_rows(seq_along(x$rows$used), x$rows$used, n)
-    data <- as_data_frame(take_rows(x$frame, at), n)
+    frame <- if (nobs(x) == n) {
+      own_copy(x$frame)
+    } else {
+      take_rows(x$frame, match(seq_len(n), x$rows$used))
+    }
+    data <- as_data_frame(frame, n)
   } else if (
     !is.data.frame(data) || is.null(find_own_rows(origin_of_fit(x), data))
   ) {

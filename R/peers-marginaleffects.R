@@ -135,7 +135,11 @@ get_predict.twofold_fit <- function(
   }
   # It pads the rows with others, numbered below 0, which it then drops.
   asked <- which(!(newdata[["rowid"]] %||% double(nrow(newdata))) < 0)
-  rows <- replay_design(x$blueprint, newdata[asked, , drop = FALSE])
+  padded <- length(asked) < nrow(newdata)
+  rows <- replay_design(
+    x$blueprint,
+    if (padded) newdata[asked, , drop = FALSE] else newdata
+  )
   check_slopes_determined(x, rows)
   rows$predicted <- predict_cases(x, rows, "refuse")
   rows$fit <- x

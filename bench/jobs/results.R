@@ -13,10 +13,8 @@ shoppers <- function(n) {
   d
 }
 
-`%||%` <- rlang::`%||%`
-
 # marginaleffects expects it of R, which has had it only since 4.4.
-assign("%||%", `%||%`, globalenv())
+assign("%||%", rlang::`%||%`, globalenv())
 
 WHOLE <- list(
   linear = spend ~ age + income + visits + region,
@@ -122,7 +120,10 @@ on_comparison <- function(name, peer, ours, theirs, n = 2e4, target = 2) {
     with_data(n, compared),
     \(made) ours(made$x),
     theirs,
-    prepare = \(made) subset(augment(made$x), model == "all")
+    prepare = function(made) {
+      held <- augment(made$x)
+      held[held$model == "all", ]
+    }
   )
 }
 
