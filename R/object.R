@@ -4,7 +4,7 @@
 FORMAT_VERSION <- 3L
 
 # Long fields that are always computed afresh, so that no one else holds them.
-COMPUTED_FIELDS <- c("leverage", "eta", "predictions", "folds")
+COMPUTED_FIELDS <- c("leverage", "eta", "predictions", "folds", "train")
 
 # Data are read in place, and data.table changes them in place, whoever else
 # holds them. So what an object keeps is copied here, once.
