@@ -132,13 +132,16 @@ almost to 0. With more columns than rows, those four are tried only if the
 for \code{alpha = 0}, so the tuned elastic net approaches ridge as \code{alpha} falls.
 
 Small penalties are slow to fit when there are many columns. So with 200
-columns or more, and at most three rows for each, tuning goes down the grid in
-stages. It stops once the held-out error has risen at eight penalties in a
-row, and lies above its least by a share of \eqn{20 / n}. Under a family, it
-may also stop half way on any data with 200 columns and a million values. Ridge
-by least squares never stops early. The error can fall again further down,
-chiefly if the signal lies in the differences between nearly equal columns. To
-have every penalty tried, give them as \code{lambda}.
+columns or more, and from one to three rows for each, tuning goes down the
+grid in stages. It stops once the held-out error has risen at eight penalties
+in a row, and lies above its least by a share of \eqn{20 / n}. Under a
+family, it may also stop half way on any data with 200 columns, more rows and
+a million values. Ridge by least squares never stops early.
+
+The error could fall again further down if the signal lay in the small
+difference between two columns, such as revenue and cost, or in a column of
+small scale. So the whole grid is tried if other columns explain over 97\% of
+a numeric one, or if \code{standardize = FALSE}.
 }
 
 \section{Yes/no outcomes, counts and amounts}{

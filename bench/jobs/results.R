@@ -112,7 +112,7 @@ compared <- function(d) {
 
 # `ours()` gets a comparison, and `theirs()` its first model's held-out
 # predictions.
-on_comparison <- function(name, peer, ours, theirs, n = 2e4, target = 2) {
+on_comparison <- function(name, peer, ours, theirs, n = 1e4, target = 2) {
   job(
     sprintf("%s of a logistic comparison, %s", name, size(n, 4)),
     peer,
@@ -152,7 +152,12 @@ explanations <- c(
   ),
   on_results("`hatvalues()` and three measures of influence", influences),
   on_results("`anova()` and `drop1()`", tables_of_terms, models = "linear"),
-  on_results("`anova()` and `drop1()`", tables_of_terms, models = "logistic"),
+  on_results(
+    "`anova()` and `drop1()`",
+    tables_of_terms,
+    models = "logistic",
+    sizes = c(200, 2e4)
+  ),
   on_results("`update()`", \(x, d) update(x, . ~ . - visits)),
   on_results(
     "The residual plots, drawn,",
@@ -160,7 +165,7 @@ explanations <- c(
     \(x) drawn(plot(x, 1:2)),
     "`plot(which = 1:2)`",
     models = "linear",
-    sizes = c(200, 2e4)
+    sizes = c(200, 1e4)
   ),
   on_results(
     "The terms' plots, drawn,",
