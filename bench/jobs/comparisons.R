@@ -25,6 +25,11 @@ by_loop <- function(d, fit_to, folds = sample(rep_len(1:10, nrow(d)))) {
   })
 }
 
+by_holdout <- function(d) {
+  held <- sample(nrow(d), nrow(d) / 5)
+  predict(lm(y ~ ., d[-held, ]), d[held, ])
+}
+
 # `...` go to compare_predictions().
 one_run_of <- function(name, data, formula, family = NULL, ...) {
   data <- rlang::enquo(data)
@@ -128,10 +133,23 @@ list(
     2,
     simulated(1e5, 20),
     function(d) compare_on_test(y ~ ., reserve_test(d, 0.2)),
-    function(d) {
-      held <- sample(1e5, 2e4)
-      predict(lm(y ~ ., d[-held, ]), d[held, ])
-    }
+    by_holdout
+  ),
+  job(
+    "`split_holdout()`, 100,000 x 20",
+    "`lm()` and `predict()`",
+    2,
+    simulated(1e5, 20),
+    function(d) compare_predictions(y ~ ., d, split_holdout()),
+    by_holdout
+  ),
+  job(
+    "`split_manual()` with 5 folds, 20,000 x 20",
+    "a loop over `lm()`",
+    2,
+    simulated(2e4, 20),
+    function(d) compare_predictions(y ~ ., d, split_manual(rep(1:5, 4000))),
+    function(d) by_loop(d, function(d) lm(y ~ ., d), rep(1:5, 4000))
   ),
   job(
     "`compare_predictors()`, 20,000 x 60",

@@ -97,6 +97,14 @@ two_way_job <- function(n, firms, days, se) {
 models <- list(
   linear_job("3 numbers", y ~ age + income + dose, 100, 1),
   linear_job("numbers and text", with_text, 500, 1),
+  job(
+    "`explain_model()`, numbers and text, 500 rows",
+    "clubSandwich, for the same degrees of freedom",
+    2,
+    respondents(500),
+    function(d) explain_model(with_text, d),
+    function(d) clubSandwich::coef_test(lm(with_text, d), "CR2", cluster = d$t)
+  ),
   linear_job("numbers and text", with_text, 5000, 1),
   linear_job("numbers and text", with_text, 2e5, 5),
   linear_job("interactions", with_products, 2e5, 5),

@@ -132,6 +132,16 @@ list(
   ),
   predicting("One row's prediction", 1e4, 1, "none", 1),
   predicting("A million rows' predictions", 1e4, 1e6, "none", 2),
+  job(
+    "`model_known()` and its predictions, 1,000,000 x 10",
+    "`model.matrix()` and `%*%`",
+    2,
+    simulated(1e6, 10),
+    function(d) {
+      predict(model_known(reformulate(names(d)[1:10], "y"), 0:10), d)
+    },
+    function(d) model.matrix(y ~ ., d) %*% 0:10
+  ),
   first_interval(100, 10),
   first_interval(1e5, 20),
   predicting("One row's prediction interval again", 1e4, 1, "prediction", 1),
