@@ -67,7 +67,8 @@ new_contest <- function(
     "held-out predictions",
     "Use fewer repeats or models. With so many rows, one repeat will do."
   )
-  plan <- make_plan(split, cases)
+  plan <- cases[["plan"]] %||% make_plan(split, cases)
+  cases$plan <- NULL
   check_shifted_columns(cases, plan, split, data)
   plan$seed <- draw_seed()
 

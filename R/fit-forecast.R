@@ -45,15 +45,22 @@ forecast_lags <- function(
   }
   rows <- seq_len(nrow(newdata))
   observed <- lag_columns(timeline, lags, rows)
-  cutoff <- block_starts(timeline$tick[rows], timeline$cutoff, horizon)
+  tick <- timeline$tick[rows]
+  since <- tick - block_starts(tick, timeline$cutoff, horizon)
+  own <- function(x) if (is.null(skipped)) x else x[asked]
   ahead <- list(
     data = with_columns(newdata, observed),
-    index = c(asked, skipped$like),
+    index = if (is.null(skipped)) asked else c(asked, skipped$like),
     observed = observed,
-    steps = pmax(timeline$tick[asked] - cutoff[asked], 0) + 1,
-    early = any(timeline$tick[asked] < timeline$cutoff[asked], na.rm = TRUE)
+    steps = pmax.int(own(since), 0) + 1,
+    early = any(own(tick < timeline$cutoff), na.rm = TRUE)
   )
-  chain <- chain_of_new_rows(timeline, outcome_lags(form, lags), rows, cutoff)
+  chain <- chain_of_new_rows(
+    timeline,
+    outcome_lags(form, lags),
+    since,
+    observed
+  )
   if (recursive && length(chain$links) > 0) {
     ahead <- recurse_new_rows(ahead, fit, chain, unseen)
     check_any_forecast(ahead, asked)
@@ -121,14 +128,23 @@ role_for_lags <- function(fit, newdata, roles, name) {
 }
 
 # A new row's outcome is not known if it lies after the origin, or is missing.
-chain_of_new_rows <- function(timeline, lags, rows, cutoff) {
-  tick <- timeline$tick[rows]
-  new_chain(timeline, lags, rows, function(lag, before) {
-    values <- take(timeline$sources[[label_of(lag$source)]], before)
-    hidden <- tick - lag$k >= cutoff | by_row(is.na(values))
-    hidden <- hidden & before <= length(rows)
-    hidden & !is.na(hidden)
-  })
+# Each row lies some ticks `since` its cutoff, and has the lags `observed`.
+chain_of_new_rows <- function(timeline, lags, since, observed) {
+  new_chain(
+    timeline,
+    lags,
+    seq_along(since),
+    function(name) {
+      values <- observed[[name]]
+      hidden <- which_between(since, lags[[name]]$k)
+      gaps <- if (anyNA(values)) by_row(is.na(values))
+      if (!is.null(gaps)) {
+        hidden <- which(replace(gaps, hidden, TRUE))
+      }
+      hidden
+    },
+    strict = FALSE
+  )
 }
 
 # New rows may share a time, as scenarios do, unless a later one looks back at

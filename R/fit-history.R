@@ -13,70 +13,115 @@ continue_timeline <- function(fit, lags, newdata, time, panel, skipped = NULL) {
   clock <- extend_clock(past$clock, time)
   ticks <- count_ticks(clock, time)
   check_on_clock(time, ticks)
-  past <- needed_history(past, clock, lags, outcome, ticks, panel$values)
-  index <- c(seq_along(time), skipped$like)
-  new <- seq_along(index)
-  ticks <- c(ticks, skipped$tick, past$tick)
-  unit <- if (!is.null(past[["unit"]])) {
-    number_labels(stack_labels(panel$values[index], past$unit), "panel")
+  units <- panel$values
+  n <- length(time) + length(skipped$like)
+  if (!is.null(skipped)) {
+    units <- c(units, units[skipped$like])
+    ticks <- c(ticks, skipped$tick)
+    sources <- take_rows(sources, c(seq_along(time), skipped$like * NA))
   }
-  timeline <- new_timeline(ticks, unit)
-  old <- length(new) + seq_along(past$tick)
-  replaced <- match(timeline$key[new], timeline$key[old], incomparables = NA)
-  kept <- seq_along(ticks)
+  past <- needed_history(fit, past, clock, lags, outcome, ticks, units)
+  timeline <- new_timeline(c(ticks, past$tick), past[["unit"]])
+  replaced <- if (range_of(ticks)[[1]] <= range_of(past$tick)[[2]]) {
+    keys <- timeline$key
+    match(keys[seq_len(n)], keys[-seq_len(n)], incomparables = NA)
+  }
+  kept <- identity
   if (!all(is.na(replaced))) {
-    kept <- c(new, setdiff(old, length(new) + replaced))
-    timeline <- new_timeline(ticks[kept], unit[kept])
+    kept <- function(x) take(x, -(n + replaced[!is.na(replaced)]))
+    timeline <- new_timeline(kept(timeline$tick), kept(past[["unit"]]))
   }
   timeline$clock <- clock
-  timeline$cutoff <- end_of_history(past, unit[new], unit[old], length(new)) + 1
-  sources <- take_rows(sources, replace(new, new > length(time), NA))
+  timeline$cutoff <- past$ends + 1
   for (label in unique(source_labels(lags))) {
-    joined <- join_source(
+    timeline$sources[[label]] <- kept(join_source(
       sources[[label]],
       past$sources[[label]],
-      replaced,
+      replaced %||% rep(NA_integer_, n),
       label
-    )
-    timeline$sources[[label]] <- take(joined, kept)
+    ))
   }
   timeline
 }
 
-# The rows of the history that new ones at these `ticks`, of these `units`, may
-# rest on. Each has its `tick`, which is also `known` if its `outcome` is.
+# The `tick` and `sources` of the rows of the history that new ones at these
+# `ticks`, of these `units`, may rest on; and what join_units() adds.
 # The last few times will do, except for a unit whose outcomes ended sooner.
-needed_history <- function(past, clock, lags, outcome, ticks, units) {
-  tick <- count_ticks(clock, past$time)
-  part <- function(rows) {
-    own <- list(tick = tick[rows], unit = past[["unit"]][rows])
-    own$sources <- take_rows(past$sources, rows)
-    own$known <- own$tick
-    for (values in own$sources[intersect(outcome, names(own$sources))]) {
-      own$known[by_row(is.na(values))] <- NA
-    }
-    own
+needed_history <- function(fit, past, clock, lags, outcome, ticks, units) {
+  delayedAssign("tick", count_ticks(clock, past$time))
+  back <- max(vapply(lags, `[[`, 0, "k"))
+  part <- function(rows) history_part(past, tick, rows, outcome)
+  since <- function(before) {
+    c(part(which_between(tick, before + 1 - back)), before = before)
   }
-  before <- min(range_of(ticks)[[1]] - 1, range_of(tick)[[2]])
-  rows <- which_between(tick, before + 1 - max(vapply(lags, `[[`, 0, "k")))
-  recent <- part(rows)
-  current <- which_between(recent$known, before)
-  if (length(current) == 0) {
-    return(part(seq_along(tick)))
+  last_times <- function() since(range_of(tick)[[2]])
+  recent <- if (identical(clock, fit[["history"]]$clock)) {
+    name <- paste(c("history", back, outcome), collapse = "\n")
+    remembered(fit, name, last_times())
+  } else {
+    last_times()
   }
-  if (is.null(recent[["unit"]])) {
-    return(recent)
+  first <- range_of(ticks)[[1]]
+  if (first <= recent$before) {
+    recent <- since(first - 1)
   }
-  are_among <- function(these, those) {
-    both <- number_labels(stack_labels(those, these), "panel")
-    counts <- tabulate(both[seq_along(those)], length(both))
-    counts[both[length(those) + seq_along(these)]] > 0
+  if (recent$last < recent$before || !is.finite(recent$last)) {
+    return(join_units(part(seq_along(tick)), units, length(ticks)))
   }
-  behind <- which(!are_among(units, recent$unit[current]))
+  joined <- join_units(recent, units, length(ticks), -Inf)
+  behind <- which_between(joined$ends, -Inf, recent$before - 1)
   if (length(behind) == 0) {
-    return(recent)
+    return(joined)
   }
-  part(which(replace(are_among(past$unit, units[behind]), rows, TRUE)))
+  both <- number_labels(stack_labels(units[behind], past$unit), "panel")
+  count <- range_of(both[seq_along(behind)])[[2]]
+  own <- both[-seq_along(behind)] <= count
+  join_units(part(which(replace(own, recent$rows, TRUE))), units, length(ticks))
+}
+
+# Some `rows` of a history, with the `last` tick at which any `outcome` is
+# known. Each `unit` is numbered, and has such an end and one of the `labels`.
+history_part <- function(past, tick, rows, outcome) {
+  part <- list(
+    rows = rows,
+    tick = tick[rows],
+    sources = take_rows(past$sources, rows)
+  )
+  known <- part$tick
+  for (values in part$sources[intersect(outcome, names(part$sources))]) {
+    known[by_row(is.na(values))] <- NA
+  }
+  part$last <- range_of(known)[[2]]
+  if (!is.null(past[["unit"]])) {
+    labels <- past$unit[rows]
+    unit <- part$unit <- number_labels(labels, "panel")
+    first <- first_rows(unit)
+    part$labels <- labels[first[!is.na(unit[first])]]
+    sorted <- order(known, unit, na.last = NA)
+    part$ends <- rep(NA_real_, length(part$labels))
+    part$ends[unit[sorted]] <- known[sorted]
+  }
+  part
+}
+
+# The `part` with the `unit` of n new rows before its own. The `ends` are then
+# those of the new rows, and `otherwise` for a unit that has no known outcome.
+join_units <- function(part, units, n, otherwise = part$last) {
+  if (is.null(part[["unit"]])) {
+    part$ends <- rep(part$last, n)
+    return(part)
+  }
+  both <- number_labels(stack_labels(units, part$labels), "panel")
+  new <- both[seq_len(n)]
+  old <- both[n + seq_along(part$labels)]
+  known <- which(!is.na(part$ends + old))
+  ends <- rep(otherwise, max(range_of(both)[[2]], 0))
+  part$ends <- replace(ends, old[known], part$ends[known])[new]
+  if (has_gaps(new)) {
+    part$ends[is.na(new)] <- part$last
+  }
+  part$unit <- c(new, old[part$unit])
+  part
 }
 
 # The places that the new rows skip after the end of training: their `tick`, and
@@ -84,6 +129,10 @@ needed_history <- function(past, clock, lags, outcome, ticks, units) {
 find_skipped <- function(timeline) {
   rows <- seq_along(timeline$cutoff)
   tick <- timeline$tick[rows]
+  before <- rows_before(timeline, 1, which(tick > timeline$cutoff))
+  if (!has_gaps(before) && range_of(before)[[2]] <= length(rows)) {
+    return(NULL)
+  }
   last <- order(tick, decreasing = TRUE, na.last = NA)
   last <- last[first_rows(timeline$key[last] - tick[last])]
   span <- tick[last] - timeline$cutoff[last]
@@ -170,19 +219,6 @@ stack_labels <- function(new, old) {
 
 format_labels <- function(x) replace(sprintf("%.15g", x), is.na(x), NA)
 
-# For each of n new rows, the last tick at which its unit's outcome was known;
-# for a unit that is new too, at which any was. The units are numbered.
-end_of_history <- function(past, new_unit, old_unit, n) {
-  last <- range_of(past$known)[[2]]
-  if (is.null(new_unit)) {
-    return(rep(last, n))
-  }
-  ends <- rep(last, max(range_of(c(new_unit, old_unit))[[2]], 0))
-  sorted <- order(past$known, old_unit, na.last = NA)
-  ends[old_unit[sorted]] <- past$known[sorted]
-  replace(ends[new_unit], is.na(new_unit), last)
-}
-
 # A source's values in the new rows and then in the old. A new row that lacks
 # one takes that of the old row which it `replaced`.
 join_source <- function(new, old, replaced, label) {
@@ -192,14 +228,14 @@ join_source <- function(new, old, replaced, label) {
     return(joined)
   }
   new <- conform_column(new, take(old, 0), label)
-  given <- which(!by_row(is.na(new)))
+  given <- if (anyNA(new)) which(!by_row(is.na(new))) else seq_len(NROW(new))
   if (is.factor(joined)) {
     levels(joined) <- union(levels(joined), levels(new))
   }
   if (is.matrix(joined)) {
     joined[given, ] <- new[given, ]
   } else {
-    joined[given] <- new[given]
+    joined[given] <- if (anyNA(new)) new[given] else new
   }
   joined
 }

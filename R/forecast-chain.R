@@ -5,15 +5,19 @@
 #            of the row that it comes from, and NA if the chain has none
 #   stride   the least of the lags, so that rows so close need not wait
 
-# `is_unknown(lag, before)` flags the `rows` whose lag is not known, given the
-# timeline's rows that it would come from.
-new_chain <- function(timeline, lags, rows, is_unknown) {
+# `unknown(name)` gives the positions among the `rows` at which a lag is not
+# known. Unless the chain is `strict`, a lag that it can't supply stays as it is.
+new_chain <- function(timeline, lags, rows, unknown, strict = TRUE) {
   position <- rep(NA_integer_, length(timeline$key))
   position[rows] <- seq_along(rows)
-  links <- lapply(lags, function(lag) {
-    before <- rows_before(timeline, lag$k, rows)
-    unknown <- is_unknown(lag, before)
-    if (any(unknown)) `[<-`(position[before], !unknown, 0L)
+  links <- lapply(rlang::set_names(rlang::names2(lags)), function(name) {
+    open <- unknown(name)
+    from <- position[rows_before(timeline, lags[[name]]$k, rows[open])]
+    if (!strict && has_gaps(from)) {
+      open <- open[!is.na(from)]
+      from <- from[!is.na(from)]
+    }
+    if (length(open) > 0) `[<-`(integer(length(rows)), open, from)
   })
   list(
     rows = rows,
@@ -21,6 +25,11 @@ new_chain <- function(timeline, lags, rows, is_unknown) {
     links = compact(links),
     stride = min(vapply(lags, `[[`, 0, "k"), Inf)
   )
+}
+
+# The positions at which a link's lag is not known.
+open_links <- function(link) {
+  if (has_gaps(link)) which(is.na(link) | link > 0L) else which_between(link, 1)
 }
 
 are_waiting <- function(chain) {

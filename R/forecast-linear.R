@@ -41,7 +41,7 @@ follow_plain_chain <- function(forecaster, chain, frame, numbers, shocks) {
   form <- forecaster$blueprint
   links <- chain$links
   whole <- are_whole_response(form, form$lags[names(links)])
-  open <- lapply(links, function(link) which(is.na(link) | link > 0L))
+  open <- lapply(links, open_links)
   fill <- function(values_at) {
     for (j in seq_along(links)) {
       values <- values_at(links[[j]][open[[j]]])

@@ -81,7 +81,7 @@ follow_chain <- function(forecaster, chain, frame, numbers, shocks = NULL) {
     for (j in seq_along(links)) {
       name <- names(links)[[j]]
       from <- links[[j]][batch]
-      open <- which(is.na(from) | from > 0L)
+      open <- open_links(from)
       value <- (if (whole[[j]]) predicted else recovered)[from[open]]
       if (!is.null(forecaster$sides) && length(open) > 0) {
         chances[[name]] <- replace(rep(NA_real_, length(batch)), open, value)

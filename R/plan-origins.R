@@ -43,8 +43,8 @@ chain_from_origin <- function(cases, lags, index, cutoff, blank) {
   tick <- timeline$tick
   rows <- which_between(tick, cutoff, max(tick[targets]))
   tick <- tick[rows]
-  chain <- new_chain(timeline, lags, rows, function(lag, before) {
-    tick >= cutoff + lag$k
+  chain <- new_chain(timeline, lags, rows, function(name) {
+    which_between(tick, cutoff + lags[[name]]$k)
   })
   for (name in blank[blank %in% names(chain$links)]) {
     chain$links[[name]][which(chain$links[[name]] > 0L)] <- NA
@@ -128,7 +128,7 @@ without_unreached <- function(plan, cases) {
 }
 
 # The cases less those that a holdout in time can't forecast, which could serve
-# neither side.
+# neither side. If there are none, the cases gain the `plan`.
 drop_unreached <- function(cases, split) {
   if (is.null(split[["test"]]) || length(all_lags(cases$forms)) == 0) {
     return(cases)
@@ -143,6 +143,8 @@ drop_unreached <- function(cases, split) {
       cases$rows[["empty"]],
       "no forecast reaches them" = length(unreached)
     )
+  } else {
+    cases$plan <- plan
   }
   cases
 }

@@ -176,35 +176,24 @@ follows_itself <- function(scale, y, noise) {
 
 WINDOW_SIZES <- c(2:8, 10, 12, 13, 14, 20, 21, 24, 28, 30, 52)
 
-# The statistics that are not linear, of the `size` outcomes from each column
-# in `from` on: a column for each, and a row for each row of `lags` and start.
-window_statistics <- function(lags, from, size) {
-  values <- matrix(lags[, outer(from, seq_len(size) - 1, `+`)], ncol = size)
-  sorted <- matrix(values[order(row(values), values)], size)
-  spread <- sqrt(rowSums((values - rowMeans(values))^2) / (size - 1))
-  middle <- (sorted[(size + 1) %/% 2, ] + sorted[size %/% 2 + 1, ]) / 2
-  cbind(sorted[1, ], sorted[size, ], middle, spread) + 0 * spread
+# The statistics that are not linear (src/timeline.h), of the outcomes in windows
+# of the rising `sizes`, from each column in `from` on. It has a row for each row
+# of `lags`, and a column for each start, statistic and size.
+window_statistics <- function(lags, from, sizes) {
+  .Call(C_window_statistics, lags, as.integer(from), as.integer(sizes))
 }
 
-# Every such statistic on a few `rows`: list(rows, values, candidates).
+# Every such statistic on a few `rows`: list(rows, values, extents, from).
 probe_windows <- function(lags, shifts, reach) {
   from <- which(shifts >= -6 & shifts < min(reach, 13))
   moves <- rowSums(lags[, from] != lags[, from + 1], na.rm = TRUE)
   known <- rowSums(!is.na(lags[, shifts %in% 0:WIDEST_WINDOW]))
   rows <- utils::head(order(-known, -moves), 8)
-  values <- lapply(
-    WINDOW_SIZES,
-    window_statistics,
-    lags = lags[rows, ],
-    from = from
-  )
+  extents <- c(length(from), 4, length(WINDOW_SIZES))
   list(
     rows = rows,
-    values = matrix(unlist(values), length(rows)),
-    candidates = arrayInd(
-      seq_len(length(from) * 4 * length(values)),
-      c(length(from), 4, length(values))
-    ),
+    values = window_statistics(lags[rows, , drop = FALSE], from, WINDOW_SIZES),
+    extents = extents,
     from = from
   )
 }
@@ -216,12 +205,12 @@ window_shift <- function(x, lags, shifts, probe) {
   slack <- 1.001 * sqrt(3) * scale$error
   off <- abs(probe$values - x[probe$rows, 1]) > slack[probe$rows]
   open <- which(colSums(off, na.rm = TRUE) == 0 & colSums(!is.na(off)) > 3)
-  open <- open[order(-probe$candidates[open, 1])]
-  for (i in utils::head(open, 40)) {
-    from <- probe$from[[probe$candidates[i, 1]]]
-    size <- WINDOW_SIZES[[probe$candidates[i, 3]]]
+  open <- arrayInd(open, probe$extents)
+  for (i in utils::head(order(-open[, 1]), 40)) {
+    from <- probe$from[[open[i, 1]]]
+    size <- WINDOW_SIZES[[open[i, 3]]]
     misses <- function(from, size) {
-      values <- window_statistics(lags, from, size)[, probe$candidates[i, 2]]
+      values <- window_statistics(lags, from, size)[, open[i, 2]]
       stats::na.omit(abs(values - x[, 1]) > slack)
     }
     own <- misses(from, size)

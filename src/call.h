@@ -95,6 +95,7 @@ SEXP call_summarise_observed(SEXP x, SEXP weights);
 /* call_timeline.c */
 SEXP call_fill_timeline(SEXP tick, SEXP first, SEXP span, SEXP unit,
                         SEXP units);
+SEXP call_window_statistics(SEXP lags, SEXP from, SEXP sizes);
 SEXP call_rows_before(SEXP table, SEXP span, SEXP key, SEXP back);
 SEXP call_trace_chain(SEXP links, SEXP flags, SEXP settings);
 SEXP call_sum_along_chain(SEXP links, SEXP slopes, SEXP values, SEXP settings);

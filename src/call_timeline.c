@@ -41,6 +41,29 @@ SEXP call_rows_before(SEXP table, SEXP span, SEXP key, SEXP back) {
   return out;
 }
 
+SEXP call_window_statistics(SEXP lags, SEXP from, SEXP sizes) {
+  const size_t n = (size_t)Rf_nrows(lags), width = (size_t)Rf_ncols(lags);
+  const double *x = unpack_doubles(lags, n * width);
+  const size_t starts = (size_t)Rf_xlength(from);
+  const size_t count = (size_t)Rf_xlength(sizes);
+  const int *size = unpack_integers(sizes, count, 2, (int)width);
+  require_shape(count > 0 && 4 * starts * count <= INT_MAX, "some windows");
+  for (size_t k = 1; k < count; k++) {
+    require_shape(size[k] > size[k - 1], "rising sizes");
+  }
+  const int *start =
+      unpack_integers(from, starts, 1, (int)width - size[count - 1] + 1);
+  double *sorted = (double *)R_alloc(width, sizeof(double));
+  SEXP out = Rf_allocMatrix(REALSXP, (int)n, (int)(4 * starts * count));
+  for (size_t j = 0; j < starts; j++) {
+    for (size_t i = 0; i < n; i++) {
+      summarise_windows(x + n * (size_t)(start[j] - 1) + i, n, size, count,
+                        sorted, REAL(out) + n * j + i, n * starts);
+    }
+  }
+  return out;
+}
+
 static Chain unpack_chain(const Runtime *runtime, SEXP list, const size_t n) {
   require_shape(TYPEOF(list) == VECSXP && n <= INT_MAX, "a list of links");
   const size_t count = (size_t)XLENGTH(list);

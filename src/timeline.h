@@ -23,4 +23,11 @@ bool fill_timeline(const Timeline *timeline, const double *tick, double first,
 void find_rows_before(const int *table, size_t span, const int *key, size_t n,
                       size_t back, int *rows);
 
+/* The least, greatest and median value and the standard deviation of windows
+ * that start at x, whose values lie `stride` apart. The `count` sizes rise from
+ * 2 on, and `sorted` has room for the last. Each window's four go to `out`,
+ * `step` apart, and are NaN if it has a value that is not finite. */
+void summarise_windows(const double *x, size_t stride, const int *sizes,
+                       size_t count, double *sorted, double *out, size_t step);
+
 #endif

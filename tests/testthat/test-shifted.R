@@ -226,3 +226,21 @@ test_that("a lag is found among more units than the search samples", {
   expect_shift(forecast(y ~ x, shuffled(d), panel = id), 2)
   expect_allowed(forecast(y ~ z, shuffled(d), panel = id))
 })
+
+test_that("the statistics of windows are R's own, and absent across a gap", {
+  withr::local_seed(1)
+  lags <- matrix(round(rnorm(60), 1), 5)
+  lags[2, 4] <- NA
+  lags[3, 9] <- Inf
+  lags[4, ] <- 0.1
+  sizes <- c(2, 3, 8)
+  each <- expand.grid(row = 1:5, from = c(1, 5), statistic = 1:4, size = sizes)
+  by_r <- function(row, from, statistic, size) {
+    x <- lags[row, from - 1 + seq_len(size)]
+    if (all(is.finite(x))) c(range(x), median(x), sd(x))[[statistic]] else NaN
+  }
+  found <- window_statistics(lags, c(1, 5), sizes)
+  # Only the order of the sums differs.
+  expect_equal(c(found), unlist(.mapply(by_r, each, NULL)), tolerance = 1e-14)
+  expect_identical(window_statistics(lags, 1, 7)[4, 4], 0)
+})
