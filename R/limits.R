@@ -5,7 +5,7 @@
 #' how much memory and time to expect. Most analyses come nowhere near these
 #' limits.
 #'
-#' Input beyond a limit is refused at once, before much memory is used, with an
+#' Input beyond a limit is refused as soon as the data have been read, with an
 #' error of class `twofold_error_limit`. The limits are the same for every
 #' [family][model_glm], unless the table says otherwise. A *column* here is one
 #' of the model's, with a coefficient of its own, so a factor or a spline makes
@@ -73,7 +73,8 @@
 #' @section Memory:
 #' The table gives memory that is enough for a call at that one limit, on two
 #' threads and beyond what the data take. A call near several limits needs their
-#' sum. The figures above 2 GB were measured on smaller problems, and scaled up.
+#' sum. Most figures above 3 GB were measured on smaller problems, and scaled up
+#' with the rows or with the square of the columns.
 #'
 #' Ordinary numeric columns are read without being copied. A fit keeps one copy
 #' of its columns, and [explain_model()] needs about one more while it works.

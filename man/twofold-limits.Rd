@@ -8,7 +8,7 @@ This page says how large a problem twofold can take, what it does not do, and
 how much memory and time to expect. Most analyses come nowhere near these
 limits.
 
-Input beyond a limit is refused at once, before much memory is used, with an
+Input beyond a limit is refused as soon as the data have been read, with an
 error of class \code{twofold_error_limit}. The limits are the same for every
 \link[=model_glm]{family}, unless the table says otherwise. A \emph{column} here is one
 of the model's, with a coefficient of its own, so a factor or a spline makes
@@ -83,7 +83,8 @@ each falls short.
 
 The table gives memory that is enough for a call at that one limit, on two
 threads and beyond what the data take. A call near several limits needs their
-sum. The figures above 2 GB were measured on smaller problems, and scaled up.
+sum. Most figures above 3 GB were measured on smaller problems, and scaled up
+with the rows or with the square of the columns.
 
 Ordinary numeric columns are read without being copied. A fit keeps one copy
 of its columns, and \code{\link[=explain_model]{explain_model()}} needs about one more while it works.

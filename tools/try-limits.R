@@ -60,7 +60,7 @@ run_capped <- function(trial, k, gb, seconds) {
 
 passes <- function(trial, side, seconds, share) {
   if (side == "past") {
-    return(run_capped(trial, trial$most + 1, REFUSAL_GB, 10) == "refused")
+    return(run_capped(trial, trial$most + 1, REFUSAL_GB, 30) == "refused")
   }
   k <- round(trial$most * if (trial$power > 0) share else 1)
   outcome <- run_capped(trial, k, trial$gb * share^trial$power, seconds)
