@@ -10,9 +10,15 @@ can_omit_together <- function(model, form, plan) {
 
 # For each element of `omitted`, which numbers some terms, the `predicted` and
 # `fitted` of cross_predict(). NULL if a fold has aliased columns or filled
-# gaps, since which columns remain then depends on the terms that do.
+# gaps, or if the intercept's place may pass from one factor to another, since
+# which columns remain then depends on the terms that do.
 cross_omit <- function(model, design, omitted, plan, progress) {
-  if (length(variables_with_gaps(design$blueprint)) > 0) {
+  blueprint <- design$blueprint
+  coded <- which(lengths(lapply(blueprint$variables, .subset2, "coding")) > 0)
+  if (
+    length(variables_with_gaps(blueprint)) > 0 ||
+      !blueprint$intercept && length(terms_using(blueprint$terms, coded)) > 1
+  ) {
     return(NULL)
   }
   n_runs <- ncol(plan$folds)

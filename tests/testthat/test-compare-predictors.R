@@ -74,6 +74,8 @@ test_that("fits that follow from the whole model's equal fits of their own", {
   }
   folds <- split_kfold(5, repeats = 1)
   agrees(y ~ 0 + x + poly(z, 3) + offset(u), folds)
+  agrees(y ~ 0 + g + x, folds)
+  agrees(y ~ 0 + g + h + x, folds)
   agrees(y ~ splines::ns(x, 3) + h + z, split_kfold(3, repeats = 2))
   agrees(y ~ x + rare + z, folds)
   agrees(y ~ x + twin + z, folds)
