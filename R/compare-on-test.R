@@ -80,7 +80,7 @@ check_reserved <- function(reserved, roles) {
     )
   }
   reserved <- upgrade(reserved)
-  train <- reserved$record$data[reserved$split$train, , drop = FALSE]
+  train <- distinct_rows_of(reserved$record$data, reserved$split$train)
   if (!identical(c(train), c(reserved$train))) {
     refuse(
       "argument",

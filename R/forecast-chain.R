@@ -44,21 +44,19 @@ chain_batches <- function(chain) {
   rows_by_value(turn)
 }
 
-# The chain with only the rows at `kept`, which must hold all that they need.
-keep_links <- function(chain, kept) {
-  if (length(kept) == length(chain$rows)) {
+# The chain with only its `targets`, and the rows that they rest on.
+prune_chain <- function(chain) {
+  n <- length(chain$rows)
+  if (length(chain$targets) == n) {
     return(chain)
   }
-  places <- c(0L, replace(NA * seq_along(chain$rows), kept, seq_along(kept)))
+  needed <- `[<-`(logical(n), chain$targets, TRUE)
+  kept <- which(.Call(C_trace_chain, chain$links, needed, runtime()))
+  places <- `[<-`(integer(n + 1L), kept + 1L, seq_along(kept))
   chain$links <- lapply(chain$links, function(link) places[link[kept] + 1L])
+  chain$targets <- places[chain$targets + 1L]
   chain[c("rows", "tick")] <- take_rows(chain[c("rows", "tick")], kept)
   chain
-}
-
-# The positions of the rows that those at `targets` rest on, and of themselves.
-rows_needed <- function(chain, targets) {
-  needed <- replace(logical(length(chain$rows)), targets, TRUE)
-  which(.Call(C_trace_chain, chain$links, needed, runtime()))
 }
 
 # Each of the `values` plus, for each lag, its slope times the like sum of the

@@ -10,9 +10,12 @@
 
 # The user may have a function of that name.
 is_lag_call <- function(expr, env) {
-  rlang::is_call(expr, "lagged", ns = "twofold") ||
-    rlang::is_call(expr, "lagged", ns = "") &&
-      identical(package_of_function("lagged", env) %||% "twofold", "twofold")
+  callee <- if (is.call(expr)) expr[[1]]
+  if (identical(callee, quote(lagged))) {
+    identical(package_of_function("lagged", env) %||% "twofold", "twofold")
+  } else {
+    is.call(callee) && rlang::is_call(expr, "lagged", ns = "twofold")
+  }
 }
 
 package_of_function <- function(name, env) {
@@ -62,7 +65,7 @@ map_arguments <- function(expr, f, ...) {
 
 # list(x, k), and where they stand `at` in the call.
 lag_arguments <- function(expr, env, several = FALSE) {
-  label <- ticked(label_of(expr))
+  delayedAssign("label", ticked(label_of(expr)))
   places <- replace(expr, seq_along(expr)[-1], as.list(seq_along(expr)[-1]))
   at <- attempt(match.call(function(x, k) NULL, places))
   if (failed(at) || is.null(at[["x"]]) || "." %in% all.vars(expr)) {

@@ -2,6 +2,19 @@
 
 take_rows <- function(frame, rows) lapply(frame, take, rows)
 
+# As data[rows, , drop = FALSE], for `rows` that are distinct. R would spend most
+# of its time making sure of that.
+distinct_rows_of <- function(data, rows) {
+  if (
+    !identical(class(data), "data.frame") || any(lengths(lapply(data, dim)) > 0)
+  ) {
+    return(data[rows, , drop = FALSE])
+  }
+  kept <- attributes(data)
+  kept$row.names <- kept$row.names[rows]
+  `attributes<-`(lapply(data, `[`, rows), kept)
+}
+
 # A class whose package is not loaded has no method to keep it. A time series
 # is one no longer: zoo would put its rows back in order.
 take <- function(x, rows) {

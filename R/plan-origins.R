@@ -35,7 +35,7 @@ waits_within <- function(form, reach, inputs = inputs_of(form$variables)) {
   any(vapply(lags_of(form, inputs), `[[`, 0, "k") < reach %||% 1)
 }
 
-# The chain that forecasts the cases at `index`, which share a `cutoff`. It has
+# The chain from a `cutoff` up to the cases at `index`, which share it. It has
 # their positions as `targets`. No forecast fills the lags named `blank`.
 chain_from_origin <- function(cases, lags, index, cutoff, blank) {
   timeline <- cases$timeline
@@ -49,11 +49,9 @@ chain_from_origin <- function(cases, lags, index, cutoff, blank) {
   for (name in blank[blank %in% names(chain$links)]) {
     chain$links[[name]][which(chain$links[[name]] > 0L)] <- NA
   }
-  if (length(rows) == length(targets)) {
-    return(c(chain, list(targets = seq_along(rows))))
-  }
-  chain <- keep_links(chain, rows_needed(chain, findInterval(targets, rows)))
-  c(chain, list(targets = findInterval(targets, chain$rows)))
+  whole <- length(rows) == length(targets)
+  chain$targets <- if (whole) seq_along(rows) else findInterval(targets, rows)
+  chain
 }
 
 # The names of the predictors' lags of other columns than the outcome.

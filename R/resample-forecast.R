@@ -178,6 +178,7 @@ forecast_origin <- function(cells, forecaster, cases, plan, size) {
   form <- forecaster$blueprint
   cutoff <- plan$cutoff[[cells[[1]]]]
   chain <- chain_from_origin(cases, cases$lags, cells, cutoff, cases$blank)
+  chain <- prune_chain(chain)
   frame <- take_rows(cases$whole, chain$rows)
   followed <- follow_chain(forecaster, chain, frame, chain$rows)
   predicted <- followed$predicted[chain$targets]

@@ -143,7 +143,8 @@ reserve_test <- function(
   } else {
     units > n_units - share_of(n_units, prop)
   }
-  holdout_plan(locked)
+  train <- rows$used[!locked]
+  check_both_sides(length(train), sum(locked))
 
   record <- new.env(parent = emptyenv())
   record$data <- own_copy(data)
@@ -151,10 +152,10 @@ reserve_test <- function(
   record$scored <- list()
   new_result(
     list(
-      train = record$data[rows$used[!locked], , drop = FALSE],
+      train = distinct_rows_of(record$data, train),
       split = new_split(
         "locked",
-        train = rows$used[!locked],
+        train = train,
         test = rows$used[locked],
         roles = roles
       ),

@@ -119,6 +119,9 @@ evaluate_role <- function(role, data, arg) {
   if (!is.null(role$env) && arg != "weights") {
     frame[exact] <- .subset(data, inputs[exact])
   }
+  if (is.symbol(role$expr) && length(frame) == 1) {
+    return(frame[[1]])
+  }
   values <- evaluate_safely(role$expr, frame, role$env)
   if (failed(values)) {
     refuse("argument", "`{arg}` can't be evaluated.", parent = values)

@@ -38,11 +38,14 @@ use_settings <- function(settings, env = parent.frame()) {
 # the `generics`, or that define them.
 packages_behind <- function(x, generics = c("predict", "coef", "[")) {
   classes <- classes_within(x)
+  if (length(classes) == 0) {
+    return(character())
+  }
   registers <- function(package) {
     methods <- getNamespaceInfo(package, "S3methods")
     any(methods[, 2] %in% unlist(classes) & methods[, 1] %in% generics)
   }
-  loaded <- if (length(classes) > 0) setdiff(loadedNamespaces(), "base")
+  loaded <- setdiff(loadedNamespaces(), "base")
   defining <- setdiff(unlist(lapply(classes, attr, "package")), ".GlobalEnv")
   packages <- as.character(union(Filter(registers, loaded), defining))
   sort(packages, method = "radix")

@@ -301,6 +301,17 @@ make_plan.twofold_holdout <- function(split, cases) {
 holdout_plan <- function(held_out, group = NULL, time = NULL) {
   n_test <- sum(held_out)
   n_train <- length(held_out) - n_test
+  check_both_sides(n_train, n_test)
+  description <- paste0(
+    "holdout, ",
+    format_count(n_train),
+    " training and ",
+    count_of(n_test, "test row")
+  )
+  new_plan(matrix(as.integer(held_out)), description, group, time)
+}
+
+check_both_sides <- function(n_train, n_test) {
   if (n_test == 0 || n_train == 0) {
     refuse(
       "split",
@@ -309,11 +320,4 @@ holdout_plan <- function(held_out, group = NULL, time = NULL) {
       i = "Both sides need rows."
     )
   }
-  description <- paste0(
-    "holdout, ",
-    format_count(n_train),
-    " training and ",
-    count_of(n_test, "test row")
-  )
-  new_plan(matrix(as.integer(held_out)), description, group, time)
 }

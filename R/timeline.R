@@ -198,10 +198,11 @@ with_columns <- function(data, columns) {
 # have a place, their `time`, `unit` and `sources`. `rows` are their numbers.
 keep_history <- function(cases, lags) {
   timeline <- cases$timeline
-  rows <- which_between(timeline$key, 1)
+  key <- timeline$key
+  rows <- if (has_gaps(key)) which_between(key, 1) else seq_along(key)
   sources <- timeline$sources[unique(source_labels(lags))]
   placed <- function(x) {
-    if (length(rows) == length(timeline$key)) x else take(x, rows)
+    if (length(rows) == length(key)) x else take(x, rows)
   }
   list(
     clock = timeline$clock,

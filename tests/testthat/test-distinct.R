@@ -122,3 +122,21 @@ test_that("ranges, ranks and values by distinct ones agree with base R", {
     expect_identical(by_distinct(x, exp), exp(x))
   }
 })
+
+test_that("distinct rows of a data frame are taken as R takes them", {
+  plain <- data.frame(x = 1:5 / 2, f = gl(5, 1), day = .Date(1:5))
+  plain$list <- as.list(1:5)
+  attr(plain, "note") <- "kept"
+  named <- `rownames<-`(plain, letters[1:5])
+  wide <- replace(plain, "x", list(diag(5)))
+  for (data in list(plain, named, wide, plain[5:1, ], plain["x"])) {
+    for (rows in list(1:3, c(2L, 5L), 4L)) {
+      taken <- distinct_rows_of(data, rows)
+      expect_identical(taken, data[rows, , drop = FALSE])
+      expect_identical(
+        .row_names_info(taken),
+        .row_names_info(data[rows, , drop = FALSE])
+      )
+    }
+  }
+})
