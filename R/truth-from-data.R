@@ -69,6 +69,8 @@ truth_from_data <- function(
   frame <- drop_unused_levels(frame, computed_variables(form))
   own <- are_reported(design$blueprint)
   names <- design$blueprint$names[own]
+  columns <- design$columns[own]
+  coded <- are_coded(columns)
   truth <- new_truth(
     "fixed",
     paste0(
@@ -93,7 +95,7 @@ truth_from_data <- function(
     sigma = sigma,
     frame = as_data_frame(frame, design$n),
     columns = if (!is.null(names)) {
-      stats::setNames(dense_columns(design$columns[own]), names)
+      stats::setNames(replace(columns, coded, list(NULL)), names)
     },
     mean = mean,
     fit = trained,
@@ -101,6 +103,10 @@ truth_from_data <- function(
       length(cases$columns) - length(kept) - length(written)
     }
   )
+  # These are new, so they are written out only once the rest has been copied.
+  if (any(coded)) {
+    truth$columns[coded] <- dense_columns(columns)[coded]
+  }
   truth$trials <- if (!is.null(trials)) as.double(round(trials))
   truth
 }
