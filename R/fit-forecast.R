@@ -88,7 +88,8 @@ recurse_new_rows <- function(ahead, fit, chain, unseen) {
 check_any_forecast <- function(ahead, asked) {
   lags <- ahead$followed$frame[names(ahead$chain$links)]
   if (
-    !all(is.na(ahead$followed$predicted[asked])) ||
+    !anyNA(ahead$followed$predicted) ||
+      !all(is.na(ahead$followed$predicted[asked])) ||
       !all(lack_values(take_rows(lags, asked)))
   ) {
     return()
@@ -130,21 +131,12 @@ role_for_lags <- function(fit, newdata, roles, name) {
 # A new row's outcome is not known if it lies after the origin, or is missing.
 # Each row lies some ticks `since` its cutoff, and has the lags `observed`.
 chain_of_new_rows <- function(timeline, lags, since, observed) {
-  new_chain(
-    timeline,
-    lags,
-    seq_along(since),
-    function(name) {
-      values <- observed[[name]]
-      hidden <- which_between(since, lags[[name]]$k)
-      gaps <- if (anyNA(values)) by_row(is.na(values))
-      if (!is.null(gaps)) {
-        hidden <- which(replace(gaps, hidden, TRUE))
-      }
-      hidden
-    },
-    strict = FALSE
-  )
+  unknown <- function(name) {
+    lacks <- by_row(is.na(observed[[name]]))
+    lacks[which_between(since, lags[[name]]$k)] <- TRUE
+    which(lacks)
+  }
+  new_chain(timeline, lags, seq_along(since), unknown, strict = FALSE)
 }
 
 # New rows may share a time, as scenarios do, unless a later one looks back at

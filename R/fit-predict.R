@@ -127,7 +127,11 @@ predict.twofold_fit <- function(
   rows <- rows_with_forecasts(object, newdata, ahead, unseen, roles, timed)
   line_up <- function(x) {
     x <- spread_rows(x, rows$rows, rows$n_data)
-    if (is.null(ahead)) x else x[seq_len(nrow(newdata))]
+    if (is.null(ahead) || length(x) == nrow(newdata)) {
+      x
+    } else {
+      x[seq_len(nrow(newdata))]
+    }
   }
   undo <- function(x) if (original) untransform(scale, x) else x
   predicted <- if (smeared && rows$n > 0) {

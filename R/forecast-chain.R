@@ -6,7 +6,7 @@
 #   stride   the least of the lags, so that rows so close need not wait
 
 # `unknown(name)` gives the positions among the `rows` at which a lag is not
-# known. Unless the chain is `strict`, a lag that it can't supply stays as it is.
+# known. Unless the chain is `strict`, a lag that it lacks stays as it is.
 new_chain <- function(timeline, lags, rows, unknown, strict = TRUE) {
   position <- rep(NA_integer_, length(timeline$key))
   position[rows] <- seq_along(rows)

@@ -2,8 +2,8 @@
 
 take_rows <- function(frame, rows) lapply(frame, take, rows)
 
-# As data[rows, , drop = FALSE], for `rows` that are distinct. R would spend most
-# of its time making sure of that.
+# As data[rows, , drop = FALSE], for `rows` that are distinct. R would spend
+# most of its time making sure of that.
 distinct_rows_of <- function(data, rows) {
   if (
     !identical(class(data), "data.frame") || any(lengths(lapply(data, dim)) > 0)

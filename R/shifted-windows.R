@@ -176,9 +176,9 @@ follows_itself <- function(scale, y, noise) {
 
 WINDOW_SIZES <- c(2:8, 10, 12, 13, 14, 20, 21, 24, 28, 30, 52)
 
-# The statistics that are not linear (src/timeline.h), of the outcomes in windows
-# of the rising `sizes`, from each column in `from` on. It has a row for each row
-# of `lags`, and a column for each start, statistic and size.
+# The statistics that are not linear (src/timeline.h), of windows of the rising
+# `sizes` from each column in `from` on: a row for each row of `lags`, and a
+# column for each start, statistic and size.
 window_statistics <- function(lags, from, sizes) {
   .Call(C_window_statistics, lags, as.integer(from), as.integer(sizes))
 }

@@ -1,8 +1,9 @@
 #ifndef TWOFOLD_TIMELINE_H
 #define TWOFOLD_TIMELINE_H
 
-/* Finds rows by their unit and time (R/timeline.R). Rows, units and keys count
- * from 1, and INT_MIN, which is R's NA, stands for none. */
+/* Finds rows by their unit and time (R/timeline.R), and summarises windows of
+ * them (R/shifted-windows.R). Rows, units and keys count from 1, and INT_MIN,
+ * which is R's NA, stands for none. */
 
 #include <stdbool.h>
 #include <stddef.h>
