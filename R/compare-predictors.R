@@ -81,6 +81,13 @@ compare_predictors <- function(
   )
   form <- contest$forms[[WHOLE]]
   chosen <- terms_to_leave_out(terms, form)
+  check_predictions(
+    length(chosen) + 2,
+    contest$cases,
+    contest$split,
+    contest$scoring,
+    contest$scales
+  )
   reduced <- paste("the model without", display_name(form, names(chosen)))
   reduced <- make.unique(reduced)
   contest$omitted <- list()

@@ -59,14 +59,7 @@ new_contest <- function(
     cases$roles$strata <- event_excess(outcome$values, cases$roles$weights)
     outcome$variable <- with_event(outcome$variable, outcome$values)
   }
-  check_limit(
-    length(cases$rows$used) *
-      (length(models) + 1) *
-      (split[["repeats"]] %||% 1),
-    "predictions",
-    "held-out predictions",
-    "Use fewer repeats or models. With so many rows, one repeat will do."
-  )
+  check_predictions(length(models) + 1, cases, split, scoring, outcome$scales)
   plan <- cases[["plan"]] %||% make_plan(split, cases)
   cases$plan <- NULL
   check_shifted_columns(cases, plan, split, data)

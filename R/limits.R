@@ -26,7 +26,8 @@
 #' | The same under a family | 30, or 20 if tuned | 1 GB |
 #' | Columns in an exact search | 300 | 1 GB |
 #' | Repeats of cross-validation | 1,000 | 1 GB |
-#' | Rows times repeats times models (see below) | 200 million | 3 to 8 GB |
+#' | Rows times repeats times models (see below) | 200 million | 8 GB |
+#' | The same for least squares, by plain squared error | 500 million | 8 GB |
 #' | Folds of `tuning`, plus 1, times columns squared | 500 million | 6 GB |
 #' | Terms left out by [compare_predictors()] | 500 | 1 GB |
 #' | Lags of a yes/no outcome that a forecast lacks | 8 | 1 GB |
@@ -82,7 +83,8 @@
 #' Cross-validation needs about 100 bytes for each row, and more for each row,
 #' repeat and model: 15 bytes for the squared error of least squares, and up to
 #' 40 with weights, a back-transformation or a family. The AUC needs the most.
-#' The baseline counts as a model.
+#' The baseline counts as a model, and so does each term that
+#' [compare_predictors()] leaves out.
 #'
 #' For \eqn{p} columns, each fold and each thread adds a few \eqn{p \times p}{p
 #' x p} matrices, which take 200 MB each at 5,000 columns. With more columns
@@ -128,6 +130,7 @@ LIMITS <- list(
   subset_columns = 300,
   repeats = 1000,
   predictions = 2e8,
+  plain_predictions = 5e8,
   tuning_moments = 5e8,
   left_out = 500,
   unknown_events = 8,
@@ -149,6 +152,21 @@ check_limit <- function(count, limit, things, remedy) {
       i = "{remedy}"
     )
   }
+}
+
+# For a contest (contest.R) of so many models. Plain squared errors are never
+# stored, and so take the least memory.
+check_predictions <- function(n_models, cases, split, scoring, scales) {
+  plain <- identical(scoring$metric$loss$power, 2) &&
+    is.null(scoring[["scored_as"]]) &&
+    is.null(cases$roles$weights) &&
+    length(scales) == 0
+  check_limit(
+    as.double(n_models) * length(cases$rows$used) * (split[["repeats"]] %||% 1),
+    if (plain) "plain_predictions" else "predictions",
+    "held-out predictions",
+    "Use fewer repeats or models. With so many rows, one repeat will do."
+  )
 }
 
 # For a use in which each of a factor's columns takes its full memory.

@@ -4,9 +4,9 @@ library(twofold)
 options(cli.progress_show_after = Inf)
 
 # One row of the table. The expression `data` is evaluated, with seed 1, only if
-# the job is run. `ours()` takes its value, and `theirs()` what `prepare()` makes
-# of that, untimed. The peer's time counts `scale` times, where it does a share
-# of the work. `target` is for the peer's time over ours.
+# the job is run. `ours()` takes its value, and `theirs()` what `prepare()`
+# makes of that, untimed. The peer's time counts `scale` times, where it does a
+# share of the work. `target` is for the peer's time over ours.
 job <- function(
   name,
   peer,

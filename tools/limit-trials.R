@@ -57,21 +57,22 @@ widest <- function(name, gb, call, data = levelled(k)) {
 }
 
 # One model and the baseline, which is the dearest way to reach the limit. With
-# 5 repeats there are 20 million rows, whose own 100 bytes each then count.
-held_out <- function(name, gb, formula, ..., repeats = 50) {
+# few repeats there are so many rows that their own 100 bytes each count too.
+held_out <- function(name, gb, formula, ..., repeats = 50, most = 2e8) {
   split <- split_kfold(repeats = repeats)
   call <- rlang::call2("compare_predictions", formula, quote(d), split, ...)
   name <- paste("held out:", name)
-  do.call(trial, list(name, 1e8 / repeats, gb, quote(numbers(k, 2)), call, 1))
+  rows <- most / 2 / repeats
+  do.call(trial, list(name, rows, gb, quote(numbers(k, 2)), call, 1))
 }
 
 TRIALS <- list(
-  held_out("squared error", 3, y ~ x1),
+  held_out("squared error", 8, y ~ x1, most = 5e8),
   held_out("weights", 8, y ~ x1, weights = quote(x2)),
   held_out("smearing", 8, log(y) ~ x1, scale = "original"),
   held_out("log loss", 8, I(y > 1) ~ x1, family = "binomial"),
   held_out("AUC", 8, I(y > 1) ~ x1, family = "binomial", metric = "auc"),
-  held_out("many rows", 3 + 2, y ~ x1, repeats = 5),
+  held_out("many rows", 8 + 2.5, y ~ x1, repeats = 10, most = 5e8),
   held_out(
     "many rows, AUC",
     8 + 2,

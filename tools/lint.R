@@ -4,6 +4,7 @@ source("tools/install.R")
 install_twofold(tempfile("library"))
 library(testthat)
 library(twofold)
+library(lintr) # for its print method
 invisible(source_test_helpers("tests/testthat", env = globalenv()))
 
 # The benchmarks' shared functions, without the work that their scripts start.

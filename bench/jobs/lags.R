@@ -172,7 +172,7 @@ explaining <- function(name, data) {
     data,
     function(d) {
       formula <- y ~ lagged(y) + lagged(x) | id
-      explain_model(formula, d, se = "CR1", time = t, panel = id)
+      explain_model(formula, d, se = "CR1", time = "t", panel = "id")
     },
     function(d) {
       fixest::feols(

@@ -62,7 +62,7 @@ many_levels <- function(n, levels, family = NULL) {
       d <- simulated(n, 10)[c(1:5, 11)]
       d$g <- factor(sample(levels, n, TRUE))
       d$y <- d$y + (rnorm(levels, 0, 3) * (runif(levels) < 0.1))[d$g]
-      if (is.null(family)) d else transform(d, y = as.double(y > 0))
+      if (is.null(family)) d else replace(d, "y", list(as.double(d$y > 0)))
     },
     function(d) fit(model_lasso(y ~ ., family = family), d),
     function(d) glmnet::cv.glmnet(d$x, d$y, family = c(family, "gaussian")[1]),

@@ -2,10 +2,16 @@
 
 test_that("held-out predictions are counted with the baseline's", {
   d <- data.frame(x = sin(1:100001), y = cos(1:100001))
+  often <- split_kfold(repeats = 1000)
   expect_refusal(
-    compare_predictions(y ~ x, d, split_kfold(repeats = 1000)),
+    compare_predictions(y ~ x, d, often, metric = "mae"),
     "limit",
     "200,002,000 held-out predictions"
+  )
+  expect_refusal(
+    compare_predictors(y ~ x + I(x^2) + I(x^3), d, split = often),
+    "limit",
+    "500,005,000 held-out predictions"
   )
 })
 

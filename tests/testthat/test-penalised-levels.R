@@ -1,5 +1,5 @@
-# A factor of 200 levels or more has a solver of its own. The same columns, given
-# as numbers, go to the general one.
+# A factor of 200 levels or more has a solver of its own. The same columns,
+# given as numbers, go to the general one.
 many_levels <- function(n = 700, levels = 210) {
   withr::local_seed(1)
   g <- c(seq_len(levels), sample(levels, n - levels, TRUE, 1 / seq_len(levels)))
