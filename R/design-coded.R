@@ -14,7 +14,9 @@ coded_columns <- function(source, entries, width) {
     parts <- lapply(parts, split.default, column)
   }
   .mapply(
-    function(level, value) list(source = source, levels = level, values = value),
+    function(level, value) {
+      list(source = source, levels = level, values = value)
+    },
     parts,
     NULL
   )

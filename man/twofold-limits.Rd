@@ -27,7 +27,8 @@ sample of a simulation.\tabular{lll}{
    The same under a family \tab 30, or 20 if tuned \tab 1 GB \cr
    Columns in an exact search \tab 300 \tab 1 GB \cr
    Repeats of cross-validation \tab 1,000 \tab 1 GB \cr
-   Rows times repeats times models (see below) \tab 200 million \tab 3 to 8 GB \cr
+   Rows times repeats times models (see below) \tab 200 million \tab 8 GB \cr
+   The same for least squares, by plain squared error \tab 500 million \tab 8 GB \cr
    Folds of \code{tuning}, plus 1, times columns squared \tab 500 million \tab 6 GB \cr
    Terms left out by \code{\link[=compare_predictors]{compare_predictors()}} \tab 500 \tab 1 GB \cr
    Lags of a yes/no outcome that a forecast lacks \tab 8 \tab 1 GB \cr
@@ -92,7 +93,8 @@ of its columns, and \code{\link[=explain_model]{explain_model()}} needs about on
 Cross-validation needs about 100 bytes for each row, and more for each row,
 repeat and model: 15 bytes for the squared error of least squares, and up to
 40 with weights, a back-transformation or a family. The AUC needs the most.
-The baseline counts as a model.
+The baseline counts as a model, and so does each term that
+\code{\link[=compare_predictors]{compare_predictors()}} leaves out.
 
 For \eqn{p} columns, each fold and each thread adds a few \eqn{p \times p}{p
 x p} matrices, which take 200 MB each at 5,000 columns. With more columns

@@ -191,7 +191,12 @@ list(
   rolling("200 times", dynamic(1, 200), 8),
   rolling("3,000 times", dynamic(1, 3000), 24),
   rolling("10,000 units x 40", dynamic(10000, 40), 4),
-  rolling("2,000 named units x 60 months with holes", untidy(2000, 60), 6, fill_holes),
+  rolling(
+    "2,000 named units x 60 months with holes",
+    untidy(2000, 60),
+    6,
+    fill_holes
+  ),
   rolling_family("logistic", event ~ lagged(event) + x, y ~ y1 + x, binomial()),
   rolling_family(
     "Poisson",
