@@ -19,8 +19,11 @@ which_largest <- function(x, count) {
   if (anyNA(x)) {
     x[is.na(x)] <- -Inf
   }
-  cut <- max(length(x) - count + 1, 1)
-  top <- which(x >= sort.int(x, partial = cut)[[cut]])
+  # Any part's `count` largest bound those of the whole from below.
+  stride <- max(floor(sqrt(length(x) / count)), 1)
+  part <- x[seq.int(1, length(x), stride)]
+  cut <- max(length(part) - count + 1, 1)
+  top <- which(x >= sort.int(part, partial = cut)[[cut]])
   unname(utils::head(top[order(-x[top])], count))
 }
 
