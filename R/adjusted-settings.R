@@ -39,13 +39,14 @@ separate_layout <- function(x, settings, terms, whole) {
     columns <- encode_part(j, set, blueprint, values)
     t(matrix(vapply(columns, column_values, double(count)), count))
   })
-  layout <- list(
+  shared <- list(
     rows = list(n = 1L, columns = list()),
     source = c(1L, 1L + kept * cumsum(kept)),
     multipliers = matrix(as.double(c(whole, kept)), length(kept) + 1, count),
     offset = Reduce(`+`, values[offsets[set[offsets]]], double(count))
   )
   function(design) {
+    layout <- shared
     if (joined || any(free)) {
       values[free] <- design$values[free]
       layout$rows <- list(n = design$n, columns = design$columns[kept])

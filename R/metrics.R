@@ -243,7 +243,7 @@ standing <- function(table, x) metric_of(x)$sign * table[[x$metric]]
 
 # A row per scored case, and a column per run. A model with no predictors has a
 # `ranking` that is free of its training sets' means. Powers of errors are left
-# for C to work out as it reads them (src/loss.h), and loss_totals() writes them.
+# for C to work out as it reads them (src/loss.h). loss_totals() writes them.
 losses_of <- function(run, observed, loss, sampling = NULL) {
   predicted <- run[[loss$prediction]]
   if (!is.null(loss$power) && is.double(predicted) && is.double(observed)) {

@@ -51,7 +51,8 @@ households <- function(n) {
   d <- simulated(n, 10)[c(1:4, 11)]
   d$town <- paste0("t", sample(20, n, TRUE))
   d$w <- runif(n, 0.5, 2)
-  transform(d, y = exp(y / 8))
+  d$y <- exp(d$y / 8)
+  d
 }
 
 curved <- y ~ splines::ns(x1, 4) + splines::ns(x2, 4) + x3

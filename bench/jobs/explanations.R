@@ -66,8 +66,8 @@ cluster_job <- function(n, firms, target, scale = 1) {
     "`lm_robust()`",
     target,
     respondents(n, firms),
-    function(d) explain_model(with_text, d, cluster = firm),
-    function(d) estimatr::lm_robust(with_text, d, clusters = firm),
+    function(d) explain_model(with_text, d, cluster = "firm"),
+    function(d) estimatr::lm_robust(with_text, d, clusters = d$firm),
     scale = scale,
     prepare = function(d) d[d$firm <= firms / scale, ]
   )
