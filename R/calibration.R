@@ -41,8 +41,9 @@ take_held_out <- function(held, index, models = names(held$predictions)) {
   by_case <- c("observed", "folds", "offset", "exposure")
   held[by_case] <- take_rows(held[by_case], index)
   held$predictions <- take_rows(held$predictions[models], index)
-  by_case <- c("weights", "group", "time", "exposure")
+  by_case <- setdiff(names(held$sampling), c("k", "single"))
   held$sampling[by_case] <- take_rows(held$sampling[by_case], index)
+  held$sampling <- by_units_if_brief(held$sampling)
   held
 }
 

@@ -133,6 +133,33 @@ test_that("a group's row is what its own predictions score", {
   expect_identical(table$n[c(1, 3, 5)], as.vector(table(d$g)))
 })
 
+test_that("a group of a panel has the intervals of that group alone", {
+  d <- claims_data()
+  d$time <- rep(1:20, 20)
+  d$unit <- rep(1:20, each = 20)
+  d$y <- d$y + d$unit %% 3
+  known <- model_known(y ~ x, c("(Intercept)" = 11, x = 1))
+  forecast <- function(d) {
+    split <- split_rolling("time", initial = 8, panel = "unit")
+    compare_predictions(known, d, split)
+  }
+  whole <- forecast(d)
+  columns <- c("rmse", "ratio", "ratio.low", "slope", "slope.high")
+  # Two units are too few to be sampled, so their interval is over the times.
+  for (last in c(2, 10)) {
+    own <- d$unit <= last
+    table <- tidy(whole, by = own)
+    expect_close(
+      table[table$own, columns][1, ],
+      tidy(forecast(d[own, ]))[1, columns]
+    )
+  }
+  for (type in c("calibration", "lift")) {
+    bins <- plot(whole, type)$data[1:10, ]
+    expect_true(all(bins$low < bins$observed & bins$observed < bins$high))
+  }
+})
+
 test_that("`by` is a kept column, a column of the data or a vector", {
   d <- claims_data()
   d$x[3] <- NA
