@@ -22,6 +22,7 @@ plot_agreement <- function(observed, predictions, x, y, caption = NULL) {
     observed = observed[unlist(rows)]
   )
   data <- pin_to_ends(data, c("predicted", "observed"), ends)
+  outside <- sum(vapply(beyond, sum, 0))
   new_plot(
     data,
     map_to(x = "predicted", y = "observed"),
@@ -29,7 +30,7 @@ plot_agreement <- function(observed, predictions, x, y, caption = NULL) {
     y = y,
     caption = join_notes(
       caption,
-      caption_edges(sum(unlist(beyond)), "point", list(observed, shown), ends),
+      caption_edges(outside, "point", list(observed, shown), ends),
       caption_more(min(lengths(rows)), length(observed), "row"),
       caption_more(length(shown), length(predictions), "model")
     )

@@ -20,13 +20,13 @@ stretch_ends <- function(ends, values, spans = WILD_SPANS) {
 
 # The range of the values that are not far from the middle 99%.
 tame_range <- function(values, spans = 2 * WILD_SPANS) {
-  values <- sort(values[is.finite(values)])
+  values <- as.double(values[is.finite(values)])
   n <- length(values)
   if (n < 8) {
     return(finite_range(values))
   }
   cut <- ceiling(n / 200)
-  stretch_ends(values[c(1 + cut, n - cut)], values, spans)
+  stretch_ends(values_at_ranks(values, c(1 + cut, n - cut)), values, spans)
 }
 
 # Flags the few `sizes` that are so many `times` all the rest.

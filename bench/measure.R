@@ -54,6 +54,11 @@ extra_memory <- function(run) {
   sum(gc()[, 6]) - before
 }
 
+# Draws a ggplot, or base graphics, on a device that keeps nothing.
+drawn <- function(code) {
+  withr::with_pdf(nullfile(), if (inherits(code, "ggplot")) print(code))
+}
+
 size <- function(n, p) {
   paste(formatC(c(n, p), format = "d", big.mark = ","), collapse = " x ")
 }

@@ -89,10 +89,6 @@ each_of <- function(...) {
 
 shown <- function(x) capture.output(print(x))
 
-drawn <- function(code) {
-  withr::with_pdf(nullfile(), if (inherits(code, "ggplot")) print(code))
-}
-
 # R's profile intervals refit the model, so they are not a fair peer.
 wald <- function(x) if (inherits(x, "glm")) confint.default(x) else confint(x)
 
