@@ -1,12 +1,13 @@
 # Every type of plot, drawn from large inputs. No other package draws most of
 # them, so the peer is the least that ggplot2 can take: a plot of 32 points.
 
+bare <- ggplot2::ggplot(mtcars, ggplot2::aes(wt, mpg)) +
+  ggplot2::geom_point() +
+  ggplot2::theme_bw()
+
 # A row for the plots of those `types` of `make(data)`, which is not timed.
 plots <- function(name, types, data, make) {
   data <- rlang::enquo(data)
-  bare <- ggplot2::ggplot(mtcars, ggplot2::aes(wt, mpg)) +
-    ggplot2::geom_point() +
-    ggplot2::theme_bw()
   job(
     paste0(name, ": ", toString(types)),
     "as many bare ggplots",
