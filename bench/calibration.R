@@ -5,9 +5,14 @@
 #
 # `part` is a file in bench/calibration/; all are run by default. With fewer
 # than 1,000 replicates or a `pattern` of settings, the table is only printed.
-# It uses options(mc.cores), or the variable MC_CORES, or else two cores.
+# It uses options(mc.cores), or the variable MC_CORES, or else two cores. It
+# needs AER, for its data, and TWOFOLD_REFERENCE_DATA as in bench/README.md.
 
 library(twofold)
+
+# Checked now, as the parts that need them start half an hour into the run.
+rlang::check_installed("AER")
+stopifnot(dir.exists(Sys.getenv("TWOFOLD_REFERENCE_DATA")))
 
 arguments <- c(commandArgs(trailingOnly = TRUE), NA, NA, NA)
 replicates <- if (is.na(arguments[[2]])) 1000 else as.integer(arguments[[2]])
