@@ -23,6 +23,7 @@ for (name in ls(namespace)) {
 }
 invisible(compiler::enableJIT(0))
 long <- data.frame(y = sin(1:20000), k = 1:20000 %% 199L, block = 1:400)
+series <- data.frame(y = sin((1:40)^2), t = 1:40)
 own_tuning <- model_stepwise(y ~ x1, "both", "cv", tuning = split_kfold(3, 1))
 invisible(list(
   explain_model(y ~ x + z, mixed_data(40), cluster = g),
@@ -35,7 +36,10 @@ invisible(list(
   simulate_bias_variance(own_tuning, truth_linear(1), 20, 2),
   simulate(truth_linear(1, family = poisson), n = 5),
   fit(carb ~ wt, transform(mtcars, carb = carb^2), family = "negbin"),
-  explain_model(y ~ factor(k), long, cluster = block)
+  explain_model(y ~ factor(k), long, cluster = block),
+  fit(mpg ~ splines::ns(wt, 2), mtcars),
+  namespace$quantiles(long$y, 0.5),
+  compare_predictions(y ~ lagged(y), series, split_rolling("t", 20, gap = 1))
 ))
 routines <- names(getDLLRegisteredRoutines("twofold")$.Call)
 if (!all(routines %in% names(calls))) {
