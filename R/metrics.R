@@ -9,11 +9,12 @@
 #   extra    the name of a metric that is scored only because it was asked for
 
 # `of(observed, predicted, sampling)` gives each row's loss, for the
-# `prediction` of a run (contest.R) that suits it. The mean of a `tail_prone`
-# loss can rest on a few rows. One that `rewards_median` is least for the
-# median, and not the mean. One that `ranks` belongs to pairs of rows, so a
-# row's value is the mean plus its influence on that (src/concordance.h). Its
-# interval reaches further towards a perfect ranking by the factor `stretch`.
+# `prediction` of a run (contest-predict.R) that suits it. The mean of a
+# `tail_prone` loss can rest on a few rows. One that `rewards_median` is least
+# for the median, and not the mean. One that `ranks` belongs to pairs of rows,
+# so a row's value is the mean plus its influence on that (src/concordance.h).
+# Its interval reaches further towards a perfect ranking by the factor
+# `stretch`.
 # `from_means` gives the mean from those of other losses, or NULL if it can't.
 # A loss that is the absolute error to the `power` 1 or 2 says so.
 new_loss <- function(
